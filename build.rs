@@ -3,8 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const FOLDERS: [&str; 7] = [
-    "arch", "harness", "kernel", "ports", "probes", "senders", "targets",
+const FOLDERS: [&str; 8] = [
+    "arch",
+    "harness",
+    "kernel",
+    "ports",
+    "probes",
+    "senders",
+    "targets",
+    "workloads",
 ];
 const EXTENSIONS: [&str; 6] = ["c", "h", "S", "def", "ld", "toml"];
 

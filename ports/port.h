@@ -148,4 +148,29 @@ void port_arm_timer(tp_ticks when);
 /* TP_CAN_YIELD: takes the kernel's switch path, but comes straight back to this domain. */
 void port_yield(void);
 
+/* ---- For the overhead benchmarks. A port may leave these out. ---- */
+
+/* Something that the kernel does, and whose cost a benchmark times. docs/porting.md names them. */
+struct tp_operation {
+    const char *name;
+    /* Does it once, and fails the job if the kernel refused. */
+    void (*run)(void);
+    /* It is so short that many are timed together. */
+    bool brief;
+    /* Each may be NULL, and none is timed: once at first, and around each timing. */
+    void (*prepare)(void);
+    void (*before)(void);
+    void (*after)(void);
+    /* Where `run` sends a message and waits for the reply: answers for ever, in the other domain. */
+    void (*serve)(void);
+    /* In place of `run`, why this kernel cannot do it. */
+    const char *absent;
+};
+
+/* The list ends with an entry that has no name. */
+const struct tp_operation *port_operations(void);
+
+/* As port_now(), before and after work so long that a narrow counter may wrap unseen. */
+tp_ticks port_long_now(void);
+
 #endif

@@ -6,6 +6,8 @@ use std::fmt;
 use mi_estimator::{Estimate, Verdict};
 use serde::{Deserialize, Serialize};
 
+use crate::{Overhead, OverheadSettings, Row};
+
 /// The version of the run directory that this release writes.
 pub const FORMAT: u32 = 1;
 
@@ -17,7 +19,7 @@ pub struct Results {
     pub tool_version: String,
     /// When the run began, in RFC 3339 and UTC.
     pub started: String,
-    /// False until every planned result is in `channels` or `skipped`.
+    /// False until every planned result is in `channels`, `overheads` or `skipped`.
     pub complete: bool,
     pub settings: Settings,
     pub target: Target,
@@ -54,6 +56,8 @@ pub struct Settings {
     /// Whether one image ran the whole plan, with fixed budgets, and its log was imported.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub image: bool,
+    #[serde(default, skip_serializing_if = "OverheadSettings::is_empty")]
+    pub overheads: OverheadSettings,
 }
 
 /// The value of `--on`.
@@ -210,23 +214,14 @@ pub struct Control {
     pub samples_sha256: String,
 }
 
-/// The cost of one benchmark.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Overhead {
-    pub benchmark: String,
-    pub variant: String,
-    pub scenario: String,
-    pub unit: String,
-    pub median: f64,
-    pub lower: f64,
-    pub upper: f64,
-    pub runs: u64,
-}
-
 /// Something that was asked for and that the target cannot do.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Skipped {
+    /// A channel or a benchmark.
     pub what: String,
+    /// Of a benchmark.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub variant: String,
     pub scenario: String,
     pub reason: String,
 }
@@ -244,6 +239,33 @@ impl Results {
     /// The cells that a resumed run still has to measure, in order.
     pub fn pending(&self) -> impl Iterator<Item = &Cell> {
         self.settings.cells.iter().filter(|cell| !self.has(cell))
+    }
+
+    /// The rows of the benchmarks that have neither a result nor a reason why not, in order.
+    pub fn pending_rows(&self) -> impl Iterator<Item = &Row> {
+        let is_done = |row: &Row| {
+            let timed = self
+                .overheads
+                .iter()
+                .map(|o| [&o.benchmark, &o.variant, &o.scenario]);
+            let skipped = self
+                .skipped
+                .iter()
+                .map(|s| [&s.what, &s.variant, &s.scenario]);
+            timed
+                .chain(skipped)
+                .any(|done| done == [&row.benchmark, &row.variant, &row.scenario])
+        };
+        self.settings
+            .overheads
+            .rows
+            .iter()
+            .filter(move |row| !is_done(row))
+    }
+
+    /// How many channels' results and benchmarks' rows are still to come.
+    pub fn unfinished(&self) -> usize {
+        self.pending().count() + self.pending_rows().count()
     }
 }
 

@@ -32,6 +32,7 @@ fn results() -> Results {
         vec![Warning::new("blind", "the probe is blind ".repeat(12))];
     results.skipped = ["llc", "l2"]
         .map(|what| Skipped {
+            variant: String::new(),
             what: what.into(),
             scenario: "raw".into(),
             reason: "one core".into(),

@@ -218,6 +218,7 @@ fn the_matrix_credits_a_mechanism_only_with_what_was_shown() {
     take(&mut results, "l2", "protected-no-flush");
     take(&mut results, "l2", "protected-no-irq");
     results.skipped.push(Skipped {
+        variant: String::new(),
         what: "l2".into(),
         scenario: "protected-no-irq".into(),
         reason: "why".into(),

@@ -47,6 +47,7 @@ impl Plan {
             model: choices.model.clone(),
             kernel: kernel(&file, choices)?,
             image: false,
+            overheads: Default::default(),
         };
         Self::stored(settings, choices.seed)
     }

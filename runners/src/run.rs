@@ -75,6 +75,7 @@ fn settle(bench: &Bench, cell: &Cell, results: &Mutex<&mut Results>) -> Result<(
             what: cell.channel.clone(),
             scenario: cell.scenario.clone(),
             reason,
+            ..Skipped::default()
         }),
     }
     store(bench, &mut results)

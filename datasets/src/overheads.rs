@@ -1,0 +1,111 @@
+//! What the benchmarks cost, as `results.json` holds it.
+
+use mi_estimator::Warning;
+use serde::{Deserialize, Serialize};
+
+/// The variant that holds the geometric mean of a suite's programs.
+pub const GEOMETRIC_MEAN: &str = "geomean";
+
+/// One variant of one benchmark in one scenario.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Row {
+    pub benchmark: String,
+    pub variant: String,
+    pub scenario: String,
+}
+
+/// What the user asked of the benchmarks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OverheadSettings {
+    /// Everything to time, in order.
+    pub rows: Vec<Row>,
+    /// How many independent runs or boots, where the user said.
+    pub runs: Option<u64>,
+    /// Whether the workloads have the paper's sizes.
+    pub full_size: bool,
+    /// The user's own programs, which take the place of the built-in ones in `splash`.
+    pub programs: Option<ProgramManifest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ProgramManifest {
+    /// Absolute, since the files that it names are relative to it.
+    pub path: String,
+    pub text: String,
+}
+
+/// The cost of one variant of one benchmark in one scenario.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Overhead {
+    pub benchmark: String,
+    pub variant: String,
+    pub scenario: String,
+    /// `cycles`, `ns`, `us` or `ms`.
+    pub unit: String,
+    /// Of `run_medians`, with its 95% interval.
+    pub median: f64,
+    pub lower: f64,
+    pub upper: f64,
+    pub runs: u64,
+    /// In `splash`: `Splash-2-style` for the built-in programs, or what the manifest calls its own.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub suite: String,
+    /// The median of each independent run or boot, in `unit` and in order.
+    #[serde(default)]
+    pub run_medians: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub slowdown: Option<Slowdown>,
+    /// Absent from a geometric mean, which has none of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timings: Option<Timings>,
+    #[serde(default)]
+    pub warnings: Vec<Warning>,
+}
+
+/// A cost against another of the same benchmark, run by run. A fraction: 0.05 is 5% slower.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Slowdown {
+    /// What it is set against.
+    pub variant: String,
+    pub scenario: String,
+    pub median: f64,
+    pub lower: f64,
+    pub upper: f64,
+}
+
+/// The raw timings. A timing stands for (its ticks − `timer_ticks`) / `operations`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timings {
+    /// Each sample's input is the number of a run, and its output is one timing in ticks.
+    pub samples_file: String,
+    pub samples_sha256: String,
+    /// What reading the counter cost in each run.
+    pub timer_ticks: Vec<u64>,
+    pub operations: u64,
+}
+
+impl Overhead {
+    pub fn row(&self) -> Row {
+        Row {
+            benchmark: self.benchmark.clone(),
+            variant: self.variant.clone(),
+            scenario: self.scenario.clone(),
+        }
+    }
+}
+
+impl OverheadSettings {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl std::fmt::Display for Row {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "{} {} in {}",
+            self.benchmark, self.variant, self.scenario
+        )
+    }
+}
