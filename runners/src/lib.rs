@@ -20,6 +20,8 @@ mod measure;
 mod pairing;
 mod plan;
 mod process;
+#[allow(dead_code, unused_imports)]
+mod programs;
 mod records;
 mod resume;
 mod run;

@@ -278,7 +278,7 @@ fn malformed(origin: &str, text: &str, error: &toml::de::Error) -> Error {
 }
 
 /// Names end up in file names.
-fn plain_name(name: &str) -> Result<(), String> {
+pub(crate) fn plain_name(name: &str) -> Result<(), String> {
     let allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
     if (1..=64).contains(&name.len()) && name.chars().all(allowed) {
         return Ok(());

@@ -1,0 +1,129 @@
+//! The user's own ready-built programs, and the manifest that names them.
+
+mod manifest;
+mod objects;
+mod payload;
+#[cfg(test)]
+mod tests;
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+pub(crate) use manifest::Manifest;
+
+use crate::Error;
+
+const PATHS_HELP: &str = "build the program, or mend the manifest: `executable`, `objects` and \
+                          `directory` are relative to it, and the inputs to `directory`";
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub name: String,
+    /// How long one run of it may take.
+    pub limit_seconds: u32,
+    executable: Option<PathBuf>,
+    /// Object files, or folders of them.
+    objects: Vec<PathBuf>,
+    directory: PathBuf,
+    /// As the program spells them when it opens them.
+    files: Vec<String>,
+    expect: String,
+    small: Size,
+    full: Size,
+}
+
+/// What `--full-size` changes.
+#[derive(Clone, Debug)]
+struct Size {
+    args: Vec<String>,
+    stdin: Stdin,
+    heap_mib: u32,
+}
+
+#[derive(Clone, Debug)]
+enum Stdin {
+    File(PathBuf),
+    Text(String),
+}
+
+impl Program {
+    /// What follows the job in the probe's arguments, in the order that `ports/linux/program.c`
+    /// takes them, or the reason to skip the program.
+    pub(crate) fn linux_arguments(
+        &self,
+        full_size: bool,
+    ) -> Result<Result<Vec<OsString>, String>, Error> {
+        let Some(executable) = &self.executable else {
+            return Ok(Err("the manifest gives it no `executable`".to_owned()));
+        };
+        if self.regular(executable)?.permissions().mode() & 0o111 == 0 {
+            let message = format!("{}: {} is not executable", self.name, executable.display());
+            return Err(Error::usage(
+                message,
+                "use `chmod +x`, or name another file",
+            ));
+        }
+        fs::read_dir(&self.directory).map_err(|error| self.unreadable(&self.directory, error))?;
+        for file in &self.files {
+            self.regular(&self.directory.join(file))?;
+        }
+        let size = self.size(full_size);
+        let (kind, stdin) = match &size.stdin {
+            Stdin::File(path) => self.regular(path).map(|_| ("file", path.into()))?,
+            Stdin::Text(text) => ("text", text.into()),
+        };
+        let mut arguments: Vec<OsString> = vec![
+            (&self.directory).into(),
+            kind.into(),
+            stdin,
+            (&self.expect).into(),
+            executable.into(),
+        ];
+        arguments.extend(size.args.iter().map(OsString::from));
+        Ok(Ok(arguments))
+    }
+
+    /// Of those of its executable, objects and inputs that exist, wherever they are kept.
+    pub(crate) fn sha256(&self) -> Result<String, Error> {
+        let mut paths: Vec<_> = self.executable.iter().cloned().collect();
+        paths.extend(self.object_files().unwrap_or_default());
+        paths.extend(self.files.iter().map(|file| self.directory.join(file)));
+        for size in [&self.small, &self.full] {
+            if let Stdin::File(path) = &size.stdin {
+                paths.push(path.clone());
+            }
+        }
+        let mut whole = Sha256::new();
+        for path in paths.iter().filter(|path| path.is_file()) {
+            let mut one = Sha256::new();
+            File::open(path)
+                .and_then(|mut file| io::copy(&mut file, &mut one))
+                .map_err(|error| self.unreadable(path, error))?;
+            whole.update(one.finalize());
+        }
+        Ok(format!("{:x}", whole.finalize()))
+    }
+
+    fn size(&self, full_size: bool) -> &Size {
+        if full_size { &self.full } else { &self.small }
+    }
+
+    /// Opening a pipe could wait for ever, and a device would not read the same twice.
+    fn regular(&self, path: &Path) -> Result<fs::Metadata, Error> {
+        match fs::metadata(path) {
+            Ok(found) if found.is_file() => Ok(found),
+            Ok(_) => Err(self.unreadable(path, "it is not a regular file")),
+            Err(error) => Err(self.unreadable(path, error)),
+        }
+    }
+
+    fn unreadable(&self, path: &Path, why: impl std::fmt::Display) -> Error {
+        let message = format!("{}: cannot read {}: {why}", self.name, path.display());
+        Error::usage(message, PATHS_HELP)
+    }
+}
