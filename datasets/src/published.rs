@@ -1,5 +1,5 @@
 //! Figures that papers have published, to show beside ours. `published.json` holds only what a
-//! paper prints, under our names for its channels and scenarios.
+//! paper prints, under our names for its channels, benchmarks and scenarios.
 
 use std::sync::LazyLock;
 
@@ -29,6 +29,36 @@ pub struct Platform {
     pub timing: Timing,
     pub pad: Option<Pad>,
     pub figures: Vec<Figure>,
+    pub costs: Vec<Cost>,
+    pub bounds: Vec<Bound>,
+}
+
+/// One variant of one benchmark in one scenario. Beside our own variants there are those that a
+/// table derives: `l1-total` and `full-total` of `flush`, and `max` and `min` of `splash`.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cost {
+    pub benchmark: String,
+    pub variant: String,
+    pub scenario: String,
+    pub value: Option<f64>,
+    /// Of `value`, as in [`crate::Overhead::unit`].
+    #[serde(default)]
+    pub unit: String,
+    pub slowdown_percent: Option<f64>,
+    /// The program behind a `max` or `min`, or a system other than the platform's.
+    pub of: Option<String>,
+    /// The table or section that prints it.
+    pub source: String,
+}
+
+/// A limit that a paper's text sets on costs that it only plots.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bound {
+    pub benchmark: String,
+    pub text: String,
+    pub source: String,
 }
 
 /// The time to which the paper padded a domain switch.
@@ -70,6 +100,12 @@ pub fn on_board(board: &str) -> impl Iterator<Item = (&'static Paper, &'static P
 }
 
 impl Platform {
+    pub fn cost(&self, benchmark: &str, variant: &str, scenario: &str) -> Option<&Cost> {
+        self.costs.iter().find(|cost| {
+            cost.benchmark == benchmark && cost.variant == variant && cost.scenario == scenario
+        })
+    }
+
     pub fn figure(&self, channel: &str, scenario: &str) -> Option<&Figure> {
         self.figures
             .iter()
@@ -88,6 +124,26 @@ mod tests {
                 let first = platform.figure(&figure.channel, &figure.scenario).unwrap();
                 assert!(std::ptr::eq(first, figure), "{figure:?}");
                 assert!(!figure.source.is_empty(), "{figure:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_cost_stands_once_and_the_flush_totals_add_up() {
+        for platform in PAPERS.iter().flat_map(|paper| &paper.platforms) {
+            for cost in &platform.costs {
+                let first = platform.cost(&cost.benchmark, &cost.variant, &cost.scenario);
+                assert!(std::ptr::eq(first.unwrap(), cost), "{cost:?}");
+                assert!(!cost.source.is_empty(), "{cost:?}");
+                assert_eq!(cost.value.is_none(), cost.unit.is_empty(), "{cost:?}");
+                assert!(cost.value.or(cost.slowdown_percent).is_some(), "{cost:?}");
+            }
+            for cache in ["l1", "full"] {
+                let [direct, indirect, total] = ["direct", "indirect", "total"].map(|part| {
+                    let cost = platform.cost("flush", &format!("{cache}-{part}"), "raw");
+                    cost.unwrap().value.unwrap()
+                });
+                assert_eq!(direct + indirect, total);
             }
         }
     }

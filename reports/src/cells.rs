@@ -1,6 +1,6 @@
 //! A run as channels against scenarios, whatever the order in which its results came.
 
-use tpbench_datasets::Results;
+use tpbench_datasets::{Results, Skipped};
 
 pub(crate) const FULL_FLUSH: &str = "full-flush";
 pub(crate) const PROTECTED: &str = "protected";
@@ -37,11 +37,21 @@ pub(crate) fn main_scenarios(results: &Results, channel: &str) -> [&'static str;
 /// Every channel and scenario that is planned, measured or skipped. Some come twice.
 pub(crate) fn all(results: &Results) -> impl Iterator<Item = (&str, &str)> {
     let planned = results.settings.cells.iter();
-    let (measured, skipped) = (results.channels.iter(), results.skipped.iter());
+    let (measured, skipped) = (results.channels.iter(), skipped(results));
     planned
         .map(|cell| (&*cell.channel, &*cell.scenario))
         .chain(measured.map(|result| (&*result.channel, &*result.scenario)))
         .chain(skipped.map(|skipped| (&*skipped.what, &*skipped.scenario)))
+}
+
+/// The channels that were skipped. Only a benchmark has a variant.
+pub(crate) fn skipped(results: &Results) -> impl Iterator<Item = &Skipped> {
+    results.skipped.iter().filter(|s| s.variant.is_empty())
+}
+
+/// Whether the run is about overheads alone, so that nothing need be said of channels.
+pub(crate) fn left_out(results: &Results) -> bool {
+    all(results).next().is_none() && crate::overheads::asked_for(results)
 }
 
 /// In order of first appearance.

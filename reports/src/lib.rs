@@ -3,7 +3,9 @@
 mod cells;
 mod figures;
 pub mod heat_map;
+pub mod overheads;
 pub mod page;
+pub mod plots;
 mod remarks;
 mod summary;
 pub mod terminal;

@@ -36,9 +36,7 @@ pub(crate) fn on_run(results: &Results) -> Vec<Remark> {
         )
     };
     let closed = closed_meaning(results.channels.iter().map(|result| &result.estimate));
-    let skipped = results
-        .skipped
-        .iter()
+    let skipped = cells::skipped(results)
         .map(|skipped| ((&*skipped.what, &*skipped.scenario), &*skipped.reason));
 
     [
@@ -77,8 +75,8 @@ fn unfinished(results: &Results) -> Option<String> {
         };
         format!(
             "This run is unfinished, with {} of {} results to go. {remedy}",
-            results.pending().count(),
-            results.settings.cells.len()
+            results.unfinished(),
+            results.settings.cells.len() + results.settings.overheads.rows.len()
         )
     })
 }

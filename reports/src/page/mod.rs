@@ -3,6 +3,7 @@
 mod estimate;
 mod evidence;
 mod maps;
+mod overheads;
 mod platform;
 mod summary;
 mod traces;
@@ -36,8 +37,13 @@ pub fn run_page(results: &Results, directory: &RunDir, maps: &mut Maps) -> Resul
     };
     let mut machine = vec![target.platform.cpu.as_str(), &target.kernel.version];
     machine.retain(|part| !part.is_empty());
+    let subject = match crate::overheads::asked_for(results) {
+        false => "Timing channels",
+        true if cells::left_out(results) => "Overheads",
+        true => "Timing channels and overheads",
+    };
     let mut html = format!(
-        "<h1>Timing channels{label}</h1>\n<p class=\"lead\">{}<br>{}</p>\n",
+        "<h1>{subject}{label}</h1>\n<p class=\"lead\">{}<br>{}</p>\n",
         markup(&headline),
         markup(&machine.join(", "))
     );
@@ -49,13 +55,16 @@ pub fn run_page(results: &Results, directory: &RunDir, maps: &mut Maps) -> Resul
         html += &format!("<p class=\"notice alarm\">{}</p>\n", markup(&alarm));
     }
     if !results.complete {
-        html += "<p class=\"notice\">This run is unfinished: a channel that is absent below has not been measured.</p>\n";
+        html += "<p class=\"notice\">This run is unfinished: whatever is absent below has not been measured.</p>\n";
     }
     let summaries = crate::summary::of_run(results);
     html.extend(summaries.iter().map(summary::section));
     let heading = format!("Every result ({} timing)", results.target.timing);
+    let costs = overheads::section(results);
+    html += &costs;
     html += &match results.channels.len() {
-        _ if summaries.is_empty() => table(results),
+        _ if cells::left_out(results) => String::new(),
+        _ if summaries.is_empty() && costs.is_empty() => table(results),
         ..=MAX_UNFOLDED_RESULTS => format!("<h2>{heading}</h2>\n{}", table(results)),
         count => format!(
             "<h2>{heading}</h2>\n<details><summary>The table of {count} results</summary>\n{}</details>\n",

@@ -5,9 +5,13 @@ use crate::summary::{Column, Entry, Summary, short_verdict};
 use crate::text::{markup, prose};
 
 pub(super) fn section(summary: &Summary) -> String {
+    format!("<h2>{}</h2>\n{}", markup(&summary.heading), body(summary))
+}
+
+/// All but the heading.
+pub(super) fn body(summary: &Summary) -> String {
     let mut html = format!(
-        "<h2>{}</h2>\n<p>{}</p>\n<div class=\"card summary\" tabindex=\"0\"><table>\n<thead>",
-        markup(&summary.heading),
+        "<p>{}</p>\n<div class=\"card summary\" tabindex=\"0\"><table>\n<thead>",
         prose(&summary.lead)
     );
     if !summary.groups.is_empty() {

@@ -67,6 +67,9 @@ pub(crate) fn provenance(results: &Results) -> Vec<String> {
         Timing::Hardware => None,
         Timing::Model => Some("This run's figures come from a timing model, not from hardware."),
         Timing::Rtl => Some("This run's figures come from an RTL simulation, not from hardware."),
+        Timing::Untimed if crate::overheads::asked_for(results) => {
+            Some("This run is untimed: it says nothing about leaks or costs.")
+        }
         Timing::Untimed => Some("This run is untimed: it says nothing about leaks."),
     };
     let changes = &results.settings.model;
@@ -109,7 +112,7 @@ impl Entry {
 
     /// A cell's verdict, or why it has none.
     fn outcome(results: &Results, channel: &str, scenario: &str) -> Self {
-        let mut skipped = results.skipped.iter();
+        let mut skipped = cells::skipped(results);
         match cells::find(results, channel, scenario) {
             Some(result) => Self::Verdict {
                 verdict: results.channels[result].estimate.verdict,

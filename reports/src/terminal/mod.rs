@@ -1,5 +1,6 @@
 //! Tables for a terminal or a pipe. Each string ends in a line feed.
 
+mod overheads;
 mod summary;
 
 use mi_estimator::{Estimate, Paper, Verdict};
@@ -20,8 +21,8 @@ const BOLD: Style = "1";
 const FAINT: Style = "2";
 const ALARM: Style = "1;7;31";
 
-/// The target, the table of results, what a reader must know about them, and the summaries.
-/// Those come last, so that they are what stays on the screen after a long run.
+/// The target, the table of results, what a reader must know about them, the summaries and the
+/// overheads. Those come last, so that they are what stays on the screen after a long run.
 pub fn run_table(results: &Results, colour: bool) -> String {
     let (platform, kernel) = (&results.target.platform, &results.target.kernel);
     let hypervisor = match platform.virtualisation.as_str() {
@@ -38,7 +39,9 @@ pub fn run_table(results: &Results, colour: bool) -> String {
     for line in crate::summary::provenance(results) {
         out += &wrap(&line, COLUMNS, GAP);
     }
-    out += &format!("\n{}", result_table(results, colour));
+    if !cells::left_out(results) {
+        out += &format!("\n{}", result_table(results, colour));
+    }
     for remark in remarks::on_run(results) {
         out += &format!("\n{}\n", paint(remark.heading, colour.then_some(BOLD)));
         out += &points(&remark.points);
@@ -46,6 +49,7 @@ pub fn run_table(results: &Results, colour: bool) -> String {
     for table in crate::summary::of_run(results) {
         out += &summary::draw(&table, colour);
     }
+    out += &overheads::section(results, colour);
     // The headline has scrolled away by now.
     if !results.target.label.is_empty() {
         out.push('\n');

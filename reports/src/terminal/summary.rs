@@ -27,7 +27,7 @@ pub(super) fn draw(summary: &Summary, colour: bool) -> String {
     )
 }
 
-fn text(entry: &Entry) -> String {
+pub(super) fn text(entry: &Entry) -> String {
     match entry {
         Entry::Text(text) | Entry::Alarm(text) => printable(text),
         Entry::Finding(_, word) => (*word).to_owned(),

@@ -1,0 +1,105 @@
+//! What a reader must know besides the tables of costs.
+
+use tpbench_datasets::{Results, Timing, published};
+
+use super::{Table, grid, splash};
+use crate::cells::distinct;
+use crate::remarks::Remark;
+
+/// How to read every table.
+pub(crate) fn introduction(results: &Results, tables: &[Table]) -> String {
+    let runs = || results.overheads.iter().map(|overhead| overhead.runs);
+    let method = match runs().min().zip(runs().max()) {
+        None => return "No benchmark has been timed.".to_owned(),
+        _ if results.target.timing == Timing::Untimed => {
+            return "An untimed run shows that the workloads run. Its timings are not costs, \
+                    so they are left out."
+                .to_owned();
+        }
+        Some((_, ..=1)) => "Each figure is the median of one run.".to_owned(),
+        Some((least, most)) => format!(
+            "Each figure is the median of {} independent runs, with its 95% interval in brackets.",
+            if least == most {
+                most.to_string()
+            } else {
+                format!("{least} to {most}")
+            }
+        ),
+    };
+    let quoted = tables.iter().any(|table| table.paper_timing.is_some());
+    match published::on_board(&results.target.platform.board).find(|_| quoted) {
+        Some((paper, _)) => format!(
+            "{method} The paper is \"{}\" by {}, doi:{}.",
+            paper.title, paper.authors, paper.doi
+        ),
+        None => method,
+    }
+}
+
+/// The remarks that have something to say.
+pub(crate) fn on_run(results: &Results) -> Vec<Remark> {
+    let warnings = distinct(results.overheads.iter().flat_map(|o| &o.warnings));
+    let warnings = warnings
+        .iter()
+        .map(|w| format!("{} {}: {}", grid::mark(w), w.code, w.message));
+
+    let skipped = || results.skipped.iter().filter(|s| !s.variant.is_empty());
+    let reasons = distinct(skipped().map(|s| &s.reason))
+        .into_iter()
+        .map(|reason| {
+            let rows = skipped().filter(|s| s.reason == *reason);
+            let rows: Vec<_> = rows.map(|s| [&*s.what, &s.variant, &s.scenario]).collect();
+            format!("{}: {reason}", names(results, &rows))
+        });
+
+    let pending = results
+        .pending_rows()
+        .map(|r| [&*r.benchmark, &r.variant, &r.scenario]);
+    let pending: Vec<_> = pending.collect();
+    let pending = (!pending.is_empty()).then(|| names(results, &pending));
+    [
+        ("Warnings on overheads", Vec::from_iter(warnings)),
+        ("Overheads skipped", reasons.collect()),
+        ("Overheads still to time", Vec::from_iter(pending)),
+    ]
+    .into_iter()
+    .filter(|(_, points)| !points.is_empty())
+    .map(|(heading, points)| Remark { heading, points })
+    .collect()
+}
+
+/// Names these rows and no others, leaving out the variants or scenarios where all are meant.
+fn names(results: &Results, named: &[[&str; 3]]) -> String {
+    let mut parts = Vec::new();
+    for benchmark in distinct(named.iter().map(|row| row[0])) {
+        let named = || named.iter().filter(|row| row[0] == benchmark);
+        let others: Vec<_> = super::rows(results)
+            .filter(|row| row[0] == benchmark && named().all(|named| named != row))
+            .collect();
+        let title = match benchmark {
+            splash::NAME => format!("{benchmark} ({})", splash::suite(results)),
+            _ => benchmark.to_owned(),
+        };
+        if others.is_empty() {
+            parts.push(title);
+            continue;
+        }
+        let is_whole =
+            |row: &[&str; 3], field: usize| others.iter().all(|o| o[field] != row[field]);
+        let whole = |field| distinct(named().filter(|r| is_whole(r, field)).map(|r| r[field]));
+        let in_whole_scenarios = named().all(|row| is_whole(row, 2));
+        let in_whole_variants = named().all(|row| is_whole(row, 1));
+        if in_whole_variants || !in_whole_scenarios && !whole(1).is_empty() {
+            parts.push(format!("{title} {}", whole(1).join(", ")));
+        }
+        if !in_whole_variants && !whole(2).is_empty() {
+            parts.push(format!("{title} in {}", whole(2).join(", ")));
+        }
+        let rest = || named().filter(|row| !is_whole(row, 1) && !is_whole(row, 2));
+        for scenario in distinct(rest().map(|row| row[2])) {
+            let variants = distinct(rest().filter(|row| row[2] == scenario).map(|row| row[1]));
+            parts.push(format!("{title} {} in {scenario}", variants.join(", ")));
+        }
+    }
+    parts.join("; ")
+}

@@ -1,0 +1,47 @@
+//! The tables of costs, with their plots.
+
+use tpbench_datasets::Results;
+
+use super::{points, summary};
+use crate::overheads::{self, grid, remarks};
+use crate::plots;
+use crate::text::markup;
+
+const HOW_TO_READ: &str = "Each point is a scenario, and lower left is better. Its height is the \
+    MI of its worst measured channel, and a channel that is inconclusive or not measured may leak \
+    more. A channel with no result in <code>raw</code> counts there with that of its baseline.";
+
+pub(super) fn section(results: &Results) -> String {
+    if !overheads::asked_for(results) {
+        return String::new();
+    }
+    let mut html = String::new();
+    if let Some(svg) = plots::leakage_against_cost(results) {
+        html += &format!(
+            "<h2>Leakage against cost</h2>\n<p>{HOW_TO_READ}</p>\n{}",
+            plot(&svg)
+        );
+    }
+    let tables = overheads::tables(results);
+    html += &format!(
+        "<section class=\"overheads\">\n<h2>Overheads</h2>\n<p>{}</p>\n",
+        markup(&remarks::introduction(results, &tables))
+    );
+    for table in &tables {
+        let grid = grid::summary(table);
+        html += &format!(
+            "<h3>{}</h3>\n{}",
+            markup(&grid.heading),
+            summary::body(&grid)
+        );
+        html.extend(plots::slowdown_bars(table).as_deref().map(plot));
+    }
+    for remark in remarks::on_run(results) {
+        html += &points(remark.heading, &remark.points);
+    }
+    html + "</section>\n"
+}
+
+fn plot(svg: &str) -> String {
+    format!("<div class=\"card plot\">{svg}</div>\n")
+}

@@ -1,0 +1,118 @@
+//! What the plots share: a frame, text and a linear axis.
+
+use crate::overheads::numbers::digits;
+use crate::text::{markup, shorten, wrap};
+
+pub(super) const WIDTH: f64 = 360.0;
+pub(super) const MARGIN: f64 = 6.0;
+pub(super) const LINE: f64 = 14.0;
+pub(super) const INK: &str = "#1b1f2a";
+pub(super) const GRID: &str = "#dde1e8";
+/// How many characters fit across, with room for an indent.
+const TEXT_COLUMNS: usize = 54;
+const MAX_STEPS: f64 = 5.0;
+
+#[derive(Default)]
+pub(super) struct Canvas {
+    pub shapes: String,
+    /// How far down it has been drawn on.
+    pub y: f64,
+}
+
+impl Canvas {
+    /// `anchor` is `start`, `middle` or `end`, and `y` is the middle of the line.
+    pub fn text(&mut self, x: f64, y: f64, anchor: &str, text: &str) {
+        self.shapes += &format!(
+            "<text x=\"{x:.1}\" y=\"{:.1}\" text-anchor=\"{anchor}\">{}</text>",
+            y + 3.8,
+            markup(text)
+        );
+    }
+
+    pub fn bold(&mut self, draw: impl FnOnce(&mut Self)) {
+        self.shapes += "<g font-weight=\"600\">";
+        draw(self);
+        self.shapes += "</g>";
+    }
+
+    /// Writes below what is there.
+    pub fn paragraph(&mut self, x: f64, text: &str) {
+        for line in wrap(text, TEXT_COLUMNS, "").lines() {
+            self.text(
+                x,
+                self.y + LINE / 2.0,
+                "start",
+                &shorten(line, TEXT_COLUMNS),
+            );
+            self.y += LINE;
+        }
+    }
+
+    pub fn line(&mut self, from: (f64, f64), to: (f64, f64), colour: &str) {
+        self.shapes += &format!(
+            "<path d=\"M{:.1} {:.1}L{:.1} {:.1}\" stroke=\"{colour}\"/>",
+            from.0, from.1, to.0, to.1
+        );
+    }
+
+    /// Its own background keeps it legible in a viewer with a dark one.
+    pub fn finish(self, title: &str) -> String {
+        let height = (self.y + MARGIN).ceil();
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {WIDTH} {height}\" role=\"img\" \
+             font-family=\"system-ui,sans-serif\" font-size=\"11\" fill=\"{INK}\"><title>{}</title>\
+             <rect width=\"{WIDTH}\" height=\"{height}\" fill=\"#fff\"/>{}</svg>\n",
+            markup(title),
+            self.shapes
+        )
+    }
+}
+
+/// A horizontal axis that takes in zero and ends on round numbers.
+pub(super) struct Axis {
+    /// The ends, in steps.
+    first: i32,
+    last: i32,
+    step: f64,
+    left: f64,
+    right: f64,
+}
+
+impl Axis {
+    pub fn new(values: impl Iterator<Item = f64>, left: f64, right: f64) -> Self {
+        let (least, most) = (values.map(|value| value.clamp(-1e100, 1e100)))
+            .fold((0f64, 0f64), |(least, most), x| (least.min(x), most.max(x)));
+        let finest = ((most - least) / MAX_STEPS).max(0.01);
+        let decade = 10f64.powf(finest.log10().floor());
+        let round = [1.0, 2.0, 5.0].map(|factor| factor * decade);
+        let step = round
+            .into_iter()
+            .find(|&step| step >= finest)
+            .unwrap_or(10.0 * decade);
+        let first = (least / step).floor() as i32;
+        let last = ((most / step).ceil() as i32).max(first + 1);
+        Self {
+            first,
+            last,
+            step,
+            left,
+            right,
+        }
+    }
+
+    pub fn x(&self, value: f64) -> f64 {
+        let share = (value / self.step - f64::from(self.first)) / f64::from(self.last - self.first);
+        self.left + share.clamp(0.0, 1.0) * (self.right - self.left)
+    }
+
+    /// Rules from `top` to `bottom`, with their values beneath.
+    pub fn draw(&self, canvas: &mut Canvas, top: f64, bottom: f64) {
+        let decimals = (-self.step.log10().floor()) as usize;
+        for tick in self.first..=self.last {
+            let value = f64::from(tick) * self.step;
+            let x = self.x(value);
+            canvas.line((x, top), (x, bottom), if tick == 0 { "#778" } else { GRID });
+            canvas.text(x, bottom + 9.0, "middle", &digits(value, decimals));
+        }
+    }
+}

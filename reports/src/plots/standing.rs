@@ -1,0 +1,149 @@
+//! Each scenario's remaining leakage, and its cost.
+
+use mi_estimator::Verdict;
+use tpbench_datasets::{ChannelResult, GEOMETRIC_MEAN, Overhead, Results, Timing};
+
+use crate::cells::{self, distinct};
+use crate::overheads::splash::{self, TIME_SHARED_BASELINE};
+use crate::overheads::{Cell, Interval, grid, numbers};
+
+/// One scenario with a cost and at least one measured channel.
+pub(super) struct Standing<'a> {
+    pub scenario: &'a str,
+    /// In the axis's unit.
+    pub cost: Interval,
+    pub cost_text: String,
+    /// The channel with the most MI, of those that leak if any does.
+    pub worst: &'a ChannelResult,
+    open: usize,
+    inconclusive: usize,
+    closed: usize,
+    /// Channels of the run that have no result in this scenario.
+    missing: usize,
+}
+
+/// The name of the cost, and the scenarios, if there are two to compare.
+pub(super) fn of_run(results: &Results) -> Option<(String, Vec<Standing<'_>>)> {
+    if results.target.timing == Timing::Untimed {
+        return None;
+    }
+    let mut choices = [by_slowdown(results), by_switch(results)].into_iter();
+    choices.find(|(_, standings)| standings.len() >= 2)
+}
+
+fn by_slowdown(results: &Results) -> (String, Vec<Standing<'_>>) {
+    let means = (results.overheads.iter())
+        .filter(|o| o.benchmark == splash::NAME && o.variant == GEOMETRIC_MEAN);
+    let standings = means.filter_map(|mean| {
+        let cell = Cell::of_overhead(mean, results.target.timing);
+        let fraction = match &mean.slowdown {
+            _ if mean.scenario == TIME_SHARED_BASELINE => {
+                cell.value.map(|_| Interval::default())?
+            }
+            Some(slowdown) if slowdown.scenario == TIME_SHARED_BASELINE => cell.slowdown?,
+            _ => return None,
+        };
+        let [median, lower, upper] =
+            [fraction.median, fraction.lower, fraction.upper].map(|x| x * 100.0);
+        let text = numbers::slowdown(fraction) + &doubts(mean);
+        Standing::new(
+            results,
+            &mean.scenario,
+            Interval {
+                median,
+                lower,
+                upper,
+            },
+            text,
+        )
+    });
+    let name = format!("{}: mean slowdown (%)", splash::suite(results));
+    (name, standings.collect())
+}
+
+fn by_switch(results: &Results) -> (String, Vec<Standing<'_>>) {
+    let switches = || results.overheads.iter().filter(|o| o.benchmark == "switch");
+    let unit = switches().next().map_or("", |switch| &switch.unit);
+    let standings = distinct(switches().map(|o| &*o.scenario))
+        .into_iter()
+        .filter_map(|scenario| {
+            let own = switches().filter(|o| o.scenario == scenario && o.unit == unit);
+            let dearest = own.max_by(|a, b| a.median.total_cmp(&b.median))?;
+            let cost = Cell::of_overhead(dearest, results.target.timing).value?;
+            let text = format!(
+                "{} {}{}",
+                numbers::value(cost),
+                numbers::unit(unit),
+                doubts(dearest)
+            );
+            Standing::new(results, scenario, cost, text)
+        });
+    let name = format!("slowest unpadded switch ({})", numbers::unit(unit));
+    (name, standings.collect())
+}
+
+fn doubts(overhead: &Overhead) -> String {
+    let warnings = overhead.warnings.iter();
+    distinct(warnings.map(|w| format!(" {}{}", grid::mark(w), w.code))).concat()
+}
+
+impl<'a> Standing<'a> {
+    fn new(
+        results: &'a Results,
+        scenario: &'a str,
+        cost: Interval,
+        cost_text: String,
+    ) -> Option<Self> {
+        let channels = distinct(cells::all(results).map(|cell| cell.0));
+        let result = |channel: &&str| {
+            let index = cells::find(results, channel, scenario).or_else(|| {
+                let baseline = cells::baseline(results, channel);
+                cells::find(results, channel, baseline).filter(|_| scenario == "raw")
+            })?;
+            Some(&results.channels[index])
+        };
+        let measured: Vec<_> = channels.iter().filter_map(result).collect();
+        let having = |verdict| {
+            measured
+                .iter()
+                .filter(move |r| r.estimate.verdict == verdict)
+        };
+        let open = having(Verdict::Leak).count();
+        let candidates = measured
+            .iter()
+            .filter(|r| open == 0 || r.estimate.verdict == Verdict::Leak);
+        Some(Self {
+            scenario,
+            cost,
+            cost_text,
+            worst: candidates.max_by(|a, b| a.estimate.mi_bits.total_cmp(&b.estimate.mi_bits))?,
+            open,
+            inconclusive: having(Verdict::Inconclusive).count(),
+            closed: having(Verdict::Closed).count(),
+            missing: channels.len() - measured.len(),
+        })
+    }
+
+    /// Closed only if every channel of the run was measured here and is closed.
+    pub fn verdict(&self) -> Verdict {
+        match (self.open, self.inconclusive + self.missing) {
+            (0, 0) => Verdict::Closed,
+            (0, _) => Verdict::Inconclusive,
+            _ => Verdict::Leak,
+        }
+    }
+
+    pub fn counts(&self) -> String {
+        let counts = [
+            (self.open, "open"),
+            (self.inconclusive, "inconclusive"),
+            (self.missing, "not measured"),
+            (self.closed, "closed"),
+        ];
+        let counts = counts.iter().filter(|count| count.0 > 0);
+        let counts: Vec<_> = counts
+            .map(|(count, state)| format!("{count} {state}"))
+            .collect();
+        counts.join(", ")
+    }
+}

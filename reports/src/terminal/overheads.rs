@@ -1,0 +1,103 @@
+//! Lays the tables of costs out. One that is too wide goes on below itself.
+
+use std::ops::Range;
+
+use tpbench_datasets::Results;
+use unicode_width::UnicodeWidthStr;
+
+use super::{BOLD, COLUMNS, FAINT, GAP, layout, paint, points, summary};
+use crate::overheads::{self, Kind, Table, grid, remarks};
+use crate::text::{shorten, wrap};
+
+const NAME_COLUMNS: usize = 28;
+/// What a name and a source leave.
+const FIGURE_COLUMNS: usize = 52;
+
+pub(super) fn section(results: &Results, colour: bool) -> String {
+    if !overheads::asked_for(results) {
+        return String::new();
+    }
+    let tables = overheads::tables(results);
+    let mut out = heading("Overheads", colour);
+    out += &wrap(&remarks::introduction(results, &tables), COLUMNS, "");
+    for table in tables.iter().filter(|t| t.kind != Kind::ProgramsInDetail) {
+        out += &draw(table, colour);
+    }
+    for remark in remarks::on_run(results) {
+        out += &heading(remark.heading, colour);
+        out += &points(&remark.points);
+    }
+    out
+}
+
+fn heading(text: &str, colour: bool) -> String {
+    let mut out = "\n".to_owned();
+    for line in wrap(text, COLUMNS, GAP).lines() {
+        out += &(paint(line, colour.then_some(BOLD)) + "\n");
+    }
+    out
+}
+
+fn draw(table: &Table, colour: bool) -> String {
+    let grid = grid::summary(table);
+    let names = grid.columns.iter().filter(|column| !column.numeric).count();
+    let header = grid
+        .columns
+        .iter()
+        .map(|column| column.name.clone())
+        .collect();
+    let body = (grid.rows.iter()).map(|row| row.entries.iter().map(summary::text).collect());
+    let mut lines: Vec<Vec<String>> = [header].into_iter().chain(body).collect();
+    for line in &mut lines {
+        for (column, text) in line.iter_mut().enumerate() {
+            *text = shorten(
+                text,
+                if column < names {
+                    NAME_COLUMNS
+                } else {
+                    FIGURE_COLUMNS
+                },
+            );
+        }
+    }
+    let style = |line: usize, _| match line {
+        _ if !colour => None,
+        0 => Some(BOLD),
+        _ => grid.rows[line - 1].quoted.then_some(FAINT),
+    };
+    let mut out = heading(&grid.heading, colour) + &wrap(&grid.lead, COLUMNS, "");
+    for piece in pieces(&lines, names) {
+        let cut = |line: &Vec<String>| [&line[..names], &line[piece.clone()]].concat();
+        let rows: Vec<_> = lines.iter().map(cut).collect();
+        out.push('\n');
+        out += &layout(&[], &rows, |column| column >= names, style);
+    }
+    if !grid.notes.is_empty() {
+        out.push('\n');
+    }
+    out + &points(&grid.notes)
+}
+
+/// Runs of the columns of figures that fit beside the first `names`.
+fn pieces(lines: &[Vec<String>], names: usize) -> Vec<Range<usize>> {
+    let width = |columns: Range<usize>| -> usize {
+        let widest = |column: usize| lines.iter().map(|line| line[column].width()).max();
+        columns
+            .map(|column| widest(column).unwrap_or(0) + GAP.len())
+            .sum()
+    };
+    let room = (COLUMNS + GAP.len()).saturating_sub(width(0..names));
+    let (mut pieces, mut start, count) = (Vec::new(), names, lines[0].len());
+    for column in names + 1..count {
+        // A slowdown stays with its figure.
+        let paired = lines[0]
+            .get(column + 1)
+            .is_some_and(|name| name == grid::SLOWDOWN);
+        if width(start..column + 1 + usize::from(paired)) > room {
+            pieces.push(start..column);
+            start = column;
+        }
+    }
+    pieces.push(start..count);
+    pieces
+}
