@@ -53,6 +53,7 @@ struct Entry {
     full_stdin: Option<PathBuf>,
     #[serde(default)]
     files: Vec<String>,
+    full_files: Option<Vec<String>>,
     #[serde(default)]
     expect: String,
     heap_mib: Option<u32>,
@@ -141,7 +142,6 @@ impl Entry {
         let full_args = self.full_args.as_deref().unwrap_or_default();
         c_strings("args", &self.args, MAX_TEXT_BYTES)?;
         c_strings("full_args", full_args, MAX_TEXT_BYTES)?;
-        c_strings("files", &self.files, MAX_TEXT_BYTES)?;
         c_strings("stdin_text", self.stdin_text.as_slice(), MAX_TEXT_BYTES)?;
         let expect = std::slice::from_ref(&self.expect);
         c_strings("expect", expect, MAX_EXPECT_BYTES)
@@ -154,11 +154,13 @@ impl Entry {
         let small = Size {
             args: self.args,
             stdin: self.stdin.map_or(text, file),
+            files: self.files,
             heap_mib: self.heap_mib.unwrap_or(DEFAULT_HEAP_MIB),
         };
         let full = Size {
             args: self.full_args.unwrap_or_else(|| small.args.clone()),
             stdin: self.full_stdin.map_or_else(|| small.stdin.clone(), file),
+            files: self.full_files.unwrap_or_else(|| small.files.clone()),
             heap_mib: self.full_heap_mib.unwrap_or(small.heap_mib),
         };
         Program {
@@ -167,7 +169,6 @@ impl Entry {
             executable: self.executable.map(|path| folder.join(path)),
             objects: self.objects.iter().map(|path| folder.join(path)).collect(),
             directory,
-            files: self.files,
             expect: self.expect,
             small,
             full,

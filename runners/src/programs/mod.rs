@@ -30,8 +30,6 @@ pub struct Program {
     /// Object files, or folders of them.
     objects: Vec<PathBuf>,
     directory: PathBuf,
-    /// As the program spells them when it opens them.
-    files: Vec<String>,
     expect: String,
     small: Size,
     full: Size,
@@ -42,6 +40,8 @@ pub struct Program {
 struct Size {
     args: Vec<String>,
     stdin: Stdin,
+    /// As the program spells them when it opens them.
+    files: Vec<String>,
     heap_mib: u32,
 }
 
@@ -69,10 +69,10 @@ impl Program {
             ));
         }
         fs::read_dir(&self.directory).map_err(|error| self.unreadable(&self.directory, error))?;
-        for file in &self.files {
+        let size = self.size(full_size);
+        for file in &size.files {
             self.regular(&self.directory.join(file))?;
         }
-        let size = self.size(full_size);
         let (kind, stdin) = match &size.stdin {
             Stdin::File(path) => self.regular(path).map(|_| ("file", path.into()))?,
             Stdin::Text(text) => ("text", text.into()),
@@ -92,8 +92,8 @@ impl Program {
     pub(crate) fn sha256(&self) -> Result<String, Error> {
         let mut paths: Vec<_> = self.executable.iter().cloned().collect();
         paths.extend(self.object_files().unwrap_or_default());
-        paths.extend(self.files.iter().map(|file| self.directory.join(file)));
         for size in [&self.small, &self.full] {
+            paths.extend(size.files.iter().map(|file| self.directory.join(file)));
             if let Stdin::File(path) = &size.stdin {
                 paths.push(path.clone());
             }

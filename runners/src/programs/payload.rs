@@ -98,7 +98,7 @@ impl Program {
             Stdin::File(path) => add(b's', &self.contents(path, ROOM_BYTES)?)?,
             Stdin::Text(text) => add(b's', text.as_bytes())?,
         }
-        for name in &self.files {
+        for name in &size.files {
             let contents = self.contents(&self.directory.join(name), ROOM_BYTES)?;
             add(b'n', name.as_bytes())?;
             add(b'c', &contents)?;
