@@ -33,7 +33,7 @@ pub(crate) fn marks(cell: &Cell) -> String {
         .collect()
 }
 
-/// The columns of words come first, and then those of figures.
+/// The first column names each row. The paper's figures have a row of their own, below ours.
 pub(crate) fn summary(table: &Table) -> Summary {
     let units = table.cells().flat_map(|cell| {
         let theirs = cell.paper.filter(|cost| cost.value.is_some());
@@ -53,7 +53,6 @@ pub(crate) fn summary(table: &Table) -> Summary {
         numeric,
     };
     let mut columns = vec![column(&table.corner, false)];
-    columns.extend(table.paper_timing.map(|_| column("source", false)));
     // The index of a cell, the part of it to show, and whether that part leads.
     let mut parts = Vec::new();
     for (index, name) in table.columns.iter().enumerate() {
@@ -76,11 +75,6 @@ pub(crate) fn summary(table: &Table) -> Summary {
     let mut rows = Vec::new();
     for row in &table.rows {
         let mut ours = vec![row.name.clone()];
-        ours.extend(
-            table
-                .paper_timing
-                .map(|_| format!("ours, {}", table.timing)),
-        );
         for &(index, part, leads) in &parts {
             let cell = &row.cells[index];
             let figure = match part {
@@ -106,7 +100,7 @@ pub(crate) fn summary(table: &Table) -> Summary {
                 };
                 Some(named(figure, cost.of.as_deref()))
             });
-            let mut theirs = vec![String::new(), format!("paper, {timing}")];
+            let mut theirs = vec![format!("paper, {timing}")];
             theirs.extend(figures.map(|figure| figure.unwrap_or("-".to_owned())));
             rows.push(line(theirs, true));
         }

@@ -44,6 +44,7 @@ pub(super) fn tables(benchmark: &Benchmark) -> Vec<Table> {
             cell.value = cell.value.filter(|_| cell.slowdown.is_none());
         }
         each.lead = format!("Each program's time in {baseline}, and its slowdown against that.");
+        each.notes.extend(caveat(benchmark, &suite));
         if baseline == TIME_SHARED_BASELINE {
             let mut summary = extremes(benchmark, &scenarios);
             summary.title = format!("{suite}: time-shared");
@@ -58,7 +59,6 @@ pub(super) fn tables(benchmark: &Benchmark) -> Vec<Table> {
         } else {
             each.title = format!("{suite}: run alone");
             each.kind = Kind::Programs;
-            each.notes.extend(caveat(benchmark, &suite));
             each.notes.extend(bounds(benchmark));
         }
         tables.push(each);

@@ -59,9 +59,14 @@ pub fn run_page(results: &Results, directory: &RunDir, maps: &mut Maps) -> Resul
     }
     let summaries = crate::summary::of_run(results);
     html.extend(summaries.iter().map(summary::section));
-    let heading = format!("Every result ({} timing)", results.target.timing);
     let costs = overheads::section(results);
     html += &costs;
+    let every = if costs.is_empty() {
+        "Every result"
+    } else {
+        "Every channel's result"
+    };
+    let heading = format!("{every} ({} timing)", results.target.timing);
     html += &match results.channels.len() {
         _ if cells::left_out(results) => String::new(),
         _ if summaries.is_empty() && costs.is_empty() => table(results),

@@ -75,6 +75,7 @@ pub fn slowdown_bars(table: &Table) -> Option<String> {
         "middle",
         "slowdown (%)",
     );
+    canvas.y += 4.0;
     if table
         .cells()
         .any(|cell| cell.slowdown.is_some_and(|s| !s.is_exact()))

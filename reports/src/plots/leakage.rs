@@ -68,7 +68,7 @@ pub fn leakage_against_cost(results: &Results) -> Option<String> {
 
     let name = shorten(&cost_name, AXIS_NAME_COLUMNS);
     canvas.text((LEFT + RIGHT) / 2.0, bottom + 32.0, "middle", &name);
-    canvas.y = bottom + 42.0;
+    canvas.y = bottom + 47.0;
     key(&mut canvas, &standings);
     Some(canvas.finish(&title))
 }

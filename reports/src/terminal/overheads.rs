@@ -10,8 +10,7 @@ use crate::overheads::{self, Kind, Table, grid, remarks};
 use crate::text::{shorten, wrap};
 
 const NAME_COLUMNS: usize = 28;
-/// What a name and a source leave.
-const FIGURE_COLUMNS: usize = 52;
+const FIGURE_COLUMNS: usize = COLUMNS - NAME_COLUMNS - GAP.len();
 
 pub(super) fn section(results: &Results, colour: bool) -> String {
     if !overheads::asked_for(results) {
@@ -40,7 +39,6 @@ fn heading(text: &str, colour: bool) -> String {
 
 fn draw(table: &Table, colour: bool) -> String {
     let grid = grid::summary(table);
-    let names = grid.columns.iter().filter(|column| !column.numeric).count();
     let header = grid
         .columns
         .iter()
@@ -52,12 +50,17 @@ fn draw(table: &Table, colour: bool) -> String {
         for (column, text) in line.iter_mut().enumerate() {
             *text = shorten(
                 text,
-                if column < names {
+                if column == 0 {
                     NAME_COLUMNS
                 } else {
                     FIGURE_COLUMNS
                 },
             );
+        }
+    }
+    for (line, row) in lines[1..].iter_mut().zip(&grid.rows) {
+        if row.quoted {
+            line[0].insert_str(0, GAP);
         }
     }
     let style = |line: usize, _| match line {
@@ -66,11 +69,11 @@ fn draw(table: &Table, colour: bool) -> String {
         _ => grid.rows[line - 1].quoted.then_some(FAINT),
     };
     let mut out = heading(&grid.heading, colour) + &wrap(&grid.lead, COLUMNS, "");
-    for piece in pieces(&lines, names) {
-        let cut = |line: &Vec<String>| [&line[..names], &line[piece.clone()]].concat();
+    for piece in pieces(&lines) {
+        let cut = |line: &Vec<String>| [&line[..1], &line[piece.clone()]].concat();
         let rows: Vec<_> = lines.iter().map(cut).collect();
         out.push('\n');
-        out += &layout(&[], &rows, |column| column >= names, style);
+        out += &layout(&[], &rows, |column| column > 0, style);
     }
     if !grid.notes.is_empty() {
         out.push('\n');
@@ -78,17 +81,17 @@ fn draw(table: &Table, colour: bool) -> String {
     out + &points(&grid.notes)
 }
 
-/// Runs of the columns of figures that fit beside the first `names`.
-fn pieces(lines: &[Vec<String>], names: usize) -> Vec<Range<usize>> {
+/// Runs of the columns of figures that fit beside the column of names.
+fn pieces(lines: &[Vec<String>]) -> Vec<Range<usize>> {
     let width = |columns: Range<usize>| -> usize {
         let widest = |column: usize| lines.iter().map(|line| line[column].width()).max();
         columns
             .map(|column| widest(column).unwrap_or(0) + GAP.len())
             .sum()
     };
-    let room = (COLUMNS + GAP.len()).saturating_sub(width(0..names));
-    let (mut pieces, mut start, count) = (Vec::new(), names, lines[0].len());
-    for column in names + 1..count {
+    let room = (COLUMNS + GAP.len()).saturating_sub(width(0..1));
+    let (mut pieces, mut start, count) = (Vec::new(), 1, lines[0].len());
+    for column in 2..count {
         // A slowdown stays with its figure.
         let paired = lines[0]
             .get(column + 1)

@@ -9,16 +9,16 @@ fn the_tables_follow_the_paper_and_quote_it() {
         &words(&costs()),
         &[
             "IPC (model timing)",
-            "original ours, model 400 - paper, hardware 344 -",
-            "inter-colour ours, model 440 +10.0% paper, hardware 389 +13%",
-            "idle (µs) l1d (µs) raw ours, model 0.500 1.00 paper, hardware 0.7 0.8",
-            "l1 ours, model 10.0 12.5 22.5 paper, hardware 20 25 45",
-            "full ours, model 600 700 1,300 paper, hardware 380 770 1,150",
-            "fork-exec ours, model 900 paper, hardware 4,300 (Linux)",
+            "original 400 - paper, hardware 344 -",
+            "inter-colour 440 +10.0% paper, hardware 389 +13%",
+            "idle (µs) l1d (µs) raw 0.500 1.00 paper, hardware 0.7 0.8",
+            "l1 10.0 12.5 22.5 paper, hardware 20 25 45",
+            "full 600 700 1,300 paper, hardware 380 770 1,150",
+            "fork-exec 900 paper, hardware 4,300 (Linux)",
             "null 0.0512 0.0768 +50.0% 0.0522 +2.00% fork-sh 2,000 2,999 +50.0%",
             "Splash-2-style: run alone (model timing)",
             "paper, hardware - +2.5% +6.5% -",
-            "protected ours, model +12.0% (raytrace) -4.00% (radix) +3.00% \
+            "protected +12.0% (raytrace) -4.00% (radix) +3.00% \
          paper, hardware +7.11% (raytrace) -2.55% (radix) +1.09%",
             "Paper: EuroSys 2019, Table 8; seL4 on a Sabre",
         ],
@@ -118,7 +118,7 @@ fn skipped_benchmarks_are_grouped_and_are_not_channels() {
             "clone clone; splash (Splash-2-style) in cloned-100, cloned-75, cloned-50: no clone",
             "flush: no flush",
             "syscall fork-sh in protected: no shell",
-            "clone ours, model skipped paper, hardware 608",
+            "clone skipped paper, hardware 608",
         ],
     );
     for shown in [words(&results), page(&results)] {
@@ -155,8 +155,8 @@ fn an_unfinished_run_derives_nothing_from_part_of_the_figures() {
         &words(&results),
         &[
             "with 2 of 60 results to go",
-            "l1 ours, model 10.0 pending pending",
-            "protected ours, model pending pending",
+            "l1 10.0 pending pending",
+            "protected pending pending",
             "still to time flush l1-indirect; splash (Splash-2-style) raytrace in protected",
         ],
     );
