@@ -42,6 +42,9 @@ static inline size_t tp_share(size_t whole, uint32_t symbol) {
 /* For a sender: about when the probe will next begin to measure. */
 tp_ticks tp_probe_due(void);
 
+/* Skips the job if the port lacks one of these capabilities. */
+void tp_require(uint32_t needs);
+
 /* Skips the job if the machine has not told a size that the channel is built on. */
 size_t tp_known(uint64_t size, const char *reason);
 

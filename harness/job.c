@@ -60,8 +60,9 @@ static void read_size(const char *key, uint64_t *size) {
 
 static enum tp_role read_role(void) {
     static const char *const names[] = {
-        [TP_MEASURE] = "measure", [TP_PLANTED] = "planted", [TP_SILENT] = "silent",
-        [TP_TIMER] = "timer",     [TP_SURVEY] = "survey",   [TP_TRACE] = "trace",
+        [TP_MEASURE] = "measure",   [TP_PLANTED] = "planted", [TP_SILENT] = "silent",
+        [TP_TIMER] = "timer",       [TP_SURVEY] = "survey",   [TP_TRACE] = "trace",
+        [TP_WORKLOAD] = "workload",
     };
     for (size_t role = 0; role < sizeof names / sizeof *names; role++)
         if (tp_param_is("role", names[role]))
@@ -79,8 +80,10 @@ void tp_load_job(const char *text, enum tp_domain domain) {
     tp_job.samples = (uint32_t)tp_param("samples", 0);
     tp_job.batch = (uint32_t)tp_param("batch", 0);
     tp_job.slice_ticks = tp_param("slice_ticks", 0);
+    tp_job.alone = tp_param("alone", 0);
     tp_job.timer_step_ticks = tp_param("timer_step_ticks", 1);
     tp_each_size(read_size);
-    if (tp_job.role != TP_SURVEY && (tp_job.symbols < 2 || !tp_job.batch))
+    if (tp_job.role != TP_SURVEY && tp_job.role != TP_WORKLOAD &&
+        (tp_job.symbols < 2 || !tp_job.batch))
         tp_fail("the job needs a batch size and at least two symbols");
 }

@@ -16,6 +16,8 @@ enum tp_role {
     TP_SURVEY,
     /* No samples: time some cache sets, turn after turn. */
     TP_TRACE,
+    /* No channel: time an overhead benchmark. */
+    TP_WORKLOAD,
 };
 
 struct tp_job {
@@ -29,6 +31,8 @@ struct tp_job {
     uint32_t samples;
     uint32_t batch;
     tp_ticks slice_ticks;
+    /* The probe's domain has the core until it blocks. */
+    bool alone;
     tp_ticks timer_step_ticks;
     struct tp_geometry geometry;
 };

@@ -1,5 +1,6 @@
 /* Finds the job's channel, checks that this port can run it, and runs its batches. */
 #include "harness/channel.h"
+#include "harness/overhead.h"
 #include "harness/records.h"
 #include "harness/survey.h"
 #include "harness/trace.h"
@@ -22,25 +23,12 @@ static const struct channel *find_channel(void) {
     tp_fail("the job has no channel that this program knows");
 }
 
-static void require(uint32_t needs) {
-    uint32_t missing = needs & ~port_capabilities();
-    if (missing & TP_CAN_EXECUTE)
-        tp_skip("this target cannot run generated code");
-    if (missing & TP_CAN_SYSCALL)
-        tp_skip("this target has no system calls");
-    if (missing & TP_CAN_INTERRUPT)
-        tp_skip("this target gives a domain no timer interrupt");
-    if (missing & TP_CAN_YIELD)
-        tp_skip("a domain cannot enter this target's switch path by itself");
-    if (missing & TP_CAN_PAGE)
-        tp_skip("this target has no TLB");
-}
-
 static void run_channel(const struct channel *channel) {
     const struct tp_probe *probe = channel->probe;
     const struct tp_sender *sender = channel->sender;
     bool probing = tp_job.domain == TP_PROBE, planted = tp_job.role == TP_PLANTED;
-    require(probe->needs | sender->needs | (planted && probe->times_the_switch ? TP_CAN_YIELD : 0));
+    tp_require(probe->needs | sender->needs |
+               (planted && probe->times_the_switch ? TP_CAN_YIELD : 0));
     if (probing && probe->setup)
         probe->setup();
     if (probing == planted && sender->setup)
@@ -66,6 +54,8 @@ static void run_channel(const struct channel *channel) {
 
 void tp_main(void) {
     port_geometry(&tp_job.geometry);
+    if (tp_job.role == TP_WORKLOAD)
+        tp_overhead();
     if (tp_job.role == TP_TRACE)
         tp_trace();
     else if (tp_job.role != TP_SURVEY)

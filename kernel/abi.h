@@ -9,21 +9,35 @@
  * words in r1 and r2, and keeps every other register.
  */
 enum call {
-    CALL_SIGNAL,       /* (notification) */
-    CALL_POLL,         /* (notification): r1 is whether it had been signalled */
-    CALL_WAIT,         /* (notification) */
-    CALL_SET_PRIORITY, /* (priority) */
-    CALL_SEND,         /* (endpoint, word, word): waits for the reply's two words */
-    CALL_RECEIVE,      /* (endpoint): two words */
-    CALL_REPLY,        /* (0, word, word) */
-    CALL_ACKNOWLEDGE,  /* (): lets the domain's timer interrupt again */
-    CALL_YIELD,        /* (): switches from this domain to itself */
-    CALL_MAP,          /* (address, executable): a zeroed page */
-    CALL_SYNC_CODE,    /* (): makes written code visible to the instruction side */
-    CALL_RECLONE,      /* (): moves the domain to a new kernel clone, and destroys the old one */
-    CALL_WRITE,        /* (address, length): to the console */
-    CALL_SWITCHES,     /* (whether to count from now on, figure): that figure so far */
-    CALL_EXIT,         /* (): ends the job for both domains */
+    CALL_SIGNAL,        /* (notification) */
+    CALL_POLL,          /* (notification): r1 is whether it had been signalled */
+    CALL_WAIT,          /* (notification) */
+    CALL_SET_PRIORITY,  /* (priority) */
+    CALL_SEND,          /* (endpoint, word, word): waits for the reply's two words */
+    CALL_RECEIVE,       /* (endpoint): two words */
+    CALL_REPLY,         /* (0, word, word) */
+    CALL_ACKNOWLEDGE,   /* (): lets the domain's timer interrupt again */
+    CALL_YIELD,         /* (): switches from this domain to itself */
+    CALL_MAP,           /* (address, executable): a zeroed page */
+    CALL_SYNC_CODE,     /* (): makes written code visible to the instruction side */
+    CALL_RECLONE,       /* (): moves the domain to a new kernel clone */
+    CALL_WRITE,         /* (address, length): to the console */
+    CALL_SWITCHES,      /* (whether to count from now on, figure): that figure so far */
+    CALL_EXIT,          /* (): ends the job for both domains */
+    CALL_NULL,          /* () */
+    CALL_REPLY_RECEIVE, /* (endpoint, word, word): both in one call */
+    CALL_DESTROY,       /* (): the clone that CALL_RECLONE left */
+    CALL_FLUSH,         /* (whether the L2 too): only for a domain that is `alone` */
+    CALL_OPEN,          /* (path, length): r1 is a descriptor */
+    CALL_CLOSE,         /* (descriptor) */
+    CALL_READ_FILE,     /* (descriptor, address, length): r1 is the length that was read */
+    CALL_WRITE_FILE,    /* (descriptor, address, length): r1 is the length that was written */
+    CALL_STAT,          /* (path, length, address of a struct file_status) */
+    CALL_FSTAT,         /* (descriptor, 0, address of a struct file_status) */
+    CALL_FORK,          /* (): r1 is whether this is the child, of which a domain may have one */
+    CALL_EXEC,          /* (argument): starts the program afresh in the child */
+    CALL_END,           /* (): ends the child */
+    CALL_JOIN,          /* (): waits until the child has ended */
     CALLS,
 };
 
@@ -45,7 +59,11 @@ struct cache_shape {
     uint32_t bytes, ways, line_bytes;
 };
 
-/* A program starts with the address of this in r0. */
+struct file_status {
+    uint32_t number, bytes;
+};
+
+/* A program starts with the address of this in r0, and in r1 zero or the argument of CALL_EXEC. */
 struct boot_info {
     uint32_t domain;
     uint32_t core;

@@ -3,9 +3,8 @@
 #include "kernel/cpu.h"
 #include "kernel/defences/defences.h"
 
-static bool answer(struct thread *thread, enum status status) {
-    thread->r[0] = status;
-    return true;
+static bool call_null(struct thread *thread) {
+    return answer(thread, STATUS_OK);
 }
 
 static bool call_set_priority(struct thread *thread) {
@@ -30,13 +29,12 @@ static bool call_yield(struct thread *thread) {
 }
 
 static bool call_map(struct thread *thread) {
-    struct domain *domain = thread->domain;
     uintptr_t address = thread->r[0];
-    if (address < USER_HEAP || address >= USER_END || user_frame(domain, address))
+    if (address < USER_HEAP || address >= USER_END || user_frame(thread, address))
         return answer(thread, STATUS_INVALID);
-    void *frame = take_frame(&domain->pool);
+    void *frame = take_frame(&thread->domain->pool);
     enum mapping mapping = thread->r[1] ? MAP_CODE : MAP_DATA;
-    bool mapped = frame && map_page(domain, address, (uintptr_t)frame, mapping);
+    bool mapped = frame && map_page(thread, address, (uintptr_t)frame, mapping);
     return answer(thread, mapped ? STATUS_OK : STATUS_NO_MEMORY);
 }
 
@@ -46,17 +44,36 @@ static bool call_sync_code(struct thread *thread) {
 }
 
 static bool call_reclone(struct thread *thread) {
-    if (!thread->domain->kernel)
+    struct domain *domain = thread->domain;
+    bool kernel_is_shared = settings.one_partition || domain->child.space.directory;
+    if (!domain->kernel || domain->previous_kernel || kernel_is_shared)
         return answer(thread, STATUS_INVALID);
     replace_kernel(thread);
     return answer(thread, STATUS_NO_MEMORY);
+}
+
+static bool call_destroy(struct thread *thread) {
+    if (!thread->domain->previous_kernel)
+        return answer(thread, STATUS_INVALID);
+    destroy_previous_kernel(thread->domain);
+    return answer(thread, STATUS_OK);
+}
+
+/* Under a schedule it would reach into the other domain's colours, and its slice. */
+static bool call_flush(struct thread *thread) {
+    if (!settings.alone)
+        return answer(thread, STATUS_INVALID);
+    flush_core();
+    if (thread->r[0])
+        clean_and_invalidate_l2();
+    return answer(thread, STATUS_OK);
 }
 
 /* A whole line at once, so that the domains' lines never mix. That makes a switch late. */
 static bool call_write(struct thread *thread) {
     shared.counting_switches = false;
     for (uintptr_t address = thread->r[0], left = thread->r[1]; left; address++, left--) {
-        const uint8_t *frame = user_frame(thread->domain, address);
+        const uint8_t *frame = user_frame(thread, address);
         if (!frame)
             return answer(thread, STATUS_INVALID);
         put_character((char)frame[address % PAGE_BYTES]);
@@ -78,14 +95,35 @@ static bool call_exit(struct thread *thread) {
 }
 
 static bool (*const calls[CALLS])(struct thread *thread) = {
-    [CALL_SIGNAL] = call_signal,       [CALL_POLL] = call_poll,
-    [CALL_WAIT] = call_wait,           [CALL_SET_PRIORITY] = call_set_priority,
-    [CALL_SEND] = call_send,           [CALL_RECEIVE] = call_receive,
-    [CALL_REPLY] = call_reply,         [CALL_ACKNOWLEDGE] = call_acknowledge,
-    [CALL_YIELD] = call_yield,         [CALL_MAP] = call_map,
-    [CALL_SYNC_CODE] = call_sync_code, [CALL_RECLONE] = call_reclone,
-    [CALL_WRITE] = call_write,         [CALL_SWITCHES] = call_switches,
+    [CALL_SIGNAL] = call_signal,
+    [CALL_POLL] = call_poll,
+    [CALL_WAIT] = call_wait,
+    [CALL_SET_PRIORITY] = call_set_priority,
+    [CALL_SEND] = call_send,
+    [CALL_RECEIVE] = call_receive,
+    [CALL_REPLY] = call_reply,
+    [CALL_ACKNOWLEDGE] = call_acknowledge,
+    [CALL_YIELD] = call_yield,
+    [CALL_MAP] = call_map,
+    [CALL_SYNC_CODE] = call_sync_code,
+    [CALL_RECLONE] = call_reclone,
+    [CALL_WRITE] = call_write,
+    [CALL_SWITCHES] = call_switches,
     [CALL_EXIT] = call_exit,
+    [CALL_NULL] = call_null,
+    [CALL_REPLY_RECEIVE] = call_reply_receive,
+    [CALL_DESTROY] = call_destroy,
+    [CALL_FLUSH] = call_flush,
+    [CALL_OPEN] = call_open,
+    [CALL_CLOSE] = call_close,
+    [CALL_READ_FILE] = call_read_file,
+    [CALL_WRITE_FILE] = call_write_file,
+    [CALL_STAT] = call_stat,
+    [CALL_FSTAT] = call_fstat,
+    [CALL_FORK] = call_fork,
+    [CALL_EXEC] = call_exec,
+    [CALL_END] = call_end,
+    [CALL_JOIN] = call_join,
 };
 
 _Noreturn void on_call(struct thread *thread) {

@@ -16,7 +16,7 @@ void write_fpexc(uint32_t value);
 void save_fpu(struct fpu_state *state);
 void load_fpu(const struct fpu_state *state);
 
-static struct domain **owner(void) {
+static struct thread **owner(void) {
     return &shared.cores[this_core()].fpu_owner;
 }
 
@@ -26,8 +26,8 @@ void start_fpu(void) {
     write_fpexc(0);
 }
 
-void offer_fpu(const struct domain *domain) {
-    write_fpexc(*owner() == domain ? FPEXC_ENABLED : 0);
+void offer_fpu(const struct thread *thread) {
+    write_fpexc(*owner() == thread ? FPEXC_ENABLED : 0);
 }
 
 void release_fpu(void) {
@@ -45,9 +45,9 @@ _Noreturn void on_undefined(struct thread *thread) {
     if (read_fpexc() & FPEXC_ENABLED)
         on_fault(thread->pc, UNDEFINED_MODE, thread->cpsr);
     release_fpu();
-    *owner() = thread->domain;
+    *owner() = thread;
     write_fpexc(FPEXC_ENABLED);
-    load_fpu(&thread->domain->fpu);
+    load_fpu(&thread->fpu);
     thread->pc -= thread->cpsr & CPSR_THUMB ? 2 : 4;
     return_to(thread);
 }

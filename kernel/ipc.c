@@ -103,3 +103,10 @@ bool call_reply(struct thread *thread) {
     }
     return true;
 }
+
+bool call_reply_receive(struct thread *thread) {
+    uint32_t endpoint = thread->r[0];
+    call_reply(thread);
+    thread->r[0] = endpoint;
+    return call_receive(thread);
+}

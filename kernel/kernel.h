@@ -12,11 +12,21 @@
 #include <stddef.h>
 
 #define DOMAINS 2
+#define DESCRIPTORS 4
 
 /* Read from the job as it starts. Every clone has a copy, and none changes. */
 struct settings {
     bool colour, clone, flush, full_flush, prefetch, partition_irqs, concurrent;
     uint32_t slice_ticks, pad_ticks;
+    /* No slices: a domain runs until it blocks, and the other then follows with no defence. */
+    bool alone;
+    /* The kernel is mapped as it must be where there may be clones. */
+    bool clone_ready;
+    /* Domain 1 has the colours and the kernel of domain 0. */
+    bool one_partition;
+    /* Domain 0 has nearly all of the memory, and this share of the colours. */
+    bool large_first;
+    uint32_t colour_percent;
     bool cycle_counter_counts;
     struct cache_shape l1d, l1i, l2;
 };
@@ -36,6 +46,13 @@ struct space {
     uint32_t asid;
 };
 
+/* fpu_registers.S relies on this order. */
+struct fpu_state {
+    uint64_t d[32];
+    uint32_t fpscr;
+};
+
+/* Every process has one thread. */
 struct thread {
     /* entry.S relies on these three coming first. */
     uint32_t r[15], pc, cpsr;
@@ -45,12 +62,10 @@ struct thread {
     struct thread *next;
     /* Who waits for this thread's reply. */
     struct thread *caller;
-};
-
-/* fpu_registers.S relies on this order. */
-struct fpu_state {
-    uint64_t d[32];
-    uint32_t fpscr;
+    struct space space;
+    const struct file *files[DESCRIPTORS];
+    /* Its floating-point registers, while they are not in the FPU. */
+    struct fpu_state fpu;
 };
 
 struct notification {
@@ -67,16 +82,16 @@ struct endpoint {
 struct domain {
     uint32_t index, core;
     struct pool pool;
-    struct space space;
     /* Its kernel clone, or NULL where it runs on the boot kernel, and the one to be destroyed. */
     struct clone *kernel, *previous_kernel;
-    struct thread program, idle;
+    /* The child exists while it has a directory. */
+    struct thread program, idle, child;
+    bool joining;
     struct notification notifications[NOTIFICATIONS];
-    /* Its interrupt, and whether that may fire or has yet to be acknowledged. */
+    uintptr_t timer;
+    /* That timer's interrupt, and whether that may fire or has yet to be acknowledged. */
     uint32_t irq;
     bool irq_open;
-    /* Its program's floating-point registers, while they are not in the FPU. */
-    struct fpu_state fpu;
 };
 
 struct core {
@@ -86,7 +101,7 @@ struct core {
     /* From when the switch in progress is padded. */
     uint32_t switch_began;
     /* Whose registers its FPU holds, or NULL. */
-    struct domain *fpu_owner;
+    struct thread *fpu_owner;
 };
 
 /* All that the kernels share (section 4.1 of the paper). */
@@ -131,6 +146,26 @@ _Noreturn void end_job(void);
 /* domain.c */
 struct domain *create_domain(uint32_t index);
 
+/* program.c: fills an empty address space, and points the thread at the program's entry. */
+bool load_program(struct thread *thread, uint32_t argument);
+
+/* process.c and files.c: each returns whether the thread can go on. */
+bool call_fork(struct thread *thread);
+bool call_exec(struct thread *thread);
+bool call_end(struct thread *thread);
+bool call_join(struct thread *thread);
+bool call_open(struct thread *thread);
+bool call_close(struct thread *thread);
+bool call_read_file(struct thread *thread);
+bool call_write_file(struct thread *thread);
+bool call_stat(struct thread *thread);
+bool call_fstat(struct thread *thread);
+
+static inline bool answer(struct thread *thread, enum status status) {
+    thread->r[0] = status;
+    return true;
+}
+
 /* paging.c */
 enum mapping { MAP_DATA, MAP_CODE, MAP_DEVICE, MAP_DEVICE_READ_ONLY, MAP_CLONE, MAP_SHARED };
 void map_kernel(uint32_t *directory);
@@ -139,9 +174,13 @@ uint32_t ttbr_of(const uint32_t *directory);
 void set_page(uint32_t *table, uintptr_t address, uintptr_t frame, enum mapping mapping);
 uint32_t table_entry(const uint32_t *table);
 void set_table(uint32_t *directory, uintptr_t address, const uint32_t *table);
-bool map_page(struct domain *domain, uintptr_t address, uintptr_t frame, enum mapping mapping);
+bool map_page(struct thread *thread, uintptr_t address, uintptr_t frame, enum mapping mapping);
 /* The frame behind a page of a user's memory, or NULL. */
-uint8_t *user_frame(const struct domain *domain, uintptr_t address);
+uint8_t *user_frame(const struct thread *thread, uintptr_t address);
+/* Gives `to` the kernel of `from`, and a copy of its memory. False if there is too little. */
+bool copy_space(struct thread *to, const struct thread *from);
+/* Returns the user's frames and tables to the pool. */
+void empty_space(struct thread *thread);
 
 /* schedule.c */
 void lock(void);
@@ -161,11 +200,12 @@ bool call_wait(struct thread *thread);
 bool call_send(struct thread *thread);
 bool call_receive(struct thread *thread);
 bool call_reply(struct thread *thread);
+bool call_reply_receive(struct thread *thread);
 
 /* fpu.c */
 void start_fpu(void);
-/* Enables the FPU if it holds this domain's registers, and otherwise disables it. */
-void offer_fpu(const struct domain *domain);
+/* Enables the FPU if it holds this thread's registers, and otherwise disables it. */
+void offer_fpu(const struct thread *thread);
 /* Saves the registers that the FPU holds, and disables it. */
 void release_fpu(void);
 

@@ -8,5 +8,7 @@ SECTIONS {
     .shared : ALIGN(4096) { image_end = .; *(.shared) }
     .boot : ALIGN(4096) { shared_end = .; *(.boot) }
     /DISCARD/ : { *(.ARM.exidx* .comment .note*) }
-    ASSERT(. <= 0x10100000, "the kernel and its program must fit in one section")
+    ASSERT(. <= 0x10100000, "the kernel must fit in one section")
+    .payload 0x10100000 : { *(.payload) }
+    first_frame = ALIGN(0x100000);
 }

@@ -11,8 +11,9 @@
  *              | domain 1's frames             |  kernel; at their physical addresses
  *   0x20000000 +-------------------------------+
  *              | domain 0's frames             |
+ *              | the plan, the program's ELF   |
  *   0x10100000 +-------------------------------+
- *              | plan, program's ELF, tables   |  used only while booting
+ *              | the boot kernel's table       |  used only while booting
  *              | shared data                   |  the same frames in every kernel
  *              | text, data, stacks            |  the domain's own frames in a clone
  *   0x10000000 +-------------------------------+
@@ -28,8 +29,10 @@
 #define CORES 2
 
 #define KERNEL_BASE 0x10000000
-#define FRAMES_BASE 0x10100000
+#define PAYLOAD_BASE 0x10100000
 #define FRAMES_MIDDLE 0x20000000
+/* Where domain 1's frames begin with `large_first`. */
+#define FRAMES_LATE 0x2e000000
 #define USER_BASE 0x30000000
 #define USER_INFO 0x30f00000
 #define USER_TIMER 0x30f01000

@@ -51,8 +51,9 @@ void map_kernel(uint32_t *directory) {
     set_section(directory, WDOG1, SECTION_DEVICE);
     set_section(directory, UART2, SECTION_DEVICE);
     /* Clones put different frames at the kernel's address, so there it cannot be global. */
-    set_section(directory, KERNEL_BASE, SECTION_MEMORY | (settings.clone ? SECTION_NOT_GLOBAL : 0));
-    for (uintptr_t address = FRAMES_BASE; address < USER_BASE; address += SECTION_BYTES)
+    set_section(directory, KERNEL_BASE,
+                SECTION_MEMORY | (settings.clone_ready ? SECTION_NOT_GLOBAL : 0));
+    for (uintptr_t address = PAYLOAD_BASE; address < USER_BASE; address += SECTION_BYTES)
         set_section(directory, address, SECTION_MEMORY);
 }
 
@@ -84,27 +85,84 @@ void set_table(uint32_t *directory, uintptr_t address, const uint32_t *table) {
     set_entry(&directory[address / SECTION_BYTES], table_entry(table));
 }
 
-static uint32_t *table_of(const struct domain *domain, uintptr_t address) {
-    return (uint32_t *)(domain->space.directory[address / SECTION_BYTES] & ~0x3ffu);
+static uint32_t *table_of(const struct thread *thread, uintptr_t address) {
+    return (uint32_t *)(thread->space.directory[address / SECTION_BYTES] & ~0x3ffu);
 }
 
-bool map_page(struct domain *domain, uintptr_t address, uintptr_t frame, enum mapping mapping) {
-    if (!table_of(domain, address)) {
-        uint32_t *tables = take_frame(&domain->pool);
-        if (!tables)
-            return false;
-        uintptr_t first = address - address % (TABLES_IN_FRAME * SECTION_BYTES);
-        for (size_t at = 0; at < TABLES_IN_FRAME; at++)
-            set_table(domain->space.directory, first + at * SECTION_BYTES,
-                      tables + at * TABLE_ENTRIES);
-    }
-    set_page(table_of(domain, address), address, frame, mapping);
+static uint32_t *entry_of(const struct thread *thread, uintptr_t address) {
+    return &table_of(thread, address)[address / PAGE_BYTES % TABLE_ENTRIES];
+}
+
+/* NULL for a device. */
+static uint8_t *frame_of(uint32_t entry) {
+    return (entry & PAGE_MEMORY) == PAGE_MEMORY ? (uint8_t *)(entry & -PAGE_BYTES) : NULL;
+}
+
+/* The first mapped page from this one on, or USER_END. */
+static uintptr_t next_page(const struct thread *thread, uintptr_t page) {
+    while (page < USER_END && !(table_of(thread, page) && *entry_of(thread, page)))
+        page += table_of(thread, page) ? PAGE_BYTES : SECTION_BYTES;
+    return page;
+}
+
+static bool have_table(struct thread *thread, uintptr_t address) {
+    if (table_of(thread, address))
+        return true;
+    uint32_t *tables = take_frame(&thread->domain->pool);
+    uintptr_t first = address - address % (TABLES_IN_FRAME * SECTION_BYTES);
+    for (size_t at = 0; tables && at < TABLES_IN_FRAME; at++)
+        set_table(thread->space.directory, first + at * SECTION_BYTES, tables + at * TABLE_ENTRIES);
+    return tables;
+}
+
+bool map_page(struct thread *thread, uintptr_t address, uintptr_t frame, enum mapping mapping) {
+    if (!have_table(thread, address))
+        return false;
+    set_page(table_of(thread, address), address, frame, mapping);
     return true;
 }
 
-uint8_t *user_frame(const struct domain *domain, uintptr_t address) {
-    if (address < USER_BASE || address >= USER_END || !table_of(domain, address))
+uint8_t *user_frame(const struct thread *thread, uintptr_t address) {
+    if (address < USER_BASE || address >= USER_END || !table_of(thread, address))
         return NULL;
-    uint32_t entry = table_of(domain, address)[address / PAGE_BYTES % TABLE_ENTRIES];
-    return (entry & PAGE_MEMORY) == PAGE_MEMORY ? (uint8_t *)(entry & -PAGE_BYTES) : NULL;
+    return frame_of(*entry_of(thread, address));
+}
+
+bool copy_space(struct thread *to, const struct thread *from) {
+    for (uint32_t at = 0; at < USER_BASE / SECTION_BYTES; at++)
+        to->space.directory[at] = from->space.directory[at];
+    for (uintptr_t page = next_page(from, USER_BASE); page < USER_END;
+         page = next_page(from, page + PAGE_BYTES)) {
+        uint32_t entry = *entry_of(from, page);
+        if (!have_table(to, page))
+            return false;
+        if (frame_of(entry)) {
+            void *frame = take_frame(&to->domain->pool);
+            if (!frame)
+                return false;
+            __builtin_memcpy(frame, frame_of(entry), PAGE_BYTES);
+            entry = (uintptr_t)frame | entry % PAGE_BYTES;
+        }
+        set_entry(entry_of(to, page), entry);
+    }
+    sync_code();
+    return true;
+}
+
+void empty_space(struct thread *thread) {
+    struct pool *pool = &thread->domain->pool;
+    for (uintptr_t page = next_page(thread, USER_BASE); page < USER_END;
+         page = next_page(thread, page + PAGE_BYTES))
+        if (user_frame(thread, page))
+            return_frame(pool, user_frame(thread, page));
+    for (uintptr_t address = USER_BASE; address < USER_END; address += SECTION_BYTES) {
+        uint32_t *table = table_of(thread, address);
+        if (table)
+            set_entry(&thread->space.directory[address / SECTION_BYTES], 0);
+        if (table && (uintptr_t)table % PAGE_BYTES == 0)
+            return_frame(pool, table);
+    }
+    write_tlbiasid(thread->space.asid);
+    dsb();
+    isb();
 }

@@ -1,5 +1,5 @@
 /* What the image carries for the kernel: the plan, and the program that both domains run. */
-    .section .boot, "aw"
+    .section .payload, "aw"
 
 /* The host finds this mark in the image and writes a plan over it, so one build serves every job. */
     .globl plan

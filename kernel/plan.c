@@ -9,7 +9,7 @@ extern const char plan[];
 
 struct settings settings;
 
-__attribute__((section(".boot"))) char job[JOB_BYTES];
+__attribute__((section(".payload"))) char job[JOB_BYTES];
 /* All that one job leaves to the next. */
 __attribute__((section(".boot"))) static const char *unread = plan;
 
@@ -69,6 +69,12 @@ void read_job(void) {
     settings.partition_irqs = number("partition_irqs");
     settings.pad_ticks = number("pad_ticks");
     settings.concurrent = number("sender_core");
+    settings.alone = number("alone");
+    settings.clone_ready = number("clone_ready") || settings.clone;
+    settings.one_partition = number("one_partition");
+    settings.large_first = number("large_first");
+    uint32_t percent = number("colour_percent");
+    settings.colour_percent = percent && percent <= 100 ? percent : 100 / DOMAINS;
     /* The timer counts every second cycle. */
     settings.slice_ticks = number("slice_ticks") & ~1u;
     if (!settings.slice_ticks)

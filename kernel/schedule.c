@@ -39,16 +39,23 @@ static struct thread *choose(struct domain *domain) {
     return shared.cores[this_core()].thread = thread;
 }
 
-void schedule(struct domain *domain) {
-    struct thread *thread = choose(domain);
+static _Noreturn void enter(struct thread *thread, void (*then)(struct thread *thread)) {
+    offer_fpu(thread);
     unlock();
-    return_to(thread);
+    enter_space(thread, then, ttbr_of(thread->space.directory), thread->space.asid);
 }
 
-static _Noreturn void enter(struct domain *domain, void (*then)(struct thread *thread)) {
-    struct thread *thread = choose(domain);
+static struct domain *after(const struct domain *domain) {
+    return shared.domains[(domain->index + 1) % DOMAINS];
+}
+
+void schedule(struct domain *domain) {
+    bool hands_over = settings.alone && !shared.ready_bits[domain->index];
+    struct thread *thread = choose(hands_over ? after(domain) : domain);
+    if (thread->space.asid != read_contextidr())
+        enter(thread, return_to);
     unlock();
-    enter_space(thread, then, ttbr_of(domain->space.directory), domain->space.asid);
+    return_to(thread);
 }
 
 /* Steps 7 to 12 of section 4.3 of the paper, on the new domain's kernel. */
@@ -72,9 +79,7 @@ void switch_domain(struct domain *from, struct domain *to, uint32_t began) {
     /* On the old domain's kernel and before the L1-D's flush, which then wipes what this did. */
     if (settings.flush)
         release_fpu();
-    else
-        offer_fpu(to);
-    enter(to, finish_switch);
+    enter(choose(to), finish_switch);
 }
 
 void tick(struct thread *thread) {
@@ -83,8 +88,7 @@ void tick(struct thread *thread) {
     for (uint32_t now = clock_now(); now - core->deadline >= settings.slice_ticks;)
         core->deadline += settings.slice_ticks;
     make_ready(thread);
-    struct domain *from = thread->domain;
-    switch_domain(from, shared.domains[(from->index + 1) % DOMAINS], core->deadline);
+    switch_domain(thread->domain, after(thread->domain), core->deadline);
 }
 
 static _Noreturn void begin(struct thread *thread) {
@@ -92,7 +96,7 @@ static _Noreturn void begin(struct thread *thread) {
     write_tlbiall(0);
     dsb();
     isb();
-    if (!settings.concurrent) {
+    if (!settings.concurrent && !settings.alone) {
         shared.cores[0].deadline = clock_now();
         start_ticks(settings.slice_ticks);
     }
@@ -101,5 +105,5 @@ static _Noreturn void begin(struct thread *thread) {
 
 void start_schedule(void) {
     lock();
-    enter(shared.domains[this_core()], begin);
+    enter(choose(shared.domains[this_core()]), begin);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use tpbench_reports::terminal::table;
-use tpbench_runners::{CHANNELS, TargetFile};
+use tpbench_runners::{BENCHMARKS, CHANNELS, TargetFile};
 
 use crate::failure::Failure;
 use crate::output;
@@ -45,13 +45,16 @@ pub fn main(args: Args) -> Result<(), Failure> {
             &["name", "target", "about"],
             targets.iter().flat_map(scenarios).collect(),
         ),
-        What::Benchmarks => (&["name", "about"], Vec::new()),
+        What::Benchmarks => (
+            &["name", "about"],
+            BENCHMARKS
+                .iter()
+                .map(|benchmark| json!(benchmark))
+                .collect(),
+        ),
     };
     if args.json {
         return output::print_json(&entries);
-    }
-    if entries.is_empty() {
-        return output::print("This release has none.\n");
     }
     let cell = |value: &Value| {
         value

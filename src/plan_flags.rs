@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tpbench_runners::Choices;
+use tpbench_runners::{Choices, Only};
 
 use crate::on::On;
 
@@ -23,6 +23,21 @@ pub struct PlanFlags {
     /// Scenarios to measure them in [default: the target's own choice]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub scenario: Vec<String>,
+    /// Benchmarks to time [default: all, unless --channel is given]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub benchmark: Vec<String>,
+    /// Measure only one half [default: both]
+    #[arg(long, value_name = "HALF")]
+    pub only: Option<Half>,
+    /// A manifest of your own programs, which `splash` times in place of the built-in ones
+    #[arg(long, value_name = "FILE")]
+    pub programs: Option<PathBuf>,
+    /// Independent runs or boots of each benchmark [default: the target's; 1 on a model with no noise]
+    #[arg(long, value_name = "N")]
+    runs: Option<u64>,
+    /// Give the benchmarks the paper's sizes, which takes far longer
+    #[arg(long)]
+    full_size: bool,
     /// Add each scenario that leaves one mechanism out of `protected`
     #[arg(long)]
     pub ablate: bool,
@@ -52,7 +67,19 @@ pub struct PlanFlags {
     pub label: Option<String>,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Half {
+    Channels,
+    Overheads,
+}
+
 impl PlanFlags {
+    /// Whether any flag says which results to measure.
+    pub fn selects(&self) -> bool {
+        let lists = [&self.channel, &self.scenario, &self.benchmark];
+        self.ablate || self.only.is_some() || lists.iter().any(|list| !list.is_empty())
+    }
+
     /// The flags that were given, laid over `base`.
     pub fn choices(&self, base: Choices) -> Choices {
         let or = |given: &Vec<String>, base| {
@@ -72,6 +99,15 @@ impl PlanFlags {
                 false => model,
             },
             ablate: self.ablate,
+            only: match self.only {
+                Some(Half::Channels) => Some(Only::Channels),
+                Some(Half::Overheads) => Some(Only::Overheads),
+                None => base.only,
+            },
+            benchmarks: or(&self.benchmark, base.benchmarks),
+            programs: self.programs.clone().or(base.programs),
+            runs: self.runs.or(base.runs),
+            full_size: self.full_size || base.full_size,
             kernel: self.kernel.clone().or(base.kernel),
             target: self.target.clone().unwrap_or(base.target),
             channels: or(&self.channel, base.channels),

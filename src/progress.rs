@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use tpbench_datasets::{Results, RunDir};
 use tpbench_reports::page::{Maps, run_page};
-use tpbench_runners::{Error, Job, Observer, Role};
+use tpbench_runners::{Error, Job, Observer, Role, Trial};
 
 /// The line is cut, not wrapped, on a narrow terminal, so that it can be erased.
 const ERASE: &str = "\r\x1b[K";
@@ -64,6 +64,14 @@ impl Observer for Progress {
         show(&format!(
             "[{position}/{}] ETA {eta}  {channel} in {scenario}: {}, {drawn} samples",
             self.total, job.role
+        ));
+    }
+
+    fn timing(&self, trial: &Trial, runs: u64) {
+        show(&format!(
+            "Overheads, run {} of {runs}: {}",
+            trial.run + 1,
+            trial.row
         ));
     }
 

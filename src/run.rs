@@ -151,29 +151,53 @@ fn resume(args: &Args) -> Result<Started, Failure> {
         );
     }
     let plan = Plan::stored(results.settings.clone(), results.seed)?;
-    let asked = Plan::new(plan.file.clone(), &args.plan.choices(plan.choices()))?;
+    let asked = args.plan.choices(plan.choices());
     let unnamed = Choices {
         channels: Vec::new(),
         scenarios: Vec::new(),
+        benchmarks: Vec::new(),
+        only: None,
         ..plan.choices()
     };
-    let again = Plan::new(plan.file.clone(), &args.plan.choices(unnamed))?;
-    let same_cells =
-        args.plan.channel.is_empty() && args.plan.scenario.is_empty() && !args.plan.ablate
-            || [&asked, &again]
-                .iter()
-                .any(|other| other.settings.cells == plan.settings.cells);
-    let (now, then) = (&asked.settings, &plan.settings);
+    let then = &plan.settings;
+    let gives_same = |choices: &Choices, rows_too: bool| {
+        Plan::new(plan.file.clone(), choices).is_ok_and(|other| {
+            let now = other.settings;
+            now.cells == then.cells && (!rows_too || now.overheads.rows == then.overheads.rows)
+        })
+    };
+    // The flags may be those that began the run, or a part of them.
+    let names_rows = !args.plan.benchmark.is_empty() || args.plan.only.is_some();
+    let same_cells = !args.plan.selects()
+        || gives_same(&args.plan.choices(unnamed), true)
+        || gives_same(&asked, names_rows);
+    let absolute = |path: &Option<PathBuf>| {
+        path.as_ref()
+            .map(|path| path.canonicalize().unwrap_or(path.clone()))
+    };
+    let stored = plan.choices();
     let differences = [
-        ("--target", now.target != then.target),
-        ("--on", now.on != then.on),
-        ("--model or --noise", now.model != then.model),
-        ("--channel, --scenario or --ablate", !same_cells),
-        ("--samples", now.samples != then.samples),
-        ("--all-samples", now.all_samples != then.all_samples),
-        ("--alpha", now.alpha != then.alpha),
-        ("--resolution", now.resolution_bits != then.resolution_bits),
-        ("--seed", asked.seed != plan.seed),
+        ("--target", asked.target != stored.target),
+        ("--on", asked.on != stored.on),
+        ("--model or --noise", asked.model != stored.model),
+        ("--samples", asked.samples != stored.samples),
+        ("--all-samples", asked.all_samples != stored.all_samples),
+        ("--alpha", asked.alpha != stored.alpha),
+        (
+            "--resolution",
+            asked.resolution_bits != stored.resolution_bits,
+        ),
+        ("--seed", asked.seed != stored.seed),
+        ("--runs", asked.runs != stored.runs),
+        ("--full-size", asked.full_size != stored.full_size),
+        (
+            "--programs",
+            absolute(&asked.programs) != absolute(&stored.programs),
+        ),
+        (
+            "--channel, --scenario, --benchmark, --only or --ablate",
+            !same_cells,
+        ),
         (
             "--label",
             args.plan

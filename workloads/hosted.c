@@ -7,7 +7,8 @@
 /* Below the stack, and zero unless that has overflowed. */
 #define GUARD_BYTES (64 << 10)
 
-extern const uint8_t tp_payload[], tp_payload_end[];
+/* Only the Sabre ports have one. */
+__attribute__((weak)) extern const uint8_t tp_payload[], tp_payload_end[];
 
 static struct tp_payload_header header;
 static struct tp_lent lent;

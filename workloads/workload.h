@@ -12,18 +12,20 @@ struct tp_workload {
     /* What the other domain does, for ever. With NULL it is idle. */
     void (*partner)(void);
     /* A timing is the difference of two, so it may be negative and holds no cost of the timer. */
-    bool (*is_difference)(void);
+    bool is_difference;
+    /* `time` ends the turn and returns when. The timing lasts until the other domain runs. */
+    bool is_switch;
 };
 
-#define TP_WORKLOAD(name, workload) extern const struct tp_workload workload;
+#define TP_BENCHMARK(name, workload) extern const struct tp_workload workload;
 #include "workloads/workloads.def"
-#undef TP_WORKLOAD
+#undef TP_BENCHMARK
 
 /* Says how many operations one timing spans, where that is more than one. */
 void tp_count_operations(uint32_t operations);
 
-/* The port's operation of this name. It skips the job if there is none. */
-const struct tp_operation *tp_operation(const char *name);
+/* The port's operation that the job names. It skips the job if there is none. */
+const struct tp_operation *tp_operation(void);
 
 /*
  * A stopwatch for long work. Where the domains take slices, it starts with a slice, and leaves out

@@ -2,6 +2,7 @@
 
 mod atomic;
 mod error;
+mod medians;
 mod overheads;
 pub mod published;
 pub mod read;
@@ -9,6 +10,7 @@ mod results;
 mod run_dir;
 
 pub use error::Error;
+pub use medians::{LEAST_RUNS, median, median_interval, ticks_per_unit};
 pub use overheads::*;
 pub use results::*;
 pub use run_dir::{RunDir, StoredSamples};

@@ -50,6 +50,9 @@ pub struct Overhead {
     /// In `splash`: `Splash-2-style` for the built-in programs, or what the manifest calls its own.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub suite: String,
+    /// Over the files of a user's program.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub program_sha256: String,
     /// The median of each independent run or boot, in `unit` and in order.
     #[serde(default)]
     pub run_medians: Vec<f64>,

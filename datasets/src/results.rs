@@ -263,6 +263,30 @@ impl Results {
             .filter(move |row| !is_done(row))
     }
 
+    /// Puts everything in the plan's order, whichever finished first, and sets `complete`.
+    pub fn tidy(&mut self) {
+        let Settings {
+            cells, overheads, ..
+        } = &self.settings;
+        let cell = |channel: &str, scenario: &str| {
+            cells
+                .iter()
+                .position(|cell| cell.channel == channel && cell.scenario == scenario)
+        };
+        let benchmark = |name: &str| overheads.rows.iter().position(|row| row.benchmark == name);
+        self.channels
+            .sort_by_cached_key(|result| cell(&result.channel, &result.scenario));
+        self.overheads
+            .sort_by_cached_key(|overhead| benchmark(&overhead.benchmark));
+        self.skipped.sort_by_cached_key(|skipped| {
+            (
+                benchmark(&skipped.what),
+                cell(&skipped.what, &skipped.scenario),
+            )
+        });
+        self.complete = self.unfinished() == 0;
+    }
+
     /// How many channels' results and benchmarks' rows are still to come.
     pub fn unfinished(&self) -> usize {
         self.pending().count() + self.pending_rows().count()

@@ -40,19 +40,25 @@ static struct clone *copy(struct pool *pool) {
     return clone;
 }
 
+void use_kernel(struct domain *domain, struct clone *clone) {
+    domain->kernel = clone;
+    set_table(domain->program.space.directory, KERNEL_BASE, clone->table);
+}
+
 bool clone_kernel(struct domain *domain) {
     struct clone *clone = copy(&domain->pool);
-    if (clone) {
-        domain->kernel = clone;
-        set_table(domain->space.directory, KERNEL_BASE, clone->table);
-    }
+    if (clone)
+        use_kernel(domain, clone);
     return clone;
 }
 
 /* A domain runs on one core, so once this core has left the old clone, nothing uses it. */
-static _Noreturn void destroy_previous(struct thread *thread) {
-    struct domain *domain = thread->domain;
+void destroy_previous_kernel(struct domain *domain) {
     destroy(&domain->pool, domain->previous_kernel);
+    domain->previous_kernel = NULL;
+}
+
+static _Noreturn void arrive(struct thread *thread) {
     thread->r[0] = STATUS_OK;
     unlock();
     return_to(thread);
@@ -65,6 +71,6 @@ void replace_kernel(struct thread *thread) {
         return;
     domain->previous_kernel = domain->kernel;
     domain->kernel = clone;
-    enter_kernel(thread, destroy_previous, &domain->space.directory[KERNEL_BASE / SECTION_BYTES],
+    enter_kernel(thread, arrive, &thread->space.directory[KERNEL_BASE / SECTION_BYTES],
                  table_entry(clone->table));
 }

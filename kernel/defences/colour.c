@@ -4,16 +4,25 @@
  */
 #include "kernel/defences/defences.h"
 
+/* kernel.ld */
+extern char first_frame[];
+
 static uint32_t all_colours(void) {
     return settings.l2.bytes / settings.l2.ways / PAGE_BYTES;
 }
 
 struct pool pool_of(uint32_t domain) {
-    uint32_t colours = settings.colour ? all_colours() / DOMAINS : all_colours();
-    return (struct pool){.next = domain ? FRAMES_MIDDLE : FRAMES_BASE,
-                         .end = domain ? USER_BASE : FRAMES_MIDDLE,
-                         .first_colour = settings.colour ? domain * colours : 0,
-                         .colours = colours};
+    uint32_t all = all_colours(), first = all * settings.colour_percent / 100;
+    if (!settings.colour)
+        first = all;
+    else if (!first)
+        first = 1;
+    bool has_the_rest = domain && first < all && !settings.one_partition;
+    uintptr_t boundary = settings.large_first ? FRAMES_LATE : FRAMES_MIDDLE;
+    return (struct pool){.next = domain ? boundary : (uintptr_t)first_frame,
+                         .end = domain ? USER_BASE : boundary,
+                         .first_colour = has_the_rest ? first : 0,
+                         .colours = has_the_rest ? all - first : first};
 }
 
 static void *take_unused(struct pool *pool) {

@@ -12,8 +12,10 @@ void return_frame(struct pool *pool, void *frame);
 
 /* clone.c */
 bool clone_kernel(struct domain *domain);
+void use_kernel(struct domain *domain, struct clone *clone);
 /* Returns only if there is too little memory. */
 void replace_kernel(struct thread *thread);
+void destroy_previous_kernel(struct domain *domain);
 
 /* flush.c */
 void flush_core(void);

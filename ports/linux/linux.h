@@ -13,6 +13,25 @@ void linux_apply_mitigations(void);
 void linux_open_objects(void);
 void linux_report_timer(void);
 
+/* An argument with which this program exits at once. */
+#define LINUX_ONLY_EXIT "--exit"
+
+/* Starts a child that ends with the probe. Returns whether this is the probe. */
+bool linux_fork(void);
+
+/* ipc.c: each call goes to a child of the probe, and back. */
+void linux_start_pipe_server(void);
+void linux_call_by_pipe(void);
+void linux_start_futex_server(void);
+void linux_call_by_futex(void);
+
+/* program.c: the user's program, which the arguments after the job describe. */
+extern char **linux_program_arguments;
+void linux_prepare_program(void);
+void linux_before_program(void);
+void linux_run_program(void);
+void linux_after_program(void);
+
 /* The reason, followed by what errno says. */
 const char *linux_because(const char *reason);
 

@@ -1,4 +1,5 @@
-/* Starts the two domains as pinned processes. The one argument is the job. */
+/* Starts the two domains as pinned processes. The arguments are the job, and any program of the
+ * user's. */
 #include "ports/linux/linux.h"
 
 #include <errno.h>
@@ -10,8 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* In the probe, the sender's process. */
-static volatile pid_t sender;
+/* In the probe: the sender's process, and the one that answers its messages. */
+static volatile pid_t sender, server;
+
+char **linux_program_arguments;
 
 const char *linux_because(const char *reason) {
     static char text[192];
@@ -29,12 +32,17 @@ void port_write(const char *line, size_t length) {
     }
 }
 
-void port_exit(bool success) {
-    /* Reaped here, since a container may have no init that would. */
-    if (sender > 0) {
-        kill(sender, SIGKILL);
-        waitpid(sender, NULL, 0);
+/* Reaped here, since a container may have no init that would. */
+static void end(pid_t child) {
+    if (child > 0) {
+        kill(child, SIGKILL);
+        waitpid(child, NULL, 0);
     }
+}
+
+void port_exit(bool success) {
+    end(sender);
+    end(server);
     _exit(!success);
 }
 
@@ -69,11 +77,26 @@ static void die_with(pid_t parent, int signal_number) {
         port_exit(false);
 }
 
+bool linux_fork(void) {
+    pid_t probe = getpid();
+    if ((server = fork()) < 0)
+        tp_fail(linux_because("cannot start a second process"));
+    if (!server) {
+        sender = 0;
+        die_with(probe, SIGKILL);
+    }
+    return server;
+}
+
 int main(int count, char **arguments) {
-    if (count != 2) {
+    /* What the fork-exec benchmarks start. */
+    if (count == 2 && !strcmp(arguments[1], LINUX_ONLY_EXIT))
+        return 0;
+    if (count < 2) {
         fputs("this program takes one job from tpbench\n", stderr);
         return 2;
     }
+    linux_program_arguments = arguments + 2;
     signal(SIGTERM, stop);
     signal(SIGINT, stop);
     signal(SIGPIPE, SIG_IGN);

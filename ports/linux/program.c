@@ -17,8 +17,6 @@ enum { DIRECTORY, INPUT_KIND, INPUT, EXPECT, COMMAND };
 #define OUTPUT_BYTES (256 << 20)
 #define SHOWN_BYTES 100
 
-__attribute__((weak)) char **linux_program_arguments;
-
 static int input, output, status;
 
 static int memory_file(void) {

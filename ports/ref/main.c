@@ -5,12 +5,14 @@
 
 const struct boot_info *ref_info;
 
-_Noreturn void ref_start(const struct boot_info *info) {
+_Noreturn void ref_start(const struct boot_info *info, bool only_ends) {
+    if (only_ends)
+        ref_call(CALL_END, 0, 0, 0);
     ref_info = info;
     sabre_clocks = (struct sabre_clocks){info->spare_counter, info->timer, info->concurrent};
     tp_load_job(info->job, info->domain ? TP_SENDER : TP_PROBE);
     for (uint64_t left = tp_param("reclone", 0); left; left--)
-        if (ref_call(CALL_RECLONE, 0, 0, 0).status != STATUS_OK)
+        if (ref_call(CALL_RECLONE, 0, 0, 0).status || ref_call(CALL_DESTROY, 0, 0, 0).status)
             tp_fail("the kernel could not be cloned again");
     tp_main();
 }

@@ -29,7 +29,7 @@ bool port_rendezvous(void) {
         turn_start = replied + 2 * tp_job.slice_ticks;
     } else {
         ref_call(CALL_RECEIVE, ENDPOINT_SHARED, 0, 0);
-        if (!ref_info->concurrent)
+        if (!ref_info->concurrent && !tp_job.alone)
             port_end_turn();
         tp_ticks now = port_now();
         turn_start = now + tp_job.slice_ticks;

@@ -16,6 +16,8 @@ enum {
 
 #define EPIT_HZ 66000000
 #define FRACTION_BITS 24
+#define DIVIDER_SHIFT 4
+#define SLOW_DIVIDER 1000
 
 #define CALIBRATION_COUNTS (EPIT_HZ / 100)
 #define CALIBRATION_LOOKS 1000
@@ -78,4 +80,24 @@ void sabre_report_timer(void) {
     /* The last may still be to come. */
     if (timers_set && tp_job.domain == TP_SENDER)
         tp_fact("missed_interrupts", timers_fired < timers_set ? timers_set - 1 - timers_fired : 0);
+}
+
+/* The EPIT, slowed so that it runs for 18 hours, tells how often the counter has wrapped. */
+tp_ticks port_long_now(void) {
+    static tp_ticks began;
+    volatile uint32_t *timer = sabre_clocks.timer;
+    if (!began) {
+        uint32_t settings =
+            START_FROM_LOAD | PERIPHERAL_CLOCK | (SLOW_DIVIDER - 1) << DIVIDER_SHIFT;
+        timer[CONTROL] = settings;
+        timer[CONTROL] = settings | ENABLE;
+        arch_delay(REST_BETWEEN_LOOKS);
+        began = port_now();
+    }
+    uint32_t reading = (uint32_t)port_now();
+    uint64_t counts = UINT32_MAX - timer[COUNT];
+    tp_ticks roughly = began + counts * tp_job.geometry.timer_hz / (EPIT_HZ / SLOW_DIVIDER);
+    tp_ticks now = roughly + (tp_ticks)(int32_t)(reading - (uint32_t)roughly);
+    sabre_set_clock(now);
+    return now;
 }

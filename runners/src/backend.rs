@@ -5,7 +5,7 @@ use tpbench_datasets::Target;
 use crate::linux::{self, Linux};
 use crate::sabre::{self, Sabre};
 use crate::target_file::Port;
-use crate::{Check, Error, Job, Plan, Sources};
+use crate::{Check, Error, Job, Plan, Sources, Trial};
 
 /// A target that is ready to run jobs.
 pub trait Backend: Sync {
@@ -27,6 +27,11 @@ pub trait Backend: Sync {
     fn resume(&mut self, earlier: &Target) -> Result<(), Error>;
 
     fn start(&self, job: &Job) -> Result<Launch<'_>, Error>;
+
+    /// As `start`, for one run of an overhead benchmark.
+    fn start_trial(&self, _trial: &Trial) -> Result<Launch<'_>, Error> {
+        Ok(Launch::Skipped("this target runs no benchmarks".to_owned()))
+    }
 }
 
 pub enum Launch<'a> {
@@ -37,7 +42,7 @@ pub enum Launch<'a> {
 }
 
 /// Where and when a job's slots should lie.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Schedule {
     pub probe_core: u32,
     pub sender_core: u32,

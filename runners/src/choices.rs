@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tpbench_datasets::{Cell, Transport};
+use tpbench_datasets::{Cell, Settings, Transport};
 
 use crate::target_file::Port;
 use crate::{CHANNELS, Channel, Error, TargetFile};
@@ -29,6 +29,22 @@ pub struct Choices {
     pub ablate: bool,
     /// The value of `--kernel`.
     pub kernel: Option<PathBuf>,
+    /// With `None`, naming channels or benchmarks leaves the other half out.
+    pub only: Option<Only>,
+    pub benchmarks: Vec<String>,
+    /// How many independent runs or boots each overhead gets.
+    pub runs: Option<u64>,
+    /// Whether the workloads have the paper's sizes.
+    pub full_size: bool,
+    /// The user's own programs, for `splash`.
+    pub programs: Option<PathBuf>,
+}
+
+/// One half of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Only {
+    Channels,
+    Overheads,
 }
 
 impl Default for Choices {
@@ -47,6 +63,11 @@ impl Default for Choices {
             model: Vec::new(),
             ablate: false,
             kernel: None,
+            only: None,
+            benchmarks: Vec::new(),
+            runs: None,
+            full_size: false,
+            programs: None,
         }
     }
 }
@@ -54,6 +75,8 @@ impl Default for Choices {
 /// Each channel in each scenario, in the order of the table.
 pub(crate) fn cells(file: &TargetFile, choices: &Choices) -> Result<Vec<Cell>, Error> {
     let channels: Vec<_> = match &*choices.channels {
+        _ if choices.only == Some(Only::Overheads) => Vec::new(),
+        [] if choices.only.is_none() && !choices.benchmarks.is_empty() => Vec::new(),
         [] => CHANNELS.iter().collect(),
         names => names
             .iter()
@@ -80,14 +103,22 @@ fn scenarios(
     choices: &Choices,
     channel: &Channel,
 ) -> Result<Vec<String>, Error> {
+    let mut names = chosen_scenarios(file, choices)?;
+    names.retain(|name| file.scenario(name).is_ok_and(|scenario| !scenario.alone));
+    if choices.scenarios.is_empty()
+        && let Some(raw) = names.iter_mut().find(|name| *name == "raw")
+    {
+        file.settings(channel).baseline().clone_into(raw);
+    }
+    Ok(names)
+}
+
+/// Those that the user named, or else the target's usual ones, and any ablations.
+pub(crate) fn chosen_scenarios(file: &TargetFile, choices: &Choices) -> Result<Vec<String>, Error> {
     let mut names = choices.scenarios.clone();
     if names.is_empty() {
-        let settings = file.settings(channel);
         let usual = file.scenarios.iter().filter(|scenario| scenario.default);
-        names.extend(usual.map(|scenario| match &*scenario.name {
-            "raw" => settings.baseline().to_owned(),
-            name => name.to_owned(),
-        }));
+        names.extend(usual.map(|scenario| scenario.name.clone()));
     }
     if choices.ablate {
         let all = file.scenarios.iter().map(|scenario| &scenario.name);
@@ -110,6 +141,38 @@ fn scenarios(
         .iter()
         .try_for_each(|name| file.scenario(name).map(drop))?;
     Ok(names)
+}
+
+/// Refuses a flag that would have no effect, and a plan with nothing in it.
+pub(crate) fn check_halves(choices: &Choices, settings: &Settings) -> Result<(), Error> {
+    let rows = &settings.overheads.rows;
+    let has = |name: &str| rows.iter().any(|row| row.benchmark == name);
+    let idle = [
+        (
+            "--channel",
+            !choices.channels.is_empty() && settings.cells.is_empty(),
+        ),
+        ("--programs", choices.programs.is_some() && !has("splash")),
+        ("--runs", choices.runs.is_some() && rows.is_empty()),
+        ("--full-size", choices.full_size && rows.is_empty()),
+    ];
+    let help = "check --only, --channel, --benchmark and --scenario, and the target file's [[benchmark]] entries";
+    if let Some(name) = choices.benchmarks.iter().find(|name| !has(name)) {
+        return Err(Error::usage(
+            format!("this run has nothing of `{name}` to time"),
+            help,
+        ));
+    }
+    match idle.iter().find(|(_, idle)| *idle) {
+        Some((flag, _)) => Err(Error::usage(
+            format!("this run has nothing that {flag} applies to"),
+            help,
+        )),
+        None if settings.cells.is_empty() && rows.is_empty() => {
+            Err(Error::usage("this run has nothing to measure", help))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Where the target's image runs, or `None` for a target that runs on the host.

@@ -9,8 +9,17 @@ use rayon::prelude::*;
 use crate::{Error, Sources};
 
 /// The folders that every port builds.
-const COMMON: [&str; 3] = ["harness", "probes", "senders"];
-const FLAGS: [&str; 5] = ["-std=gnu11", "-O2", "-Wall", "-Wextra", "-I."];
+const COMMON: [&str; 4] = ["harness", "probes", "senders", "workloads"];
+/// Only these may use the FPU unasked. Anywhere else that would show in the `fpu` channel.
+const COMPUTING: &str = "workloads/splash/";
+const FLAGS: [&str; 6] = [
+    "-std=gnu11",
+    "-O2",
+    "-Wall",
+    "-Wextra",
+    "-I.",
+    "-fno-math-errno",
+];
 const OUTPUT: &str = "program";
 const SHOWN_LINES: usize = 20;
 
@@ -19,6 +28,8 @@ pub(crate) struct Compiler {
     pub command: Vec<String>,
     /// Given after every other flag.
     pub extra: &'static [&'static str],
+    /// Lets the compute workloads use the FPU.
+    pub floating: &'static [&'static str],
     /// How to get it, or mend it.
     pub remedy: &'static str,
 }
@@ -44,8 +55,9 @@ impl Compiler {
         sources: &Sources,
         folders: &[&str],
         flags: &[&str],
+        files: &[(&str, &[u8])],
     ) -> Result<Vec<u8>, Error> {
-        self.link(sources, &[&COMMON, folders].concat(), flags, &[])
+        self.link(sources, &[&COMMON, folders].concat(), flags, files)
     }
 
     /// Links only the sources in `folders`, which may include the named `files`.
@@ -77,6 +89,12 @@ impl Compiler {
             let arguments = FLAGS
                 .into_iter()
                 .chain(own)
+                .chain(
+                    self.floating
+                        .iter()
+                        .copied()
+                        .filter(|_| unit.starts_with(COMPUTING)),
+                )
                 .chain(["-c", unit, "-o", &object]);
             self.run(root.path(), arguments).map(|_| object.clone())
         };

@@ -4,7 +4,7 @@ use serde::Serialize;
 use tpbench_datasets::{Cell, Transport};
 
 use crate::sampler::Sampler;
-use crate::{Backend, Choices, Error, Launch, Plan, Role, TargetFile};
+use crate::{Backend, Choices, Error, Launch, Only, Plan, Role, TargetFile};
 
 const TRIAL_SAMPLES: u64 = 8;
 
@@ -63,6 +63,7 @@ pub(crate) fn try_everything(
     let choices = Choices {
         samples: Some(TRIAL_SAMPLES),
         on,
+        only: Some(Only::Channels),
         ..Choices::default()
     };
     let plan = Plan::new(file.clone(), &choices)?;
@@ -76,7 +77,7 @@ pub(crate) fn try_everything(
             format!("channel {}", cell.channel),
         )?);
     }
-    for scenario in &file.scenarios {
+    for scenario in file.scenarios.iter().filter(|scenario| !scenario.alone) {
         let cell = Cell {
             scenario: scenario.name.clone(),
             ..cells[0].clone()

@@ -56,13 +56,68 @@ impl Job {
             false => self.scenario.placement,
         }
     }
+}
 
-    pub(crate) fn slice_ticks(&self, timer_hz: u64) -> u64 {
-        self.slice_us.unwrap_or(0).saturating_mul(timer_hz) / 1_000_000
+/// What a back end must know of a job or a trial.
+pub(crate) trait Work {
+    fn placement(&self) -> Placement;
+
+    fn slice_us(&self) -> Option<u64>;
+
+    fn params(&self) -> &BTreeMap<String, u64>;
+
+    /// As `tp_load_job` reads it. Its own parameters override the target's.
+    fn text(&self, target: &BTreeMap<String, u64>) -> String;
+
+    fn slice_ticks(&self, timer_hz: u64) -> u64 {
+        self.slice_us().unwrap_or(0).saturating_mul(timer_hz) / 1_000_000
     }
 
-    /// The job as `tp_load_job` reads it. Its own parameters override the target's.
-    pub(crate) fn text(&self, target: &BTreeMap<String, u64>) -> String {
+    /// Whether one timing may outlast a slice.
+    fn is_long(&self) -> bool {
+        false
+    }
+
+    /// Whether its two cores must share the last-level cache.
+    fn needs_shared_cache(&self) -> bool {
+        false
+    }
+
+    fn is_on(&self, key: &str) -> bool {
+        self.params().get(key).is_some_and(|&value| value > 0)
+    }
+}
+
+/// The first of two equal keys counts, so no parameter can override one in `head`.
+pub(crate) fn job_text(
+    head: String,
+    own: &BTreeMap<String, u64>,
+    target: &BTreeMap<String, u64>,
+) -> String {
+    let params: BTreeMap<_, _> = target.iter().chain(own).collect();
+    params
+        .iter()
+        .fold(head, |text, (key, value)| format!("{text} {key}={value}"))
+}
+
+impl Work for Job {
+    fn placement(&self) -> Placement {
+        self.placement()
+    }
+
+    fn needs_shared_cache(&self) -> bool {
+        self.channel.across_cores
+    }
+
+    fn slice_us(&self) -> Option<u64> {
+        self.slice_us
+    }
+
+    fn params(&self) -> &BTreeMap<String, u64> {
+        &self.params
+    }
+
+    fn text(&self, target: &BTreeMap<String, u64>) -> String {
         let role = match self.role {
             Role::Measurement | Role::Control(ControlKind::Repeat) => match self.scenario.silent {
                 true => Role::Control(ControlKind::Silent),
@@ -70,9 +125,6 @@ impl Job {
             },
             role => role,
         };
-        let mut params = target.clone();
-        params.extend(self.params.clone());
-        // The first of two equal keys counts, so no parameter can override these.
         let head = format!(
             "channel={} role={role} tag={} seed={} symbols={} samples={} batch={}",
             self.channel.name,
@@ -82,8 +134,6 @@ impl Job {
             self.samples,
             self.batch
         );
-        params
-            .iter()
-            .fold(head, |text, (key, value)| format!("{text} {key}={value}"))
+        job_text(head, &self.params, target)
     }
 }

@@ -17,10 +17,10 @@ mod judge;
 mod linux;
 mod looks;
 mod measure;
+mod overheads;
 mod pairing;
 mod plan;
 mod process;
-#[allow(dead_code, unused_imports)]
 mod programs;
 mod records;
 mod resume;
@@ -35,11 +35,13 @@ mod trace;
 
 pub use backend::{Backend, Console, Heard, Launch, Schedule, check_target, open_target};
 pub use channels::{CHANNELS, Channel};
-pub use choices::Choices;
+pub use choices::{Choices, Only};
 pub use doctor::Check;
 pub use error::Error;
 pub use job::{Job, Role};
+pub use overheads::{BENCHMARKS, Benchmark, MAX_RUNS, Trial};
 pub use plan::{MAX_SAMPLES, Plan};
+pub use programs::Program;
 pub use resume::reopen;
 pub use run::{Observer, run};
 pub use sabre::offline::{BootImage, Import};

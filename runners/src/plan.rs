@@ -3,10 +3,14 @@
 use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
-use tpbench_datasets::{Cell, ControlKind, FORMAT, Results, Settings, Target, Timing, Transport};
+use tpbench_datasets::{
+    Cell, ControlKind, FORMAT, OverheadSettings, Results, Settings, Target, Timing, Transport,
+};
 
-use crate::choices::{cells, kernel, transport};
-use crate::{Channel, Choices, Error, Job, Role, TargetFile, looks};
+use crate::choices::{cells, check_halves, kernel, transport};
+use crate::overheads::{MAX_RUNS, rows};
+use crate::programs::Manifest;
+use crate::{Channel, Choices, Error, Job, Only, Role, TargetFile, looks};
 
 /// The largest budget of samples for one result.
 pub const MAX_SAMPLES: u64 = 100_000_000;
@@ -30,11 +34,24 @@ pub struct Plan {
     pub file: TargetFile,
     pub settings: Settings,
     pub seed: u64,
+    pub(crate) programs: Option<Manifest>,
 }
 
 impl Plan {
     pub fn new(file: TargetFile, choices: &Choices) -> Result<Self, Error> {
         let cells = cells(&file, choices)?;
+        let programs = choices
+            .programs
+            .as_deref()
+            .map(Manifest::read)
+            .transpose()?;
+        let manifest = programs.as_ref().map(Manifest::parse).transpose()?;
+        let overheads = OverheadSettings {
+            rows: rows(&file, choices, manifest.as_ref())?,
+            runs: choices.runs,
+            full_size: choices.full_size,
+            programs,
+        };
         let settings = Settings {
             target: choices.target.clone(),
             target_file: file.text.clone(),
@@ -47,8 +64,9 @@ impl Plan {
             model: choices.model.clone(),
             kernel: kernel(&file, choices)?,
             image: false,
-            overheads: Default::default(),
+            overheads,
         };
+        check_halves(choices, &settings)?;
         Self::stored(settings, choices.seed)
     }
 
@@ -60,6 +78,16 @@ impl Plan {
                 format!("give --samples between 1 and {MAX_SAMPLES}"),
             ));
         }
+        if let Some(runs) = settings
+            .overheads
+            .runs
+            .filter(|n| !(1..=MAX_RUNS).contains(n))
+        {
+            return Err(Error::usage(
+                format!("cannot take {runs} runs"),
+                format!("give --runs between 1 and {MAX_RUNS}"),
+            ));
+        }
         let options = mi_estimator::Options {
             alpha: settings.alpha,
             resolution_bits: settings.resolution_bits,
@@ -68,6 +96,12 @@ impl Plan {
         options.validate()?;
         let file = TargetFile::parse(&settings.target, &settings.target_file)?;
         let plan = Self {
+            programs: settings
+                .overheads
+                .programs
+                .as_ref()
+                .map(Manifest::parse)
+                .transpose()?,
             file,
             settings,
             seed,
@@ -155,7 +189,10 @@ impl Plan {
 
     /// The choices that name everything in this plan.
     pub fn choices(&self) -> Choices {
-        let Settings { cells, .. } = &self.settings;
+        let Settings {
+            cells, overheads, ..
+        } = &self.settings;
+        let rows = &overheads.rows;
         Choices {
             target: self.settings.target.clone(),
             channels: cells.iter().map(|cell| cell.channel.clone()).collect(),
@@ -169,7 +206,34 @@ impl Plan {
             model: self.settings.model.clone(),
             ablate: false,
             kernel: self.settings.kernel.as_ref().map(Into::into),
+            only: match (cells.is_empty(), rows.is_empty()) {
+                (true, _) => Some(Only::Overheads),
+                (_, true) => Some(Only::Channels),
+                _ => None,
+            },
+            benchmarks: rows.iter().map(|row| row.benchmark.clone()).collect(),
+            runs: overheads.runs,
+            full_size: overheads.full_size,
+            programs: overheads
+                .programs
+                .as_ref()
+                .map(|manifest| manifest.path.clone().into()),
         }
+    }
+
+    pub(crate) fn is_untimed(&self) -> bool {
+        match (self.settings.on, &self.file.board) {
+            (Some(Transport::Board), Some(board)) => board.timing == Timing::Untimed,
+            (on, _) => on == Some(Transport::Qemu),
+        }
+    }
+
+    /// The seed of the job or trial that has this key.
+    pub(crate) fn seed_for(&self, key: &str) -> u64 {
+        let digest = Sha256::digest(format!("{} {key}", self.seed));
+        digest[..8]
+            .iter()
+            .fold(0, |seed, &byte| seed << 8 | u64::from(byte))
     }
 
     pub fn job(&self, cell: &Cell, role: Role) -> Result<Job, Error> {
@@ -184,10 +248,7 @@ impl Plan {
             usual = usual.min(IMAGE_SAMPLES);
         }
         let batch = tuning.batch.unwrap_or(self.file.batch);
-        let untimed = match (self.settings.on, &self.file.board) {
-            (Some(Transport::Board), Some(board)) => board.timing == Timing::Untimed,
-            (on, _) => on == Some(Transport::Qemu),
-        };
+        let untimed = self.is_untimed();
         let asked = self.settings.samples.unwrap_or(if untimed {
             usual.min(UNTIMED_SAMPLES)
         } else {
@@ -208,8 +269,6 @@ impl Plan {
             ),
             Role::Control(_) => (asked.max(usual), batch.min(CONTROL_BATCH)),
         };
-        let key = format!("{} {} {} {role}", self.seed, cell.channel, cell.scenario);
-        let digest = Sha256::digest(key);
         let mut params = tuning.params;
         params.extend(scenario.params.clone());
         Ok(Job {
@@ -221,9 +280,7 @@ impl Plan {
             scenario,
             params,
             role,
-            seed: digest[..8]
-                .iter()
-                .fold(0, |seed, &byte| seed << 8 | u64::from(byte)),
+            seed: self.seed_for(&format!("{} {} {role}", cell.channel, cell.scenario)),
             samples,
             batch: batch.min(samples),
             alpha: self.settings.alpha / self.settings.cells.len() as f64,

@@ -38,5 +38,22 @@ pub fn reopen(results: &mut Results, directory: &RunDir) -> Vec<String> {
         ));
         false
     });
+    // A benchmark's rows are set against each other run by run, so they are timed again together.
+    let damaged = |results: &Results| {
+        results.overheads.iter().find_map(|overhead| {
+            let timings = overhead.timings.as_ref()?;
+            let intact = directory.is_intact(&timings.samples_file, &timings.samples_sha256);
+            (!intact).then(|| (overhead.benchmark.clone(), timings.samples_file.clone()))
+        })
+    };
+    while let Some((benchmark, file)) = damaged(results) {
+        results
+            .overheads
+            .retain(|overhead| overhead.benchmark != benchmark);
+        results.skipped.retain(|skipped| skipped.what != benchmark);
+        reasons.push(format!(
+            "{benchmark} is timed again, because {file} is missing or has changed"
+        ));
+    }
     reasons
 }

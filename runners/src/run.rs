@@ -6,12 +6,15 @@ use std::thread;
 use tpbench_datasets::{Cell, Results, RunDir, Skipped};
 
 use crate::measure::Bench;
-use crate::{Backend, Error, Job, Plan};
+use crate::{Backend, Error, Job, Plan, Trial};
 
 /// Told of progress, only ever between two batches: nothing may print during a measurement.
 pub trait Observer: Sync {
     /// A job is about to take a batch, having drawn this many samples.
     fn sampling(&self, _job: &Job, _drawn: u64) {}
+
+    /// A trial is about to start. Its row has this many runs.
+    fn timing(&self, _trial: &Trial, _runs: u64) {}
 
     /// `results.json` has just been rewritten.
     fn stored(&self, _results: &Results, _directory: &RunDir) -> Result<(), Error> {
@@ -34,16 +37,35 @@ pub fn run(
         observer,
     };
     store(&bench, results)?;
+    measure_channels(&bench, results)?;
+    time_overheads(&bench, results)
+}
+
+/// On a host the rounds span every benchmark, so that each row's runs lie far apart. Boots are
+/// slow, so there each benchmark is stored before the next begins.
+fn time_overheads(bench: &Bench, results: &mut Results) -> Result<(), Error> {
+    let pending: Vec<_> = results.pending_rows().cloned().collect();
+    let on_host = bench.plan.settings.on.is_none();
+    for rows in pending.chunk_by(|one, other| on_host || one.benchmark == other.benchmark) {
+        let (overheads, skipped) = bench.time(rows)?;
+        results.overheads.extend(overheads);
+        results.skipped.extend(skipped);
+        store(bench, results)?;
+    }
+    Ok(())
+}
+
+fn measure_channels(bench: &Bench, results: &mut Results) -> Result<(), Error> {
     let pending: Vec<_> = results.pending().cloned().collect();
     let (queue, results) = (Mutex::new(pending.iter()), Mutex::new(results));
     let next = || locked(&queue).next();
     let work = || {
-        let outcome = std::iter::from_fn(next).try_for_each(|cell| settle(&bench, cell, &results));
+        let outcome = std::iter::from_fn(next).try_for_each(|cell| settle(bench, cell, &results));
         // After an error, the other threads finish what they have begun and no more.
         locked(&queue).by_ref().for_each(drop);
         outcome
     };
-    let threads = if backend.is_parallel() {
+    let threads = if bench.backend.is_parallel() {
         rayon::current_num_threads()
     } else {
         1
@@ -62,7 +84,7 @@ pub fn run(
     })
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -81,20 +103,8 @@ fn settle(bench: &Bench, cell: &Cell, results: &Mutex<&mut Results>) -> Result<(
     store(bench, &mut results)
 }
 
-/// In the plan's order, whichever finished first.
 fn store(bench: &Bench, results: &mut Results) -> Result<(), Error> {
-    let place = |channel: &str, scenario: &str| {
-        let mut cells = bench.plan.settings.cells.iter();
-        cells.position(|cell| cell.channel == channel && cell.scenario == scenario)
-    };
-    results
-        .channels
-        .sort_by_cached_key(|result| place(&result.channel, &result.scenario));
-    results
-        .skipped
-        .sort_by_cached_key(|skipped| place(&skipped.what, &skipped.scenario));
-    let complete = results.pending().next().is_none();
-    results.complete = complete;
+    results.tidy();
     bench.directory.save(results)?;
     bench.observer.stored(results, bench.directory)
 }

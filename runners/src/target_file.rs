@@ -7,12 +7,13 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use crate::overheads::{Entry, MAX_RUNS};
 use crate::{Channel, Error, MAX_SAMPLES, Sources, board, extends};
 
 const HELP: &str = "docs/targets.md describes target files, and docs/boards.md their [board] table";
 const MAX_BYTES: u64 = 1 << 20;
 const MAX_BATCH: u64 = 100_000;
-const MAX_SLICE_US: u64 = 1_000_000;
+pub(crate) const MAX_SLICE_US: u64 = 1_000_000;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,12 +33,21 @@ pub struct TargetFile {
     pub scenarios: Vec<Scenario>,
     #[serde(default, rename = "channel")]
     channels: BTreeMap<String, ChannelSettings>,
+    /// How many independent runs or boots an overhead gets, where runs differ.
+    #[serde(default = "default_runs")]
+    pub(crate) runs: u64,
+    #[serde(default, rename = "benchmark")]
+    pub(crate) benchmarks: Vec<Entry>,
     pub(crate) board: Option<board::Settings>,
     /// Only in a file that has not yet been laid over the one that it names.
     extends: Option<String>,
     /// The file as it was written, with what it inherits.
     #[serde(skip)]
     pub(crate) text: String,
+}
+
+fn default_runs() -> u64 {
+    tpbench_datasets::LEAST_RUNS as u64
 }
 
 fn default_stall_seconds() -> u32 {
@@ -57,7 +67,7 @@ pub(crate) enum Port {
 
 impl Port {
     /// A mistyped key would otherwise measure no defence under a defence's name.
-    fn check_params(self, params: &BTreeMap<String, u64>) -> Result<(), String> {
+    pub(crate) fn check_params(self, params: &BTreeMap<String, u64>) -> Result<(), String> {
         const COMMON: &[&str] = &[
             "line_bytes",
             "l1d_bytes",
@@ -73,6 +83,7 @@ impl Port {
             "memory_bytes",
             "set_stride",
             "pause_readings",
+            "working_bytes",
         ];
         let own = match self {
             Self::Linux => crate::linux::PARAMS,
@@ -102,6 +113,9 @@ pub struct Scenario {
     /// Whether its sender ignores its input.
     #[serde(default)]
     pub silent: bool,
+    /// Whether the probe's domain has the core to itself. Only benchmarks run in it.
+    #[serde(default)]
+    pub alone: bool,
     #[serde(default)]
     pub placement: Placement,
     /// Channels whose very effect this defence removes, so that planting it here shows nothing.
@@ -233,6 +247,10 @@ impl TargetFile {
         within("samples", Some(self.samples), MAX_SAMPLES)?;
         within("batch", Some(self.batch), MAX_BATCH)?;
         within("slice_us", self.slice_us, MAX_SLICE_US)?;
+        within("runs", Some(self.runs), MAX_RUNS)?;
+        self.benchmarks
+            .iter()
+            .try_for_each(|entry| entry.check(self))?;
         within("stall_seconds", Some(self.stall_seconds.into()), 86_400)?;
         if !self.scenarios.iter().any(|scenario| scenario.default) {
             return Err("no scenario has `default = true`".to_owned());
@@ -242,6 +260,9 @@ impl TargetFile {
             within("most_samples", scenario.most_samples, MAX_SAMPLES)?;
             within("least_slice_us", scenario.least_slice_us, MAX_SLICE_US)?;
             self.port.check_params(&scenario.params)?;
+            if scenario.params.contains_key("alone") {
+                return Err("a scenario takes `alone = true` beside its `params`".to_owned());
+            }
             if self.scenarios[..at]
                 .iter()
                 .any(|earlier| earlier.name == scenario.name)

@@ -7,6 +7,8 @@
 
 /* The working set that matters is the part of the tree that one body sees, which grows as log n. */
 #define CACHE_QUARTERS 8
+/* With room for the deepest tree, and for the first state of the bodies. */
+#define MEMORY_QUARTERS 15
 #define PERIOD 16
 #define DRIFT_TIME (1.0 / 512)
 #define KICK_TIME (PERIOD * DRIFT_TIME)
@@ -207,4 +209,4 @@ static bool check(void) {
 }
 
 const struct tp_program tp_program_barnes = {
-    .setup = setup, .reset = reset, .run = run, .check = check, .cache_quarters = CACHE_QUARTERS};
+    .setup = setup, .reset = reset, .run = run, .check = check, .cache_quarters = MEMORY_QUARTERS};

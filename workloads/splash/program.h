@@ -6,8 +6,8 @@
 
 struct tp_program {
     /*
-     * Takes its memory from tp_memory(), once. Its working set is a fixed multiple of `cache_bytes`,
-     * as nearly as its algorithm allows.
+     * Takes its memory from tp_memory(), once. Its working set is a fixed multiple of
+     * `cache_bytes`, as nearly as its algorithm allows.
      */
     void (*setup)(size_t cache_bytes);
     /* Writes the input, which is the same every time and on every target. */
@@ -16,7 +16,7 @@ struct tp_program {
     void (*run)(void);
     /* Whether the answer is right. */
     bool (*check)(void);
-    /* That multiple, in quarters. */
+    /* The most memory that it takes, in quarters of `cache_bytes`. */
     size_t cache_quarters;
 };
 

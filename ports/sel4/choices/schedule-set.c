@@ -4,10 +4,10 @@
 /* Entry 0 is the one that is running at first. */
 #define FIRST_ENTRY 1
 
-void alternate_domains(seL4_Word kernel_ticks) {
-    for (seL4_Uint8 domain = 0; domain < DOMAINS; domain++)
-        must(seL4_DomainSet_ScheduleConfigure(seL4_CapDomain, FIRST_ENTRY + domain, domain,
-                                              kernel_ticks),
+void alternate_domains(seL4_Word kernel_ticks, uint32_t domains) {
+    for (seL4_Uint8 entry = 0; entry < DOMAINS; entry++)
+        must(seL4_DomainSet_ScheduleConfigure(seL4_CapDomain, FIRST_ENTRY + entry,
+                                              entry < domains ? entry : 0, kernel_ticks),
              "cannot set the domain schedule");
     must(seL4_DomainSet_ScheduleSetStart(seL4_CapDomain, FIRST_ENTRY), "cannot start the schedule");
 }

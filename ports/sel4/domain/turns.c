@@ -57,7 +57,7 @@ bool port_rendezvous(void) {
     }
     seL4_Recv(SLOT_OTHER_DOMAIN, NULL);
     turns = 0;
-    tp_ticks now = await_slice().resumed;
+    tp_ticks now = tp_job.alone ? port_now() : await_slice().resumed;
     seL4_SetMR(0, (seL4_Word)now);
     seL4_SetMR(1, (seL4_Word)(now >> 32));
     seL4_Reply(two_words);

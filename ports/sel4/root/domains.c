@@ -1,4 +1,5 @@
 /* Builds a domain: its address space, its copy of the program, its capabilities and its thread. */
+#include "ports/sel4/root/job.h"
 #include "ports/sel4/root/root.h"
 
 #define SLOT_BITS 4
@@ -65,10 +66,18 @@ void start_thread(seL4_CPtr thread, uint32_t domain, enum priority priority,
          "cannot start a thread");
 }
 
-struct domain new_domain(uint32_t index, bool coloured, struct endpoints endpoints, const char *job,
+static struct colours colours_of(uint32_t index, const char *job) {
+    uint32_t all = all_colours(), first = all * number_in(job, "colour_percent", 50) / 100;
+    if (!number_in(job, "colour", 0) || first >= all)
+        return own_space().colours;
+    first = first ? first : 1;
+    bool has_the_rest = index && !number_in(job, "one_partition", 0);
+    return has_the_rest ? (struct colours){first, all - first} : (struct colours){0, first};
+}
+
+struct domain new_domain(uint32_t index, struct endpoints endpoints, const char *job,
                          size_t job_length) {
-    uint32_t half = all_colours() / DOMAINS;
-    struct colours colours = coloured ? (struct colours){index * half, half} : own_space().colours;
+    struct colours colours = colours_of(index, job);
     struct domain domain = {new_space(colours), new_object(seL4_TCBObject, 0, colours)};
     load_program(domain.space);
     map_info(domain.space, index, job, job_length);
@@ -77,7 +86,7 @@ struct domain new_domain(uint32_t index, bool coloured, struct endpoints endpoin
     must(seL4_TCB_Configure(domain.thread, SLOT_ROOT, new_cnode(domain, index, endpoints), guard,
                             domain.space.directory, 0, IPC_BUFFER_ADDRESS, buffer),
          "cannot configure a thread");
-    start_thread(domain.thread, index, PROGRAM_PRIORITY,
+    start_thread(domain.thread, number_in(job, "alone", 0) ? 0 : index, PROGRAM_PRIORITY,
                  (seL4_UserContext){.pc = program_part.entry, .sp = CODE_ADDRESS});
     return domain;
 }

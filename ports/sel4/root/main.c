@@ -35,10 +35,11 @@ static void run_job(const char *job, size_t length) {
     endpoints.root = new_object(seL4_EndpointObject, 0, own_space().colours);
     endpoints.between_domains = new_object(seL4_EndpointObject, 0, own_space().colours);
     for (uint32_t index = 0; index < DOMAINS; index++)
-        domains[index] = new_domain(index, number_in(job, "colour", 0), endpoints, job, length);
+        domains[index] = new_domain(index, endpoints, job, length);
     if (number_in(job, "scrub", 0))
         start_scrubbers();
-    alternate_domains(number_in(job, "slice_kernel_ticks", 1));
+    alternate_domains(number_in(job, "slice_kernel_ticks", 1),
+                      number_in(job, "alone", 0) ? 1 : DOMAINS);
     serve(domains);
     destroy_job_objects();
 }

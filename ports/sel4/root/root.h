@@ -77,7 +77,7 @@ struct endpoints {
     seL4_CPtr root, between_domains;
 };
 
-struct domain new_domain(uint32_t index, bool coloured, struct endpoints endpoints, const char *job,
+struct domain new_domain(uint32_t index, struct endpoints endpoints, const char *job,
                          size_t job_length);
 void start_thread(seL4_CPtr thread, uint32_t domain, enum priority priority,
                   seL4_UserContext registers);
@@ -87,7 +87,7 @@ void start_scrubbers(void);
 void fill_l1_caches(void);
 
 /* One of each pair in choices/ is linked, by what the kernel offers. */
-void alternate_domains(seL4_Word kernel_ticks);
+void alternate_domains(seL4_Word kernel_ticks, uint32_t domains);
 void flush_caches(void);
 
 #endif

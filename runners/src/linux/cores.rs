@@ -3,7 +3,8 @@
 use rustix::thread::{CpuSet, sched_getaffinity};
 
 use super::host::read;
-use crate::{Error, Job, Placement};
+use crate::job::Work;
+use crate::{Error, Placement};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Cores {
@@ -67,10 +68,7 @@ impl Cores {
     }
 
     /// The sender's core, or why there is none.
-    pub fn for_sender(&self, job: &Job) -> Result<u32, &'static str> {
-        if job.channel.across_cores && job.scenario.placement == Placement::SiblingThreads {
-            return Err("this channel runs across cores, and the scenario uses one core's threads");
-        }
+    pub fn for_sender(&self, job: &dyn Work) -> Result<u32, &'static str> {
         match (job.placement(), self.other) {
             (Placement::SameCore, _) => Ok(self.probe),
             (Placement::SiblingThreads, _) => self.sibling.ok_or(
@@ -80,7 +78,7 @@ impl Cores {
                 "it needs two cores, and this process may use only one; give the container or \
                  taskset a second core",
             ),
-            (Placement::SeparateCores, Some((_, false))) if job.channel.across_cores => {
+            (Placement::SeparateCores, Some((_, false))) if job.needs_shared_cache() => {
                 Err("no other core that this process may use shares the probe's last-level cache")
             }
             (Placement::SeparateCores, Some((core, _))) => Ok(core),

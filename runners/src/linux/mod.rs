@@ -6,13 +6,15 @@ mod host;
 mod program;
 
 use std::env;
+use std::ffi::OsString;
 
 use tpbench_datasets::{Platform, Target, Timing};
 
 use crate::backend::check_unchanged;
 use crate::compiler::{Compiler, named_in};
+use crate::job::Work;
 use crate::survey::{Survey, surveyed_params};
-use crate::{Backend, Error, Job, Launch, Placement, Schedule, Sources, TargetFile};
+use crate::{Backend, Error, Job, Launch, Placement, Schedule, Sources, TargetFile, Trial};
 use cores::Cores;
 pub(crate) use doctor::check;
 use program::Program;
@@ -34,6 +36,7 @@ fn compiler() -> Compiler {
     Compiler {
         command: named_in("CC").unwrap_or_else(|| vec!["cc".to_owned()]),
         extra: &[],
+        floating: &[],
         remedy: "install gcc or clang with the C library's headers (on Debian, `apt install \
                  build-essential`), or name one in CC",
     }
@@ -49,13 +52,17 @@ impl Linux {
                 "run the `linux` target on x86-64",
             ));
         }
-        let bytes =
-            compiler().build(sources, &[&arch_folder, "ports/linux"], &["-D_GNU_SOURCE"])?;
+        let bytes = compiler().build(
+            sources,
+            &[&arch_folder, "ports/linux"],
+            &["-D_GNU_SOURCE"],
+            &[],
+        )?;
         let program = Program::new(&bytes, file.stall_seconds)?;
         let cores = Cores::choose()?;
         let job = format!("role=survey probe_core={0} sender_core={0}", cores.probe);
         let survey = Survey::hear(
-            &mut program.start(&job)?,
+            &mut program.start(&job, &[], 0)?,
             "the probes must be allowed to fork, pin themselves, read the cycle counter and run \
              generated code; check the container's seccomp or SELinux policy",
         )?;
@@ -111,6 +118,32 @@ impl Backend for Linux {
             let reason = format!("it needs `slice_us` under [channel.{name}] in the target file");
             return Ok(Launch::Skipped(reason));
         }
+        if job.channel.across_cores && job.scenario.placement == Placement::SiblingThreads {
+            let reason = "this channel runs across cores, and the scenario uses one core's threads";
+            return Ok(Launch::Skipped(reason.to_owned()));
+        }
+        self.launch(job, &[], 0)
+    }
+
+    fn start_trial(&self, trial: &Trial) -> Result<Launch<'_>, Error> {
+        let program = trial
+            .program
+            .as_ref()
+            .map(|program| program.linux_arguments(trial.full_size));
+        match program.unwrap_or(Ok(Ok(Vec::new())))? {
+            Ok(arguments) => self.launch(trial, &arguments, trial.limit_seconds),
+            Err(reason) => Ok(Launch::Skipped(reason)),
+        }
+    }
+}
+
+impl Linux {
+    fn launch(
+        &self,
+        job: &dyn Work,
+        arguments: &[OsString],
+        limit_seconds: u32,
+    ) -> Result<Launch<'_>, Error> {
         let sender_core = match self.cores.for_sender(job) {
             Ok(core) => core,
             Err(reason) => return Ok(Launch::Skipped(reason.to_owned())),
@@ -134,7 +167,9 @@ impl Backend for Linux {
             slice_ticks,
             late_ticks: slice_ticks + timer.hz / 1_000_000 * LATE_US,
         };
-        let process = self.program.start(&job.text(&params))?;
+        let process = self
+            .program
+            .start(&job.text(&params), arguments, limit_seconds)?;
         Ok(Launch::Running(Box::new(process), schedule))
     }
 }

@@ -1,5 +1,6 @@
 //! The compiled port, as an executable in memory.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsRawFd;
@@ -41,9 +42,16 @@ impl Program {
         })
     }
 
-    pub fn start(&self, job: &str) -> Result<Process, Error> {
+    /// It may print nothing for `limit_seconds`, where that is longer than a stall.
+    pub fn start(
+        &self,
+        job: &str,
+        arguments: &[OsString],
+        limit_seconds: u32,
+    ) -> Result<Process, Error> {
         let mut command = Command::new(path_of(&self.file));
-        command.arg0("tpbench-probe").arg(job);
-        Process::spawn(command, "the probe", self.stall_seconds).map_err(cannot_run)
+        command.arg0("tpbench-probe").arg(job).args(arguments);
+        Process::spawn(command, "the probe", self.stall_seconds.max(limit_seconds))
+            .map_err(cannot_run)
     }
 }

@@ -133,6 +133,7 @@ fn newlib_compiler() -> Compiler {
     let prefix = env::var("CROSS_COMPILE").ok().filter(|own| !own.is_empty());
     let prefix = prefix.as_deref().unwrap_or("arm-none-eabi-");
     Compiler {
+        floating: &[],
         command: vec![format!("{prefix}gcc")],
         extra: &[],
         remedy: TOOLCHAIN,

@@ -7,8 +7,9 @@ use tpbench_datasets::{Kernel, Platform};
 use super::image::Image;
 use super::reference::Reference;
 use super::sel4::Sel4;
+use crate::job::Work;
 use crate::target_file::Port;
-use crate::{Error, Job, Plan, Sources};
+use crate::{Error, Plan, Sources};
 
 pub(super) type Params = BTreeMap<String, u64>;
 
@@ -32,22 +33,26 @@ pub(super) trait Firmware: Sync {
     /// two of nanoseconds that an instruction should count as.
     fn on_qemu(&self) -> (u64, u32);
 
+    /// What the first call of `port_code` returns.
+    fn code_address(&self) -> u32;
+
     /// The port's own keys for the survey.
     fn survey_params(&self, timer_hz: u64) -> Params;
 
     /// How the job runs, or why it cannot.
-    fn turns(&self, job: &Job, platform: &Platform) -> Result<Turns, String>;
+    fn turns(&self, job: &dyn Work, platform: &Platform) -> Result<Turns, String>;
 }
 
-/// Builds an image with room for a plan of `plan_bytes`.
+/// Builds an image with room for a plan of `plan_bytes`, and with any `hosted` program of the user's.
 pub(super) fn build(
     plan: &Plan,
     sources: &Sources,
     plan_bytes: usize,
+    hosted: &[u8],
 ) -> Result<Box<dyn Firmware>, Error> {
     Ok(match plan.file.port {
-        Port::Sel4 => Box::new(Sel4::build(plan, sources, plan_bytes)?),
-        _ => Box::new(Reference::build(sources, plan_bytes)?),
+        Port::Sel4 => Box::new(Sel4::build(plan, sources, plan_bytes, hosted)?),
+        _ => Box::new(Reference::build(sources, plan_bytes, hosted)?),
     })
 }
 

@@ -26,6 +26,8 @@ const FLAGS: [&str; 10] = [
     "-Wl,-z,max-page-size=4096,--build-id=none,--strip-all",
 ];
 
+const FLOATING: &[&str] = &["-mfloat-abi=softfp", "-mfpu=vfpv3"];
+
 pub(super) struct Image {
     bytes: Vec<u8>,
     plan_at: usize,
@@ -42,6 +44,7 @@ pub(super) fn cross_compiler() -> Compiler {
         Some(prefix) => Compiler {
             command: vec![format!("{prefix}gcc")],
             extra: &[],
+            floating: FLOATING,
             remedy: "CROSS_COMPILE must be the prefix of a gcc for 32-bit Arm, such as \
                      arm-none-eabi- (on Debian, `apt install gcc-arm-none-eabi`); unset it to use clang",
         },
@@ -50,6 +53,7 @@ pub(super) fn cross_compiler() -> Compiler {
             Compiler {
                 command,
                 extra: &["--target=armv7a-none-eabi", "-fuse-ld=lld"],
+                floating: FLOATING,
                 remedy: "install clang and lld (on Debian, `apt install clang lld`), or \
                          gcc-arm-none-eabi and set CROSS_COMPILE=arm-none-eabi-",
             }

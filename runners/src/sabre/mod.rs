@@ -1,6 +1,7 @@
 //! A kernel on a Sabre, real, modelled or emulated. Each job boots afresh.
 
 mod firmware;
+mod hosted;
 mod image;
 mod launcher;
 mod limits;
@@ -15,9 +16,11 @@ use tpbench_machine::Config;
 
 use crate::backend::check_unchanged;
 use crate::doctor::try_everything;
+use crate::job::Work;
 use crate::survey::{Survey, surveyed_params};
-use crate::{Backend, Check, Error, Job, Launch, Plan, Schedule, Sources};
+use crate::{Backend, Check, Error, Job, Launch, Plan, Schedule, Sources, Trial};
 use firmware::{Firmware, params};
+use hosted::Hosted;
 use launcher::Launcher;
 
 /// Turns that a batch takes beyond its samples, to meet and to warm up.
@@ -25,6 +28,7 @@ const SPARE_TURNS: u64 = 16;
 
 pub(crate) struct Sabre {
     firmware: Box<dyn Firmware>,
+    hosted: Hosted,
     launcher: Launcher,
     target: Target,
 }
@@ -48,7 +52,7 @@ impl Sabre {
         let config = Config::sabre_with(&plan.settings.model)
             .map_err(|error| Error::usage(error, "docs/model.md lists the keys of --model"))?;
         limits::check_config(&config)?;
-        let firmware = firmware::build(plan, sources, image::JOB_BYTES)?;
+        let firmware = firmware::build(plan, sources, image::JOB_BYTES, &[])?;
         let (qemu_hz, qemu_shift) = firmware.on_qemu();
         let launcher = Launcher::new(plan, &config, qemu_shift)?;
         let timing = launcher.timing();
@@ -92,6 +96,7 @@ impl Sabre {
             },
         };
         Ok(Self {
+            hosted: Hosted::build(plan, sources, &*firmware)?,
             firmware,
             launcher,
             target,
@@ -102,7 +107,7 @@ impl Sabre {
 /// A job's text and schedule, or why it is skipped.
 fn prepare(
     firmware: &dyn Firmware,
-    job: &Job,
+    job: &dyn Work,
     platform: &Platform,
 ) -> Result<(String, Schedule), String> {
     let turns = firmware.turns(job, platform)?;
@@ -146,6 +151,25 @@ impl Backend for Sabre {
         let image = self.firmware.image().with_plan(&text)?;
         Ok(Launch::Running(
             self.launcher.boot(&image, job.seed, busy_ticks)?,
+            schedule,
+        ))
+    }
+
+    fn start_trial(&self, trial: &Trial) -> Result<Launch<'_>, Error> {
+        let platform = &self.target.platform;
+        let ready = self
+            .hosted
+            .firmware(trial)
+            .unwrap_or(Ok(&*self.firmware))
+            .and_then(|firmware| Ok((firmware, prepare(firmware, trial, platform)?)));
+        let (firmware, (text, schedule)) = match ready {
+            Ok(ready) => ready,
+            Err(reason) => return Ok(Launch::Skipped(reason)),
+        };
+        let busy_ticks = u64::from(trial.limit_seconds) * platform.timer.hz;
+        let image = firmware.image().with_plan(&text)?;
+        Ok(Launch::Running(
+            self.launcher.boot(&image, trial.seed, busy_ticks)?,
             schedule,
         ))
     }

@@ -6,7 +6,8 @@ use tpbench_datasets::{Kernel, Platform};
 
 use super::firmware::{Firmware, Params, Turns, params};
 use super::image::{Image, cross_compiler, flags};
-use crate::{Error, Job, Placement, Sources};
+use crate::job::Work;
+use crate::{Error, Placement, Sources};
 
 /// The keys that a target file may set for this port.
 pub(crate) const PARAMS: &[&str] = &[
@@ -19,22 +20,29 @@ pub(crate) const PARAMS: &[&str] = &[
     "partition_irqs",
     "reclone",
     "window_us",
+    "alone",
+    "clone_ready",
+    "colour_percent",
+    "one_partition",
 ];
 
 const SURVEY_SLICES_PER_SECOND: u64 = 100;
 /// A slice must outlast a switch, and times are compared by their difference in 32 bits.
 const SLICE_TICKS: RangeInclusive<u64> = 1 << 13..=1 << 29;
+/// As in `kernel/abi.h`.
+const USER_HEAP: u32 = 0x3100_0000;
 const QEMU_GLOBAL_TIMER_HZ: u64 = 100_000_000;
 
 pub(super) struct Reference(Image);
 
 impl Reference {
-    pub fn build(sources: &Sources, plan_bytes: usize) -> Result<Self, Error> {
+    pub fn build(sources: &Sources, plan_bytes: usize, hosted: &[u8]) -> Result<Self, Error> {
         let compiler = cross_compiler();
         let program = compiler.build(
             sources,
             &["arch/arm", "ports/ref", "ports/sabre", "ports/freestanding"],
             &flags(&["-Wl,-T,ports/ref/program.ld"]),
+            &[("hosted.part", hosted)],
         )?;
         let bytes = compiler.link(
             sources,
@@ -67,11 +75,15 @@ impl Firmware for Reference {
         (QEMU_GLOBAL_TIMER_HZ, 0)
     }
 
+    fn code_address(&self) -> u32 {
+        USER_HEAP
+    }
+
     fn survey_params(&self, timer_hz: u64) -> Params {
         params([("slice_ticks", timer_hz / SURVEY_SLICES_PER_SECOND)])
     }
 
-    fn turns(&self, job: &Job, platform: &Platform) -> Result<Turns, String> {
+    fn turns(&self, job: &dyn Work, platform: &Platform) -> Result<Turns, String> {
         let sender_core = match job.placement() {
             Placement::SameCore => 0,
             Placement::SeparateCores if platform.cores.len() > 1 => 1,
@@ -79,7 +91,7 @@ impl Firmware for Reference {
             Placement::SiblingThreads => return Err("a Cortex-A9 core has one thread".to_owned()),
         };
         let slice_ticks = job.slice_ticks(platform.timer.hz);
-        let pad_ns = job.params.get("pad_ns").copied().unwrap_or(0);
+        let pad_ns = job.params().get("pad_ns").copied().unwrap_or(0);
         let pad_ticks = pad_ns.saturating_mul(platform.timer.hz) / 1_000_000_000;
         if !SLICE_TICKS.contains(&slice_ticks) || pad_ticks > slice_ticks / 2 {
             return Err(

@@ -101,7 +101,7 @@ impl Import {
     ) -> Result<(), Error> {
         run(&self.plan, &self.replay, directory, results, observer)?;
         results.skipped.retain(|skipped| skipped.reason != ABSENT);
-        results.complete = results.pending().count() == 0;
+        results.tidy();
         directory.save(results)?;
         observer.stored(results, directory)
     }

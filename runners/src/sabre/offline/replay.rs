@@ -6,10 +6,10 @@ use std::slice::Chunks;
 use tpbench_datasets::{ControlKind, Target};
 
 use super::boots::Boot;
-use super::description::{Description, SURVEYS};
+use super::description::{Description, Planned, SURVEYS};
 use crate::records::{Log, Outcome};
 use crate::tail::Tail;
-use crate::{Backend, Console, Error, Heard, Job, Launch, Role, Schedule};
+use crate::{Backend, Console, Error, Heard, Job, Launch, Role, Schedule, Trial};
 
 pub(super) const ABSENT: &str = "the log holds none of its records";
 const CHUNK_BYTES: usize = 4096;
@@ -58,26 +58,36 @@ impl Backend for Replay {
     }
 
     fn start(&self, job: &Job) -> Result<Launch<'_>, Error> {
-        let Description { jobs, declined, .. } = &self.description;
-        if let Some((_, reason)) = declined.iter().find(|(tag, _)| *tag == job.tag()) {
-            return Ok(Launch::Skipped(reason.clone()));
-        }
         // Without its planted control a result may still be a leak, but never closed.
         if let Some(why) = self.mistimed.get(job.channel.name)
             && job.role == Role::Control(ControlKind::Planted)
         {
             return Ok(Launch::Skipped(why.clone()));
         }
-        let Some(index) = jobs.iter().position(|planned| planned.is(job)) else {
+        self.replay(job.tag(), |planned| planned.is(job))
+    }
+
+    fn start_trial(&self, trial: &Trial) -> Result<Launch<'_>, Error> {
+        self.replay(trial.tag(), |planned| planned.tag == trial.tag())
+    }
+}
+
+impl Replay {
+    fn replay(&self, tag: u32, is_it: impl Fn(&Planned) -> bool) -> Result<Launch<'_>, Error> {
+        let Description { jobs, declined, .. } = &self.description;
+        if let Some((_, reason)) = declined.iter().find(|(other, _)| *other == tag) {
+            return Ok(Launch::Skipped(reason.clone()));
+        }
+        let Some(index) = jobs.iter().position(is_it) else {
             return Ok(Launch::Skipped("the image has no such job".to_owned()));
         };
         let mut bytes = &self.log[self.boot.span_of(SURVEYS + index)];
-        let mark = format!("@tp1 {:08x} ", job.tag());
+        let mark = format!("@tp1 {tag:08x} ");
         if !bytes.windows(mark.len()).any(|at| at == mark.as_bytes()) {
             return Ok(Launch::Skipped(ABSENT.to_owned()));
         }
         // A failure would stop a live run. Here it must not cost the jobs that came after it.
-        let mut whole = Log::new(job.tag());
+        let mut whole = Log::new(tag);
         whole.feed(bytes);
         let mut ending = "its records in the log end early".to_owned();
         if let Some(Outcome::Failed(why)) = whole.outcome {

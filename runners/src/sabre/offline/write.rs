@@ -5,6 +5,7 @@ use tpbench_machine::Config;
 
 use super::description::{Description, Planned, SURVEYS};
 use super::lines::{Body, Line, parts};
+use crate::job::Work;
 use crate::sabre::firmware::{self, Firmware};
 use crate::sabre::{SPARE_TURNS, Sabre, image::JOB_BYTES, prepare, survey_job};
 use crate::target_file::Port;
@@ -42,6 +43,12 @@ impl BootImage {
                 "use --target ref-sabre or --target sel4-sabre",
             ));
         }
+        if choices.programs.is_some() {
+            return Err(Error::usage(
+                "each program of --programs needs a boot of its own, so one image cannot hold them",
+                "time them with `tpbench run` and a [board] table (docs/boards.md)",
+            ));
+        }
         let on = choices.on.unwrap_or(Transport::Board);
         // The board is out of reach, so the model stands in for it in the survey.
         let surveyed_on = match on {
@@ -73,11 +80,11 @@ impl BootImage {
         let (description, jobs) = describe(&plan, &*firmware, target)?;
         let text = script(&description, [vec![survey; SURVEYS], jobs].concat())?;
         let room = (text.len() + 1).next_multiple_of(PAGE_BYTES);
-        let firmware = firmware::build(&plan, sources, room)?;
+        let firmware = firmware::build(&plan, sources, room, &[])?;
         Ok(Self {
             bytes: firmware.image().with_plan(&text)?,
             timing: description.target.timing,
-            results: plan.settings.cells.len(),
+            results: plan.settings.cells.len() + plan.settings.overheads.rows.len(),
             jobs: description.jobs.len(),
             seconds: seconds(&description, &text),
         })
@@ -91,8 +98,23 @@ fn describe(
     target: Target,
 ) -> Result<(Description, Vec<String>), Error> {
     let (mut jobs, mut texts, mut declined) = (Vec::new(), Vec::new(), Vec::new());
-    for job in plan.every_job()? {
-        match prepare(firmware, &job, &target.platform) {
+    let (channels, trials) = (
+        plan.every_job()?,
+        plan.trials(&plan.settings.overheads.rows)?,
+    );
+    let of_channels = channels
+        .iter()
+        .map(|job| (job as &dyn Work, job.tag(), job.samples, job.batch));
+    let of_trials = trials.iter().map(|trial| {
+        (
+            trial as &dyn Work,
+            trial.tag(),
+            trial.timings,
+            trial.timings,
+        )
+    });
+    for (work, tag, samples, batch) in of_channels.chain(of_trials) {
+        match prepare(firmware, work, &target.platform) {
             Ok((text, _)) if text.len() >= JOB_BYTES => {
                 return Err(Error::usage(
                     format!("a job of {} bytes does not fit in the image", text.len()),
@@ -102,15 +124,15 @@ fn describe(
             Ok((text, schedule)) => {
                 texts.push(text);
                 jobs.push(Planned {
-                    tag: job.tag(),
-                    samples: job.samples,
-                    batch: job.batch,
+                    tag,
+                    samples,
+                    batch,
                     sender_core: schedule.sender_core,
                     slice_ticks: schedule.slice_ticks,
                     late_ticks: schedule.late_ticks,
                 });
             }
-            Err(reason) => declined.push((job.tag(), reason)),
+            Err(reason) => declined.push((tag, reason)),
         }
     }
     let description = Description {

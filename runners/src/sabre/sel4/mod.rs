@@ -11,15 +11,24 @@ use tpbench_datasets::{Kernel, Platform};
 use super::firmware::{Firmware, Params, Turns, params};
 use super::image::{Image, cross_compiler, flags};
 use crate::compiler::Compiler;
-use crate::{Error, Job, Placement, Plan, Sources};
+use crate::job::Work;
+use crate::{Error, Placement, Plan, Sources};
 use layout::Flat;
 use prefix::{INCLUDE, Prefix};
 
 /// The keys that a target file may set for this port.
-pub(crate) const PARAMS: &[&str] = &["colour", "scrub"];
+pub(crate) const PARAMS: &[&str] = &[
+    "colour",
+    "scrub",
+    "alone",
+    "colour_percent",
+    "one_partition",
+];
 
 /// Where `ports/sel4/loader` maps the kernel, and where RAM begins.
 const KERNEL_WINDOW: (u32, u32) = (0xe000_0000, 0x1000_0000);
+/// As in `ports/sel4/protocol.h`.
+const CODE_ADDRESS: u32 = 0x0100_0000;
 const QEMU_GPT_HZ: u64 = 66_000_000;
 /// Under QEMU a tick lasts five times too long, so let the instructions be slow as well.
 const QEMU_SHIFT: u32 = 4;
@@ -63,7 +72,12 @@ fn link_loader(
 }
 
 impl Sel4 {
-    pub fn build(plan: &Plan, sources: &Sources, plan_bytes: usize) -> Result<Self, Error> {
+    pub fn build(
+        plan: &Plan,
+        sources: &Sources,
+        plan_bytes: usize,
+        hosted: &[u8],
+    ) -> Result<Self, Error> {
         let prefix = Prefix::read(plan.settings.kernel.as_deref())?;
         let kernel = flat("bin/kernel.elf", &prefix.kernel)?;
         let compiler = cross_compiler();
@@ -82,6 +96,7 @@ impl Sel4 {
             sources,
             &[&shared[..], &["ports/sabre", "ports/sel4/domain"]].concat(),
             &flags,
+            &[("hosted.part", hosted)],
         )?;
         let own = [
             "ports/sel4/root",
@@ -150,13 +165,22 @@ impl Firmware for Sel4 {
         (QEMU_GPT_HZ, QEMU_SHIFT)
     }
 
+    fn code_address(&self) -> u32 {
+        CODE_ADDRESS
+    }
+
     fn survey_params(&self, _: u64) -> Params {
         params([("slice_kernel_ticks", 1)])
     }
 
-    fn turns(&self, job: &Job, platform: &Platform) -> Result<Turns, String> {
+    fn turns(&self, job: &dyn Work, platform: &Platform) -> Result<Turns, String> {
         if job.placement() != Placement::SameCore {
             return Err("seL4 allows several cores only with one domain".to_owned());
+        }
+        if job.is_long() && job.is_on("alone") && !self.prefix.sets_schedule {
+            return Err(
+                "before seL4 15 the schedule is compiled in, so no domain can run alone".to_owned(),
+            );
         }
         let shortest = platform
             .geometry
@@ -169,11 +193,7 @@ impl Firmware for Sel4 {
             false => 1,
         };
         // The scrubber takes the start of each slice.
-        let quarters = if job.params.get("scrub").is_some_and(|&on| on > 0) {
-            3
-        } else {
-            4
-        };
+        let quarters = if job.is_on("scrub") { 3 } else { 4 };
         let own = [
             ("slice_kernel_ticks", kernel_ticks),
             ("whole_slice_ticks", kernel_ticks * shortest),

@@ -1,0 +1,102 @@
+//! Stores a row's timings, and sets its figure beside the others.
+
+use mi_estimator::Samples;
+use tpbench_datasets::{GEOMETRIC_MEAN, Overhead, Row, Timings};
+
+use super::Trial;
+use super::benchmarks::{BUILT_IN_SUITE, Benchmark, SPLASH};
+use super::hear::Timed;
+use crate::Error;
+use crate::measure::Bench;
+
+impl Bench<'_> {
+    pub(super) fn figure(&self, trial: &Trial, runs: &[&Timed]) -> Result<Overhead, Error> {
+        let Row {
+            benchmark,
+            variant,
+            scenario,
+        } = trial.row.clone();
+        let mut samples = Samples::new();
+        for (run, timed) in (0..).zip(runs) {
+            timed
+                .ticks
+                .iter()
+                .try_for_each(|&ticks| samples.push(run, ticks))?;
+        }
+        let stored = self.directory.write_samples(
+            &format!("overhead.{benchmark}.{variant}.{scenario}"),
+            &samples,
+        )?;
+        let timings = Timings {
+            samples_file: stored.file,
+            samples_sha256: stored.sha256,
+            timer_ticks: runs.iter().map(|timed| timed.timer_ticks).collect(),
+            operations: runs[0].operations,
+        };
+        let target = self.backend.target();
+        let timer = &target.platform.timer;
+        let unit = Benchmark::named(&benchmark)?.unit(&timer.name);
+        let run_medians = timings.run_medians(&samples, unit, timer.hz);
+        let suite = match (&self.plan.programs, &*benchmark) {
+            (Some(manifest), SPLASH) => &manifest.suite,
+            (None, SPLASH) => BUILT_IN_SUITE,
+            _ => "",
+        };
+        let program = trial.program.as_ref();
+        let mut overhead = Overhead {
+            suite: suite.to_owned(),
+            program_sha256: program
+                .map(|program| program.sha256())
+                .transpose()?
+                .unwrap_or_default(),
+            benchmark,
+            variant,
+            scenario,
+            unit: unit.to_owned(),
+            timings: Some(timings),
+            ..Overhead::default()
+        };
+        overhead.summarise(run_medians, target.timing, self.plan.is_exact());
+        Ok(overhead)
+    }
+
+    /// With each suite's geometric mean after its programs, and every slowdown.
+    pub(super) fn compared(&self, overheads: Vec<Overhead>) -> Result<Vec<Overhead>, Error> {
+        let programs = |scenario: &str| -> Vec<_> {
+            let of_suite =
+                |other: &&Overhead| other.benchmark == SPLASH && other.scenario == scenario;
+            overheads.iter().filter(of_suite).collect()
+        };
+        let mut all = Vec::new();
+        for overhead in &overheads {
+            all.push(overhead.clone());
+            let suite = programs(&overhead.scenario);
+            if suite.len() > 1 && suite.last() == Some(&overhead) {
+                let timing = self.backend.target().timing;
+                all.extend(Overhead::geometric_mean(
+                    &suite,
+                    timing,
+                    self.plan.is_exact(),
+                ));
+            }
+        }
+        let names = |scenario: &str| -> Vec<_> {
+            programs(scenario)
+                .iter()
+                .map(|program| &program.variant)
+                .collect()
+        };
+        for at in 0..all.len() {
+            let row = all[at].row();
+            let Some(baseline) = self.plan.entry(&row)?.baseline(&row) else {
+                continue;
+            };
+            // Two means of different programs say nothing of each other.
+            if row.variant != GEOMETRIC_MEAN || names(&row.scenario) == names(&baseline.scenario) {
+                let other = all.iter().find(|other| other.row() == baseline);
+                all[at].slowdown = other.and_then(|other| all[at].slowdown_against(other));
+            }
+        }
+        Ok(all)
+    }
+}

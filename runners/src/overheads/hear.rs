@@ -1,0 +1,102 @@
+//! Reads one trial's timings from its console, and refuses any that cannot be true.
+
+use tpbench_datasets::median;
+
+use super::Trial;
+use crate::records::{Log, Outcome, Slot};
+use crate::{Console, Error, Heard};
+
+/// What one trial gave.
+#[derive(Debug)]
+pub(super) struct Timed {
+    pub ticks: Vec<f64>,
+    pub timer_ticks: u64,
+    pub operations: u64,
+}
+
+pub(super) enum Ending {
+    Timed(Timed),
+    Skipped(String),
+    /// The console failed, which another attempt may mend.
+    Stopped(String),
+    /// The workload failed.
+    Failed(String),
+}
+
+/// Adds all that the target printed to `printed`.
+pub(super) fn hear(
+    trial: &Trial,
+    console: &mut dyn Console,
+    untimed: bool,
+    printed: &mut Vec<u8>,
+) -> Result<Ending, Error> {
+    let mut log = Log::new(trial.tag());
+    let is_switch = trial.workload == "switch";
+    console.proceed();
+    while !(if is_switch {
+        log.has_batches(1)
+    } else {
+        log.probe_is_done()
+    }) {
+        match console.listen()? {
+            Heard::Bytes(bytes) => {
+                log.feed(&bytes);
+                printed.extend(bytes);
+            }
+            Heard::Stopped(why) => return Ok(Ending::Stopped(why)),
+        }
+        match log.outcome.take() {
+            Some(Outcome::Skipped(reason)) => return Ok(Ending::Skipped(reason)),
+            Some(Outcome::Failed(reason)) => return Ok(Ending::Failed(reason)),
+            None => {}
+        }
+    }
+    let [probe, sender] = log.take_slots(u64::MAX);
+    let facts = (log.facts.get("timer_ticks")).zip(log.facts.get("operations"));
+    let (Some((&timer_ticks, &operations @ 1..)), 0) = (facts, log.lost_lines) else {
+        return Ok(Ending::Stopped(
+            "some of its lines were lost or garbled".to_owned(),
+        ));
+    };
+    let ticks = match is_switch {
+        true => switches(&probe, &sender),
+        // A difference of two timings may be negative.
+        false => probe.iter().map(|slot| slot.value as i64 as f64).collect(),
+    };
+    let stood_still = if is_switch {
+        probe.windows(2).any(|pair| pair[1].value <= pair[0].value)
+    } else {
+        trial.workload != "flush-indirect" && ticks.iter().any(|&ticks| ticks <= 0.0)
+    };
+    Ok(if stood_still {
+        Ending::Failed("the counter did not advance".to_owned())
+    } else if ticks.len() as u64 != trial.timings {
+        Ending::Failed(
+            "the domains did not take turns; raise its `slice_us` in the target file".to_owned(),
+        )
+    } else if trial.workload != "flush-indirect" && !untimed && median(&ticks) <= timer_ticks as f64
+    {
+        Ending::Failed("it took no longer than reading the counter does".to_owned())
+    } else {
+        Ending::Timed(Timed {
+            ticks,
+            timer_ticks,
+            operations,
+        })
+    })
+}
+
+/// From each time that the probe left until the sender resumed, if that was before it left again.
+fn switches(probe: &[Slot], sender: &[Slot]) -> Vec<f64> {
+    let next_left = probe
+        .iter()
+        .skip(1)
+        .map(|slot| slot.value)
+        .chain([u64::MAX]);
+    let switch = |(slot, next): (&Slot, u64)| {
+        let first = sender.partition_point(|other| other.value <= slot.value);
+        let resumed = sender.get(first)?.value;
+        (resumed < next).then(|| resumed.saturating_sub(slot.value) as f64)
+    };
+    probe.iter().zip(next_left).filter_map(switch).collect()
+}

@@ -1,0 +1,12 @@
+//! The overhead benchmarks: what a target file asks for, its trials, and their figures.
+
+mod benchmarks;
+mod figures;
+mod hear;
+mod rounds;
+mod table;
+mod trial;
+
+pub use benchmarks::{BENCHMARKS, Benchmark};
+pub(crate) use table::{Entry, rows};
+pub use trial::{MAX_RUNS, Trial};

@@ -1,0 +1,158 @@
+//! The `[[benchmark]]` entries of a target file, and the rows that they give a plan.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use tpbench_datasets::Row;
+
+use super::benchmarks::{BENCHMARKS, Benchmark, SPLASH};
+use crate::choices::{Only, chosen_scenarios};
+use crate::programs::Manifest;
+use crate::target_file::{MAX_SLICE_US, plain_name, within};
+use crate::{Choices, Error, TargetFile};
+
+const MAX_TIMINGS: u64 = 100_000;
+
+/// Some variants of one benchmark, in some scenarios.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Entry {
+    pub name: String,
+    /// Empty for the benchmark's usual ones.
+    #[serde(default)]
+    variants: Vec<String>,
+    /// Empty for those that the run measures its channels in.
+    #[serde(default)]
+    scenarios: Vec<String>,
+    /// What the slowdown is against, where that differs from the row itself.
+    against_variant: Option<String>,
+    against_scenario: Option<String>,
+    /// How many timings one run takes.
+    pub timings: Option<u64>,
+    pub slice_us: Option<u64>,
+    /// Handed to the port, over those of the scenario.
+    #[serde(default)]
+    pub params: BTreeMap<String, u64>,
+    /// Why the target cannot give these rows.
+    pub skip: Option<String>,
+}
+
+impl Entry {
+    pub fn check(&self, file: &TargetFile) -> Result<(), String> {
+        let benchmark = Benchmark::named(&self.name).map_err(|error| error.to_string())?;
+        for variant in self.variants.iter().chain(&self.against_variant) {
+            plain_name(variant)?;
+            if !benchmark.has(variant) {
+                let known = benchmark.variants.join(", ");
+                return Err(format!(
+                    "{} has no variant `{variant}`, only {known}",
+                    self.name
+                ));
+            }
+        }
+        for scenario in self.scenarios.iter().chain(&self.against_scenario) {
+            plain_name(scenario)?;
+            if self.skip.is_none() {
+                file.scenario(scenario).map_err(|error| error.to_string())?;
+            }
+        }
+        within("timings", self.timings, MAX_TIMINGS)?;
+        within("slice_us", self.slice_us, MAX_SLICE_US)?;
+        file.port.check_params(&self.params)
+    }
+
+    fn variants(&self, benchmark: &Benchmark, programs: Option<&Manifest>) -> Vec<String> {
+        match (programs, &*self.variants) {
+            (Some(manifest), _) if self.name == SPLASH => manifest
+                .programs
+                .iter()
+                .map(|program| program.name.clone())
+                .collect(),
+            (_, []) => benchmark
+                .variants
+                .iter()
+                .map(|&name| name.to_owned())
+                .collect(),
+            (_, named) => named.to_vec(),
+        }
+    }
+
+    /// The row that this one's slowdown is against.
+    pub fn baseline(&self, row: &Row) -> Option<Row> {
+        let or = |given: &Option<String>, own: &String| given.as_ref().unwrap_or(own).clone();
+        let baseline = Row {
+            benchmark: row.benchmark.clone(),
+            variant: or(&self.against_variant, &row.variant),
+            scenario: or(&self.against_scenario, &row.scenario),
+        };
+        (baseline != *row).then_some(baseline)
+    }
+
+    /// The entry that governs a row: one that names its scenario, before one that names none.
+    pub fn of<'a>(row: &Row, file: &'a TargetFile) -> Option<&'a Self> {
+        let fits = |entry: &&Self| {
+            let usual =
+                Benchmark::named(&entry.name).is_ok_and(|b| b.variants.contains(&&*row.variant));
+            let named = entry.variants.contains(&row.variant) || entry.variants.is_empty() && usual;
+            entry.name == row.benchmark && (named || entry.name == SPLASH)
+        };
+        let entries = || file.benchmarks.iter().filter(fits);
+        let naming = entries().find(|entry| entry.scenarios.contains(&row.scenario));
+        naming.or_else(|| entries().find(|entry| entry.scenarios.is_empty()))
+    }
+}
+
+/// Every row that the choices ask for, each after the one that it is set against.
+pub(crate) fn rows(
+    file: &TargetFile,
+    choices: &Choices,
+    programs: Option<&Manifest>,
+) -> Result<Vec<Row>, Error> {
+    let benchmarks: Vec<_> = match (&*choices.benchmarks, choices.only) {
+        (_, Some(Only::Channels)) => Vec::new(),
+        ([], None) if !choices.channels.is_empty() && programs.is_none() => Vec::new(),
+        ([], _) => BENCHMARKS.iter().collect(),
+        (names, _) => names
+            .iter()
+            .map(|name| Benchmark::named(name))
+            .collect::<Result<_, _>>()?,
+    };
+    let mut followed = chosen_scenarios(file, choices)?;
+    followed.retain(|name| {
+        file.scenario(name)
+            .is_ok_and(|scenario| !scenario.silent && !scenario.alone)
+    });
+    let mut rows = Vec::new();
+    for benchmark in benchmarks {
+        for entry in file
+            .benchmarks
+            .iter()
+            .filter(|entry| entry.name == benchmark.name)
+        {
+            let mut scenarios = entry.scenarios.clone();
+            if scenarios.is_empty() {
+                scenarios.clone_from(&followed);
+            } else if !choices.scenarios.is_empty() {
+                scenarios.retain(|name| choices.scenarios.contains(name));
+            }
+            for scenario in scenarios {
+                for variant in entry.variants(benchmark, programs) {
+                    let row = Row {
+                        benchmark: entry.name.clone(),
+                        variant,
+                        scenario: scenario.clone(),
+                    };
+                    let baseline = entry
+                        .baseline(&row)
+                        .filter(|base| Entry::of(base, file).is_some());
+                    for row in baseline.into_iter().chain([row]) {
+                        if !rows.contains(&row) {
+                            rows.push(row);
+                        }
+                    }
+                }
+            }
+        }
+    }
+    Ok(rows)
+}

@@ -1,0 +1,187 @@
+//! A trial: one run of one row, in a boot or a process of its own.
+
+use std::collections::BTreeMap;
+
+use tpbench_datasets::{Row, Transport};
+use tpbench_machine::Config;
+
+use super::benchmarks::{Benchmark, SPLASH};
+use super::table::Entry;
+use crate::job::{Work, job_text};
+use crate::programs::Program;
+use crate::{Error, Placement, Plan, Scenario};
+
+/// The most independent runs of one row.
+pub const MAX_RUNS: u64 = 1000;
+
+/// The heap of the paper's runs of Splash-2.
+const FULL_WORKING_BYTES: u64 = 220 << 20;
+/// An emulator only has to show that a program works.
+const UNTIMED_WORKING_BYTES: u64 = 64 << 10;
+const UNTIMED_TIMINGS: u64 = 3;
+/// How long a trial may print nothing, by the target's clock: usually, and at the paper's size.
+const LIMIT_SECONDS: [u32; 2] = [20, 7200];
+
+#[derive(Clone, Debug)]
+pub struct Trial {
+    pub row: Row,
+    pub scenario: Scenario,
+    /// Counts from 0.
+    pub run: u64,
+    pub seed: u64,
+    pub timings: u64,
+    pub slice_us: Option<u64>,
+    /// What the target file says of the scenario, overridden by what it says of the benchmark.
+    pub params: BTreeMap<String, u64>,
+    pub limit_seconds: u32,
+    pub full_size: bool,
+    /// The user's program, in place of a built-in workload.
+    pub program: Option<Program>,
+    pub(crate) workload: String,
+    pub(crate) operation: String,
+}
+
+impl Trial {
+    /// Marks this trial's records among others on a console.
+    pub fn tag(&self) -> u32 {
+        (self.seed >> 32) as u32
+    }
+}
+
+impl Work for Trial {
+    fn placement(&self) -> Placement {
+        self.scenario.placement
+    }
+
+    fn slice_us(&self) -> Option<u64> {
+        self.slice_us
+    }
+
+    fn params(&self) -> &BTreeMap<String, u64> {
+        &self.params
+    }
+
+    fn is_long(&self) -> bool {
+        self.row.benchmark == SPLASH
+    }
+
+    fn text(&self, target: &BTreeMap<String, u64>) -> String {
+        let head = format!(
+            "role=workload workload={} variant={} operation={} tag={} samples={}",
+            self.workload,
+            self.row.variant,
+            self.operation,
+            self.tag(),
+            self.timings
+        );
+        job_text(head, &self.params, target)
+    }
+}
+
+impl Plan {
+    /// Whether every run would give the same figure.
+    pub(crate) fn is_exact(&self) -> bool {
+        let quiet =
+            || Config::sabre_with(&self.settings.model).is_ok_and(|config| !config.noise.enabled);
+        self.settings.on == Some(Transport::Model) && quiet()
+    }
+
+    /// How many independent runs each row gets.
+    pub fn runs(&self) -> u64 {
+        let usual = if self.is_exact() || self.is_untimed() {
+            1
+        } else {
+            self.file.runs
+        };
+        self.settings.overheads.runs.unwrap_or(usual)
+    }
+
+    pub(crate) fn entry(&self, row: &Row) -> Result<&Entry, Error> {
+        Entry::of(row, &self.file).ok_or_else(|| {
+            Error::usage(
+                format!("the target file does not describe {row}"),
+                "start a new run",
+            )
+        })
+    }
+
+    /// One run of a row, or why the target file says that there can be none.
+    pub fn trial(&self, row: &Row, run: u64) -> Result<Result<Trial, String>, Error> {
+        let (benchmark, entry) = (Benchmark::named(&row.benchmark)?, self.entry(row)?);
+        if let Some(reason) = &entry.skip {
+            return Ok(Err(reason.clone()));
+        }
+        let scenario = self.file.scenario(&row.scenario)?.clone();
+        let full_size = self.settings.overheads.full_size;
+        let programs = self.programs.iter().flat_map(|manifest| &manifest.programs);
+        let program = programs
+            .into_iter()
+            .find(|program| row.benchmark == SPLASH && program.name == row.variant);
+
+        let mut timings = benchmark.timings[usize::from(full_size)];
+        if !full_size {
+            timings = entry.timings.unwrap_or(timings);
+        }
+        let mut params = scenario.params.clone();
+        params.extend(entry.params.clone());
+        let mut set = |key: &str, value: u64| params.insert(key.to_owned(), value);
+        if scenario.alone {
+            set("alone", 1);
+        }
+        set("large_first", 1);
+        if self.is_untimed() {
+            timings = timings.min(UNTIMED_TIMINGS);
+            set("working_bytes", UNTIMED_WORKING_BYTES);
+        } else if full_size {
+            set("working_bytes", FULL_WORKING_BYTES);
+        }
+        // A whole program starts cold by nature. On a host, only its files need to be read once.
+        set(
+            "warm_up",
+            match (program, benchmark.name) {
+                (Some(_), _) => u64::from(run == 0 && self.settings.on.is_none()),
+                (None, SPLASH) => 1,
+                (None, _) => 2,
+            },
+        );
+        let (workload, operation) = match (program, self.settings.on) {
+            (Some(_), Some(_)) => ("hosted".to_owned(), "none".to_owned()),
+            (Some(_), None) => ("operation".to_owned(), "program".to_owned()),
+            (None, _) => benchmark.workload(&row.variant),
+        };
+        Ok(Ok(Trial {
+            row: row.clone(),
+            run,
+            seed: self.seed_for(&format!(
+                "{} {} {} {run}",
+                row.benchmark, row.variant, row.scenario
+            )),
+            timings: if program.is_some() { 1 } else { timings },
+            slice_us: entry
+                .slice_us
+                .or(self.file.slice_us)
+                .max(scenario.least_slice_us),
+            scenario,
+            params,
+            limit_seconds: program
+                .map_or(0, |program| program.limit_seconds)
+                .max(LIMIT_SECONDS[usize::from(full_size)]),
+            full_size,
+            program: program.cloned(),
+            workload,
+            operation,
+        }))
+    }
+
+    /// These rows' trials, a round at a time. Each round starts one row later, so that no row always
+    /// follows the same pause.
+    pub(crate) fn trials(&self, rows: &[Row]) -> Result<Vec<Trial>, Error> {
+        let mut trials = Vec::new();
+        for run in 0..self.runs() {
+            for row in rows.iter().cycle().skip(run as usize).take(rows.len()) {
+                trials.extend(self.trial(row, run)?.ok());
+            }
+        }
+        Ok(trials)
+    }
+}
