@@ -94,10 +94,10 @@ fn by_scenario(benchmark: &Benchmark, corner: &str) -> Table {
     table
 }
 
-/// One column where each variant has a scenario of its own.
+/// One column where each variant has one scenario, and they are not all the same.
 fn by_variant(benchmark: &Benchmark, corner: &str) -> Table {
     let variants = benchmark.variants();
-    if variants.len() < benchmark.rows.len() {
+    if variants.len() < benchmark.rows.len() || benchmark.scenarios().len() == 1 {
         return by_scenario(benchmark, corner);
     }
     let mut table = benchmark.table(corner, &variants, &[COST], |variant, _| {
@@ -117,7 +117,9 @@ fn by_variant(benchmark: &Benchmark, corner: &str) -> Table {
             format!("{} in {scenario}", named.join(", "))
         });
     let places: Vec<_> = places.collect();
-    table.notes.push(format!("Ours: {}.", places.join("; ")));
+    table
+        .notes
+        .push(format!("Scenarios: {}.", places.join("; ")));
     table.lead = against(benchmark);
     table
 }

@@ -173,7 +173,7 @@ fn unknown_rows_and_programs_without_a_baseline_get_tables() {
         &words(&results),
         &[
             "program raw (ms) fft 12.3",
-            "variant cost (µs) tlb 3.00",
+            "variant raw (µs) tlb 3.00",
             "variant mine yours seek 8.00 ms 90.0 µs",
         ],
     );
