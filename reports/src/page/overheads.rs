@@ -22,9 +22,14 @@ pub(super) fn section(results: &Results) -> String {
             plot(&svg)
         );
     }
+    // The page itself is called "Overheads" where it has nothing else.
+    let heading = match crate::cells::left_out(results) {
+        true => "Benchmarks",
+        false => "Overheads",
+    };
     let tables = overheads::tables(results);
     html += &format!(
-        "<section class=\"overheads\">\n<h2>Overheads</h2>\n<p>{}</p>\n",
+        "<section class=\"overheads\">\n<h2>{heading}</h2>\n<p>{}</p>\n",
         markup(&remarks::introduction(results, &tables))
     );
     for table in &tables {

@@ -17,6 +17,19 @@ pub(super) fn section(results: &Results) -> String {
         count(timer.hz),
         timer.step_ticks
     );
+    let of_channels = |fact: String| {
+        if crate::cells::left_out(results) {
+            String::new()
+        } else {
+            fact
+        }
+    };
+    let overheads = &settings.overheads;
+    let sizes = if overheads.full_size { "full" } else { "" };
+    let manifest = overheads
+        .programs
+        .as_ref()
+        .map(|manifest| manifest.path.clone());
     let mut html = "<h2>Platform</h2>\n<div class=\"card\">\n".to_owned();
     html += &definitions([
         ("target", settings.target.clone()),
@@ -31,12 +44,17 @@ pub(super) fn section(results: &Results) -> String {
         ("timer", timer),
         ("kernel", kernel.version.clone()),
         ("kernel SHA-256", kernel.sha256.clone().unwrap_or_default()),
-        ("alpha, whole run", settings.alpha.to_string()),
-        ("resolution", format!("{} bits", settings.resolution_bits)),
+        ("alpha, whole run", of_channels(settings.alpha.to_string())),
+        (
+            "resolution",
+            of_channels(format!("{} bits", settings.resolution_bits)),
+        ),
         (
             "sample budget",
             settings.samples.map(count).unwrap_or_default(),
         ),
+        ("workload sizes", sizes.to_owned()),
+        ("program manifest", manifest.unwrap_or_default()),
         ("seed", results.seed.to_string()),
         ("started", results.started.clone()),
         ("tpbench", results.tool_version.clone()),
