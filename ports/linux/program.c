@@ -17,13 +17,25 @@ enum { DIRECTORY, INPUT_KIND, INPUT, EXPECT, COMMAND };
 #define OUTPUT_BYTES (256 << 20)
 #define SHOWN_BYTES 100
 
-static int input, output, status;
+static struct stream {
+    int file;
+    char *text;
+    size_t length;
+} output, errors;
+static int input, status;
 
 static int memory_file(void) {
     int file = memfd_create("tpbench", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (file < 0)
         tp_fail(linux_because("cannot make a file in memory"));
     return file;
+}
+
+static void open_stream(struct stream *stream) {
+    stream->file = memory_file();
+    if (ftruncate(stream->file, OUTPUT_BYTES) ||
+        fcntl(stream->file, F_ADD_SEALS, F_SEAL_GROW | F_SEAL_SHRINK))
+        tp_fail(linux_because("cannot make room for the program's output"));
 }
 
 void linux_prepare_program(void) {
@@ -48,19 +60,18 @@ void linux_before_program(void) {
     }
     if (input < 0)
         tp_fail(linux_because("cannot open the program's input"));
-    output = memory_file();
-    if (ftruncate(output, OUTPUT_BYTES) || fcntl(output, F_ADD_SEALS, F_SEAL_GROW | F_SEAL_SHRINK))
-        tp_fail(linux_because("cannot make room for the program's output"));
+    open_stream(&output);
+    open_stream(&errors);
 }
 
 static _Noreturn void become_program(pid_t probe) {
     char **command = linux_program_arguments + COMMAND;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGPIPE, SIG_DFL);
-    if (getppid() == probe && dup2(input, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0 &&
-        dup2(output, STDERR_FILENO) >= 0)
+    if (getppid() == probe && dup2(input, STDIN_FILENO) >= 0 &&
+        dup2(output.file, STDOUT_FILENO) >= 0 && dup2(errors.file, STDERR_FILENO) >= 0)
         execv(command[0], command);
-    dprintf(output, "%s\n", linux_because("cannot start it"));
+    dprintf(errors.file, "%s\n", linux_because("cannot start it"));
     _exit(127);
 }
 
@@ -72,7 +83,26 @@ void linux_run_program(void) {
         tp_fail(linux_because("cannot run the program"));
 }
 
-static _Noreturn void fail_quoting(const char *what, const char *text, size_t end) {
+static void collect(struct stream *stream) {
+    stream->length = (size_t)lseek(stream->file, 0, SEEK_CUR);
+    if (stream->length >= OUTPUT_BYTES)
+        tp_fail("the program printed more than 256 MiB");
+    stream->text = mmap(NULL, OUTPUT_BYTES, PROT_READ, MAP_SHARED, stream->file, 0);
+    if (stream->text == MAP_FAILED)
+        tp_fail(linux_because("cannot read the program's output"));
+    close(stream->file);
+}
+
+static bool holds_expected(const struct stream *stream) {
+    const char *expect = linux_program_arguments[EXPECT];
+    return memmem(stream->text, stream->length, expect, strlen(expect));
+}
+
+/* Standard error is the likelier to hold the cause. */
+static _Noreturn void fail_quoting(const char *what) {
+    const struct stream *stream = errors.length ? &errors : &output;
+    const char *text = stream->text;
+    size_t end = stream->length;
     while (end && (unsigned char)text[end - 1] <= ' ')
         end--;
     const char *line = memrchr(text, '\n', end);
@@ -85,24 +115,19 @@ static _Noreturn void fail_quoting(const char *what, const char *text, size_t en
 }
 
 void linux_after_program(void) {
-    const char *expect = linux_program_arguments[EXPECT];
-    size_t length = (size_t)lseek(output, 0, SEEK_CUR);
-    if (length >= OUTPUT_BYTES)
-        tp_fail("the program printed more than 256 MiB");
-    char *text = mmap(NULL, OUTPUT_BYTES, PROT_READ, MAP_SHARED, output, 0);
-    if (text == MAP_FAILED)
-        tp_fail(linux_because("cannot read the program's output"));
+    collect(&output);
+    collect(&errors);
     if (status) {
         char what[64];
         if (WIFSIGNALED(status))
             snprintf(what, sizeof what, "the program was ended by signal %d", WTERMSIG(status));
         else
             snprintf(what, sizeof what, "the program exited with status %d", WEXITSTATUS(status));
-        fail_quoting(what, text, length);
+        fail_quoting(what);
     }
-    if (!memmem(text, length, expect, strlen(expect)))
-        fail_quoting("the program's output lacks the `expect` text", text, length);
-    munmap(text, OUTPUT_BYTES);
-    close(output);
+    if (!holds_expected(&output) && !holds_expected(&errors))
+        fail_quoting("the program's output lacks the `expect` text");
+    munmap(output.text, OUTPUT_BYTES);
+    munmap(errors.text, OUTPUT_BYTES);
     close(input);
 }

@@ -98,7 +98,7 @@ int _write(int number, const void *bytes, size_t count) {
     if (!file || file->use == READING)
         return refuse(EBADF);
     if (file->use == PRINTING)
-        hook_print(bytes, count);
+        hook_print(number == STDERR_FILENO, bytes, count);
     file->at += (off_t)count;
     return (int)count;
 }

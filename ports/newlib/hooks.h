@@ -35,7 +35,7 @@ struct input *hook_next_input(struct input *input);
 const char *hook_missing_file(void);
 
 /* output.c */
-void hook_print(const char *bytes, size_t count);
+void hook_print(bool is_error, const char *bytes, size_t count);
 bool hook_printed_expected(void);
 const char *hook_last_line(void);
 

@@ -8,35 +8,47 @@
 /* The longest `expect`, which may straddle the end of the buffer. */
 #define CARRIED_BYTES 256
 
-static char buffer[BUFFER_BYTES + 1];
-static size_t length;
+static struct stream {
+    char buffer[BUFFER_BYTES + 1];
+    size_t length;
+} output, errors;
 static bool seen;
 
-bool hook_printed_expected(void) {
+static void search(const struct stream *stream) {
     const struct input *expected = hook_input(EXPECTED, NULL);
-    seen = seen || !expected->length || memmem(buffer, length, expected->bytes, expected->length);
+    seen = seen || !expected->length ||
+           memmem(stream->buffer, stream->length, expected->bytes, expected->length);
+}
+
+bool hook_printed_expected(void) {
+    search(&output);
+    search(&errors);
     return seen;
 }
 
-void hook_print(const char *bytes, size_t count) {
+void hook_print(bool is_error, const char *bytes, size_t count) {
+    struct stream *stream = is_error ? &errors : &output;
     while (count) {
-        if (length == BUFFER_BYTES) {
-            hook_printed_expected();
-            memcpy(buffer, buffer + length - CARRIED_BYTES, CARRIED_BYTES);
-            length = CARRIED_BYTES;
+        if (stream->length == BUFFER_BYTES) {
+            search(stream);
+            memcpy(stream->buffer, stream->buffer + BUFFER_BYTES - CARRIED_BYTES, CARRIED_BYTES);
+            stream->length = CARRIED_BYTES;
         }
-        size_t part = count < BUFFER_BYTES - length ? count : BUFFER_BYTES - length;
-        memcpy(buffer + length, bytes, part);
-        length += part;
+        size_t room = BUFFER_BYTES - stream->length, part = count < room ? count : room;
+        memcpy(stream->buffer + stream->length, bytes, part);
+        stream->length += part;
         bytes += part;
         count -= part;
     }
 }
 
+/* Standard error is the likelier to hold the cause. */
 const char *hook_last_line(void) {
-    while (length && (unsigned char)buffer[length - 1] <= ' ')
-        length--;
-    buffer[length] = 0;
-    const char *newline = memrchr(buffer, '\n', length);
-    return newline ? newline + 1 : buffer;
+    struct stream *stream = errors.length ? &errors : &output;
+    size_t end = stream->length;
+    while (end && (unsigned char)stream->buffer[end - 1] <= ' ')
+        end--;
+    stream->buffer[end] = 0;
+    const char *newline = memrchr(stream->buffer, '\n', end);
+    return newline ? newline + 1 : stream->buffer;
 }
