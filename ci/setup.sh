@@ -43,6 +43,8 @@ install_system_packages() {
             have "$tool" || missing+=("$tool")
         done
         have qemu-system-arm || missing+=(qemu-system-arm)
+        [[ $(arm-none-eabi-gcc -print-file-name=libc.a 2>/dev/null) == /* ]] ||
+            missing+=(gcc-arm-none-eabi libnewlib-arm-none-eabi)
     fi
     if $cross; then
         have clang || missing+=(clang)

@@ -69,8 +69,11 @@ fn each<'a>(list: &'a Value, key: &str) -> Vec<&'a Value> {
 fn every_channel_is_measured_with_its_controls_or_skipped() {
     let folder = tempdir().unwrap();
     let results = json(
-        tpbench(folder.path(), "run --samples 300 --seed 7 --out run")
-            .args(["--label", "<b>a & b</b>"]),
+        tpbench(
+            folder.path(),
+            "run --samples 300 --runs 1 --seed 7 --out run",
+        )
+        .args(["--label", "<b>a & b</b>"]),
     );
     let run = folder.path().join("run");
     assert_eq!(results, stored(&run));

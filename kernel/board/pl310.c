@@ -11,6 +11,7 @@ enum {
 };
 
 #define LINE_BYTES 32
+#define PREFETCH_DATA_AND_CODE (3u << 28)
 
 static void on_ways(uintptr_t operation, uint32_t ways) {
     dsb();
@@ -24,6 +25,9 @@ static void on_ways(uintptr_t operation, uint32_t ways) {
 struct cache_shape start_l2(void) {
     uint32_t auxiliary = *device(AUXILIARY);
     uint32_t ways = auxiliary & 1 << 16 ? 16 : 8, way_bytes = 8192u << (auxiliary >> 17 & 7);
+    /* On, as seL4 has it. It fetches the next line of a page, and so keeps to a colour. */
+    *device(AUXILIARY) =
+        (auxiliary & ~PREFETCH_DATA_AND_CODE) | (settings.full_flush ? 0 : PREFETCH_DATA_AND_CODE);
     on_ways(INVALIDATE_WAYS, ways);
     *device(CONTROL) = 1;
     return (struct cache_shape){ways * way_bytes, ways, LINE_BYTES};

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use rayon::prelude::*;
 
+use crate::object_cache::ObjectCache;
 use crate::{Error, Sources};
 
 /// The folders that every port builds.
@@ -80,23 +81,22 @@ impl Compiler {
         let units: Vec<_> = folders
             .iter()
             .flat_map(|folder| sources.under(folder))
-            .map(|(path, _)| path)
-            .filter(|path| path.ends_with(".c") || path.ends_with(".S"))
+            .filter(|(path, _)| path.ends_with(".c") || path.ends_with(".S"))
             .collect();
-        let compile = |unit: &&str| {
+        let identity = format!("{} {}", self.name(), self.run(root.path(), ["--version"])?);
+        let cache = ObjectCache::new(&identity, &flags, sources, files);
+        cache.forget_old();
+        let compile = |&(unit, text): &(&str, &str)| {
             let object = format!("{unit}.o");
-            let own = flags.iter().copied().filter(|flag| !is_for_linker(flag));
-            let arguments = FLAGS
-                .into_iter()
-                .chain(own)
-                .chain(
-                    self.floating
-                        .iter()
-                        .copied()
-                        .filter(|_| unit.starts_with(COMPUTING)),
-                )
-                .chain(["-c", unit, "-o", &object]);
-            self.run(root.path(), arguments).map(|_| object.clone())
+            let mut arguments = FLAGS.to_vec();
+            arguments.extend(flags.iter().filter(|flag| !is_for_linker(flag)));
+            if unit.starts_with(COMPUTING) {
+                arguments.extend(self.floating);
+            }
+            arguments.extend(["-c", unit, "-o", &object]);
+            let compile = || self.run(root.path(), arguments.iter().copied()).map(drop);
+            cache.provide(text, &arguments, &root.path().join(&object), compile)?;
+            Ok::<_, Error>(object.clone())
         };
         let objects: Vec<_> = units.par_iter().map(compile).collect::<Result<_, _>>()?;
         let arguments = objects

@@ -17,6 +17,7 @@ mod judge;
 mod linux;
 mod looks;
 mod measure;
+mod object_cache;
 mod overheads;
 mod pairing;
 mod plan;

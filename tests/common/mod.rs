@@ -1,24 +1,32 @@
 //! Runs a plan in this process, on sources that a test may have changed.
 
+// Each test program uses a part of this.
+#![allow(dead_code)]
+
 #[path = "../../src/sources.rs"]
 mod embedded;
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{ChannelResult, RunDir};
-use tpbench_runners::{Choices, Observer, Plan, Sources, TargetFile, open_target, run};
+use tpbench_datasets::{ChannelResult, Results, RunDir};
+use tpbench_runners::{Choices, Error, Observer, Plan, Sources, TargetFile, open_target, run};
 
 pub use embedded::sources;
 
 struct Unwatched;
 impl Observer for Unwatched {}
 
-pub fn measure(target: &str, choices: &Choices, sources: &Sources) -> Vec<ChannelResult> {
-    let plan = Plan::new(TargetFile::parse("test", target).unwrap(), choices).unwrap();
-    let backend = open_target(&plan, sources).unwrap();
+pub fn try_run(target: &str, choices: &Choices, sources: &Sources) -> Result<Results, Error> {
+    let plan = Plan::new(TargetFile::parse("test", target)?, choices)?;
+    let backend = open_target(&plan, sources)?;
     let mut results = plan.begin(backend.target());
     let folder = tempfile::tempdir().unwrap();
     let directory = RunDir::create(folder.path(), &results).unwrap();
-    run(&plan, &*backend, &directory, &mut results, &Unwatched).unwrap();
+    run(&plan, &*backend, &directory, &mut results, &Unwatched)?;
+    Ok(results)
+}
+
+pub fn measure(target: &str, choices: &Choices, sources: &Sources) -> Vec<ChannelResult> {
+    let results = try_run(target, choices, sources).unwrap();
     assert_eq!(results.skipped, []);
     results.channels
 }

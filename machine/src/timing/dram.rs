@@ -35,6 +35,10 @@ impl Dram {
         self.wait(core, now) + u64::from(self.config.latency_cycles)
     }
 
+    pub fn latency_cycles(&self) -> u64 {
+        self.config.latency_cycles.into()
+    }
+
     /// A write is posted, so the writer waits only for the transfer.
     #[inline]
     pub fn write(&mut self, core: usize, now: u64) -> u64 {

@@ -11,10 +11,19 @@ pub enum Side {
     Instruction,
 }
 
+/// The controller prefetches through its line fill buffers, and never beyond a page.
+const PREFETCH_SLOTS: usize = 4;
+const PREFETCH_BOUNDARY_BITS: u32 = 12;
+
 pub struct Outer {
     pub enabled: bool,
     /// By master and [`Side`], the ways in which it may not allocate. It still hits in them.
     pub locked: [[u32; 2]; 8],
+    /// By [`Side`], how many lines beyond a read the controller fetches one, or 0 for none.
+    pub lookahead: [u32; 2],
+    /// The latest lines that it fetched so, and when each arrives.
+    arriving: [(u32, u64); PREFETCH_SLOTS],
+    next_slot: usize,
     /// The core that is running.
     pub(super) master: usize,
     pub(super) dram: Dram,
@@ -31,6 +40,9 @@ impl Outer {
         Outer {
             enabled: false,
             locked: [[0; 2]; 8],
+            lookahead: [0; 2],
+            arriving: [(0, 0); PREFETCH_SLOTS],
+            next_slot: 0,
             master: 0,
             dram: Dram::new(config, seed),
             cache: Cache::new(
@@ -58,10 +70,29 @@ impl Outer {
 
     #[inline(always)]
     pub(super) fn read(&mut self, line: u32, side: Side, now: u64) -> u64 {
-        if self.enabled && self.cache.hit(line, line, false) {
-            return self.config.hit_cycles.into();
+        let cycles = match self.enabled && self.cache.hit(line, line, false) {
+            true => self.config.hit_cycles.into(),
+            false => self.read_miss(line, side, now),
+        };
+        match self.lookahead[side as usize] {
+            0 => cycles,
+            ahead => cycles.max(self.prefetch(line, line + ahead, side, now)),
         }
-        self.read_miss(line, side, now)
+    }
+
+    /// Starts to fetch `next`, and returns how long `line` may itself still take to arrive.
+    #[inline(never)]
+    fn prefetch(&mut self, line: u32, next: u32, side: Side, now: u64) -> u64 {
+        let on_its_way = self.arriving.iter().filter(|(other, _)| *other == line);
+        let ready_at = on_its_way.map(|(_, at)| *at).max().unwrap_or(0);
+        let same_page = (line ^ next) << self.line_shift >> PREFETCH_BOUNDARY_BITS == 0;
+        if same_page && self.allowed(side) != 0 && !self.cache.holds(next) {
+            self.arriving[self.next_slot] = (next, now + self.read_miss(next, side, now));
+            self.next_slot = (self.next_slot + 1) % PREFETCH_SLOTS;
+        }
+        // Another core's clock may be a quantum ahead.
+        let longest = u64::from(self.config.hit_cycles) + self.dram.latency_cycles();
+        ready_at.saturating_sub(now).min(longest)
     }
 
     #[inline(never)]

@@ -221,3 +221,27 @@ fn maintenance_by_way_pays_for_lines_scanned_and_written() {
     assert_eq!(write(&mut bus, PL310 + 0x7fc, 0xffff, 0), 20 + 16 * scan);
     assert!(!in_l2(&mut bus.caches, 0));
 }
+
+#[test]
+fn the_l2_fetches_the_next_line_of_a_page_once_it_is_told_to() {
+    let mut bus = bus(&[]);
+    write(&mut bus, PL310 + 0x104, 1 << 28 | 1 << 25, 0);
+    write(&mut bus, PL310 + 0x100, 1, 0);
+    assert_eq!(read(&mut bus, PL310 + 0xf60, 0), 1 << 28);
+    let mut time = |address, side, now| bus.caches.read_uncached(address, side, true, now);
+    assert_eq!(time(0, Side::Data, 0), DRAM);
+    assert_eq!(time(32, Side::Data, 1000), L2_HIT);
+    assert_eq!(
+        time(64, Side::Data, 1030),
+        DRAM - 30,
+        "it is still on its way"
+    );
+    assert_eq!(
+        [4064, 4096].map(|at| time(at, Side::Data, 2000 + 9 * u64::from(at))),
+        [DRAM; 2]
+    );
+    assert_eq!(
+        [8192, 8224].map(|at| time(at, Side::Instruction, 99 * u64::from(at))),
+        [DRAM; 2]
+    );
+}

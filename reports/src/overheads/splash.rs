@@ -117,8 +117,8 @@ fn extreme(benchmark: &Benchmark, scenario: &str, sign: f64) -> Cell {
 fn caveat(benchmark: &Benchmark, suite: &str) -> Option<String> {
     benchmark.paper?;
     Some(format!(
-        "The paper ran eleven programs of Splash-2 itself and ours are {suite}, so compare the \
-         pattern, not the digits."
+        "The paper ran eleven programs of Splash-2 with 220 MiB of heap, and this run timed \
+         {suite}, so compare the pattern, not the digits."
     ))
 }
 

@@ -14,9 +14,10 @@ const AUXILIARY: u32 = 0x104;
 const SYNC: u32 = 0x730;
 const FIRST_LOCKDOWN: u32 = 0x900;
 const LAST_LOCKDOWN: u32 = 0x93c;
+const PREFETCH: u32 = 0xf60;
 
-/// Latencies, the interrupt mask, debug, prefetch and power control: they only read back.
-const SETTINGS: [u32; 6] = [0x108, 0x10c, 0x214, 0xf40, 0xf60, 0xf80];
+/// Latencies, the interrupt mask, debug and power control: they only read back.
+const SETTINGS: [u32; 5] = [0x108, 0x10c, 0x214, 0xf40, 0xf80];
 /// Interrupt status and clear. The controller never raises one.
 const INTERRUPTS: [u32; 3] = [0x218, 0x21c, 0x220];
 
@@ -24,6 +25,10 @@ const INTERRUPTS: [u32; 3] = [0x218, 0x21c, 0x220];
 const ID_VALUE: u32 = 0x4100_00c7;
 const LOCKDOWN_BY_MASTER: u32 = 0xe << 25;
 const ROUND_ROBIN: u32 = 1 << 25;
+/// For data and for instructions. The auxiliary and the prefetch register share these bits.
+const PREFETCH_ENABLES: [u32; 2] = [1 << 28, 1 << 29];
+const SHARED_BITS: u32 = 3 << 28;
+const PREFETCH_OFFSET: u32 = 0x1f;
 
 enum Scope {
     Address,
@@ -48,6 +53,7 @@ fn operation(offset: u32) -> Option<(Maintenance, Scope)> {
 pub struct Pl310 {
     cache_type: u32,
     auxiliary: u32,
+    prefetch: u32,
     settings: BTreeMap<u32, u32>,
 }
 
@@ -60,6 +66,7 @@ impl Pl310 {
         Pl310 {
             cache_type: LOCKDOWN_BY_MASTER | geometry << 12 | geometry,
             auxiliary: ROUND_ROBIN | way_size << 17 | sixteen_ways << 16,
+            prefetch: 0,
             settings: SETTINGS.map(|offset| (offset, 0)).into(),
         }
     }
@@ -70,6 +77,7 @@ impl Pl310 {
             TYPE => self.cache_type,
             CONTROL => outer.enabled.into(),
             AUXILIARY => self.auxiliary,
+            PREFETCH => self.prefetch,
             FIRST_LOCKDOWN..=LAST_LOCKDOWN => outer.locked[master(offset)][side(offset)],
             _ if offset == SYNC || operation(offset).is_some() || INTERRUPTS.contains(&offset) => 0,
             _ => *self.settings.get(&offset)?,
@@ -89,7 +97,9 @@ impl Pl310 {
             AUXILIARY => {
                 self.auxiliary = value;
                 outer.set_random(value & ROUND_ROBIN == 0);
+                self.set_prefetch(outer, self.prefetch & !SHARED_BITS | value & SHARED_BITS);
             }
+            PREFETCH => self.set_prefetch(outer, value),
             FIRST_LOCKDOWN..=LAST_LOCKDOWN => {
                 outer.locked[master(offset)][side(offset)] = value & 0xffff;
             }
@@ -97,6 +107,13 @@ impl Pl310 {
             _ => *self.settings.get_mut(&offset)? = value,
         }
         Some(0)
+    }
+
+    fn set_prefetch(&mut self, outer: &mut Outer, value: u32) {
+        self.prefetch = value;
+        self.auxiliary = self.auxiliary & !SHARED_BITS | value & SHARED_BITS;
+        let ahead = 1 + (value & PREFETCH_OFFSET);
+        outer.lookahead = PREFETCH_ENABLES.map(|bit| if value & bit == 0 { 0 } else { ahead });
     }
 }
 
