@@ -2,6 +2,7 @@
 #include "harness/overhead.h"
 
 #include "harness/records.h"
+#include "harness/yardstick.h"
 #include "workloads/workload.h"
 
 #define COST_TRIES 8
@@ -80,10 +81,13 @@ void tp_overhead(void) {
     workload->setup();
     tp_ticks cost = workload->is_difference ? 0 : timer_cost(workload);
     if (port_rendezvous()) {
+        tp_ticks yardstick = tp_yardstick();
         for (uint32_t turn = 0; turn < turns; turn++)
             log[turn].value = workload->time();
+        yardstick += tp_yardstick();
         tp_print_slots(log + warm_up, 0, tp_job.samples);
         tp_fact("timer_ticks", cost);
+        tp_fact("yardstick_ticks", yardstick);
         tp_fact("operations", operations);
         tp_print_done();
         if (workload->is_switch)

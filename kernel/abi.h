@@ -34,10 +34,10 @@ enum call {
     CALL_WRITE_FILE,    /* (descriptor, address, length): r1 is the length that was written */
     CALL_STAT,          /* (path, length, address of a struct file_status) */
     CALL_FSTAT,         /* (descriptor, 0, address of a struct file_status) */
-    CALL_FORK,          /* (): r1 is whether this is the child, of which a domain may have one */
-    CALL_EXEC,          /* (argument): starts the program afresh in the child */
-    CALL_END,           /* (): ends the child */
-    CALL_JOIN,          /* (): waits until the child has ended */
+    CALL_FORK, /* (): r1 is whether this is the child. A domain that is `alone` may have one */
+    CALL_EXEC, /* (argument): starts the program afresh in the child */
+    CALL_END,  /* (): ends the child */
+    CALL_JOIN, /* (): waits until the child has ended */
     CALLS,
 };
 

@@ -69,7 +69,7 @@ void read_job(void) {
     settings.partition_irqs = number("partition_irqs");
     settings.pad_ticks = number("pad_ticks");
     settings.concurrent = number("sender_core");
-    settings.alone = number("alone");
+    settings.alone = number("alone") && !settings.concurrent;
     settings.clone_ready = number("clone_ready") || settings.clone;
     settings.one_partition = number("one_partition");
     settings.large_first = number("large_first");

@@ -11,7 +11,8 @@ static void release(struct thread *child) {
 bool call_fork(struct thread *thread) {
     struct domain *domain = thread->domain;
     struct thread *child = &domain->child;
-    if (child->space.directory)
+    /* Under a schedule, so long a call would outlast any pad. */
+    if (child->space.directory || !settings.alone)
         return answer(thread, STATUS_INVALID);
     uint32_t *directory = take_frame(&domain->pool);
     if (!directory)

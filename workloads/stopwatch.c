@@ -5,8 +5,9 @@ __attribute__((weak)) tp_ticks port_long_now(void) {
     return port_now();
 }
 
+/* Zero unless a schedule preempts this domain. */
 static tp_ticks slice_ticks(void) {
-    return tp_job.alone ? 0 : tp_param("whole_slice_ticks", tp_job.slice_ticks);
+    return tp_job.alone ? 0 : tp_param("whole_slice_ticks", 0);
 }
 
 tp_ticks tp_start_work(void) {

@@ -158,6 +158,7 @@ mod tests {
             samples_sha256: String::new(),
             timer_ticks: vec![30, 50],
             operations: 4,
+            yardstick_ticks: Vec::new(),
         };
         assert_eq!(
             timings.run_medians(&samples, "ns", 2_000_000_000),

@@ -85,6 +85,9 @@ pub struct Timings {
     /// What reading the counter cost in each run.
     pub timer_ticks: Vec<u64>,
     pub operations: u64,
+    /// On a host, how long some fixed work took around each run's timings: the core's speed then.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub yardstick_ticks: Vec<u64>,
 }
 
 impl Overhead {

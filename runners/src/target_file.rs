@@ -90,6 +90,12 @@ impl Port {
             Self::Ref => crate::sabre::reference::PARAMS,
             Self::Sel4 => crate::sabre::sel4::PARAMS,
         };
+        if let Some(percent) = params.get("colour_percent") {
+            within("colour_percent", Some(*percent), 100)?;
+            if params.get("colour").is_none_or(|&on| on == 0) {
+                return Err("`colour_percent` needs `colour = 1` beside it".to_owned());
+            }
+        }
         let known = [own, COMMON].concat();
         match params.keys().find(|key| !known.contains(&key.as_str())) {
             Some(key) => Err(format!(

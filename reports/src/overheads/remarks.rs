@@ -18,11 +18,16 @@ pub(crate) fn introduction(results: &Results, tables: &[Table]) -> String {
         }
         Some((_, ..=1)) => "Each figure is the median of one run.".to_owned(),
         Some((least, most)) => format!(
-            "Each figure is the median of {} independent runs, with its 95% interval in brackets.",
+            "Each figure is the median of {} independent runs, with {} in brackets.",
             if least == most {
                 most.to_string()
             } else {
                 format!("{least} to {most}")
+            },
+            if least < tpbench_datasets::LEAST_RUNS as u64 {
+                "their range"
+            } else {
+                "its 95% interval"
             }
         ),
     };

@@ -32,6 +32,11 @@ impl Bench<'_> {
             samples_sha256: stored.sha256,
             timer_ticks: runs.iter().map(|timed| timed.timer_ticks).collect(),
             operations: runs[0].operations,
+            yardstick_ticks: runs
+                .iter()
+                .map(|timed| timed.yardstick_ticks)
+                .filter(|&ticks| ticks > 0)
+                .collect(),
         };
         let target = self.backend.target();
         let timer = &target.platform.timer;

@@ -12,6 +12,7 @@ pub(super) struct Timed {
     pub ticks: Vec<f64>,
     pub timer_ticks: u64,
     pub operations: u64,
+    pub yardstick_ticks: u64,
 }
 
 pub(super) enum Ending {
@@ -82,6 +83,7 @@ pub(super) fn hear(
             ticks,
             timer_ticks,
             operations,
+            yardstick_ticks: log.facts.get("yardstick_ticks").copied().unwrap_or(0),
         })
     })
 }

@@ -8,5 +8,6 @@ mod table;
 mod trial;
 
 pub use benchmarks::{BENCHMARKS, Benchmark};
+pub(crate) use rounds::FAILED;
 pub(crate) use table::{Entry, rows};
 pub use trial::{MAX_RUNS, Trial};

@@ -12,6 +12,9 @@ use crate::measure::Bench;
 use crate::run::locked;
 use crate::{Error, Launch};
 
+/// How the reason begins for a row of an import whose workload failed.
+pub(crate) const FAILED: &str = "it failed: ";
+
 impl Bench<'_> {
     /// A figure for each row, or why it has none.
     pub fn time(&self, rows: &[Row]) -> Result<(Vec<Overhead>, Vec<Skipped>), Error> {
@@ -90,7 +93,7 @@ impl Bench<'_> {
             Ending::Skipped(reason) => Ok(Err(reason)),
             // An import cannot try again, and must not lose the jobs that came after this one.
             Ending::Stopped(why) | Ending::Failed(why) if self.plan.settings.image => {
-                Ok(Err(format!("it failed: {why}")))
+                Ok(Err(format!("{FAILED}{why}")))
             }
             Ending::Stopped(why) | Ending::Failed(why) => Err(Error::target(
                 format!("{} failed: {why}", trial.row),

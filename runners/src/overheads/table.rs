@@ -94,11 +94,15 @@ impl Entry {
             let usual =
                 Benchmark::named(&entry.name).is_ok_and(|b| b.variants.contains(&&*row.variant));
             let named = entry.variants.contains(&row.variant) || entry.variants.is_empty() && usual;
-            entry.name == row.benchmark && (named || entry.name == SPLASH)
+            entry.name == row.benchmark && named
         };
-        let entries = || file.benchmarks.iter().filter(fits);
-        let naming = entries().find(|entry| entry.scenarios.contains(&row.scenario));
-        naming.or_else(|| entries().find(|entry| entry.scenarios.is_empty()))
+        let among = |fits: &dyn Fn(&&Self) -> bool| {
+            let entries = || file.benchmarks.iter().filter(fits);
+            let naming = entries().find(|entry| entry.scenarios.contains(&row.scenario));
+            naming.or_else(|| entries().find(|entry| entry.scenarios.is_empty()))
+        };
+        // The user's programs, and the mean, go by any entry for the suite.
+        among(&fits).or_else(|| among(&|entry| entry.name == SPLASH && row.benchmark == SPLASH))
     }
 }
 

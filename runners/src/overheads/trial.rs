@@ -112,6 +112,11 @@ impl Plan {
             return Ok(Err(reason.clone()));
         }
         let scenario = self.file.scenario(&row.scenario)?.clone();
+        if scenario.placement != Placement::SameCore {
+            return Ok(Err(
+                "the benchmarks run on one core, and this scenario uses two".to_owned(),
+            ));
+        }
         let full_size = self.settings.overheads.full_size;
         let programs = self.programs.iter().flat_map(|manifest| &manifest.programs);
         let program = programs
@@ -129,6 +134,9 @@ impl Plan {
             set("alone", 1);
         }
         set("large_first", 1);
+        if self.settings.on.is_none() {
+            set("yardstick", 1);
+        }
         if self.is_untimed() {
             timings = timings.min(UNTIMED_TIMINGS);
             set("working_bytes", UNTIMED_WORKING_BYTES);

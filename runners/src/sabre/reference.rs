@@ -101,6 +101,7 @@ impl Firmware for Reference {
         }
         let own = [
             ("slice_ticks", slice_ticks),
+            ("whole_slice_ticks", slice_ticks),
             ("pad_ticks", pad_ticks),
             ("sender_core", sender_core.into()),
         ];

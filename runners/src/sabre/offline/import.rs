@@ -8,6 +8,7 @@ use tpbench_datasets::{Results, RunDir, Target, Timer, Timing};
 use super::boots::{Boot, Boots};
 use super::description::{Description, SURVEYS};
 use super::replay::{ABSENT, Replay};
+use crate::overheads::FAILED;
 use crate::records::{Log, Outcome};
 use crate::sabre::launcher::SPARE_TIMER;
 use crate::sabre::limits::checked_rate;
@@ -103,7 +104,24 @@ impl Import {
         results.skipped.retain(|skipped| skipped.reason != ABSENT);
         results.tidy();
         directory.save(results)?;
-        observer.stored(results, directory)
+        observer.stored(results, directory)?;
+        match results
+            .skipped
+            .iter()
+            .find(|skipped| skipped.reason.starts_with(FAILED))
+        {
+            Some(row) => Err(Error::target(
+                format!(
+                    "{} {} in {}: {}",
+                    row.what, row.variant, row.scenario, row.reason
+                ),
+                format!(
+                    "it has no figure; the other results are in {}",
+                    directory.path().display()
+                ),
+            )),
+            None => Ok(()),
+        }
     }
 }
 
