@@ -31,9 +31,12 @@ pub struct Args {
 pub fn main(args: Args) -> Result<(), Failure> {
     let (sources, choices) = (sources(), args.plan.choices(Choices::default()));
     let file = TargetFile::find(&choices.target, &sources)?;
+    let plan = args
+        .plan
+        .plan(&file, &BootImage::for_survey(&file, &choices)?)?;
     let label = args.plan.label.as_deref().unwrap_or_default();
     progress::show("Building the image");
-    let image = BootImage::build(file, &choices, label, &sources);
+    let image = BootImage::of(&plan, choices.on, label, &sources);
     progress::show("");
     let (image, path) = (image?, args.out.display());
     fs::write(&args.out, &image.bytes).map_err(|error| {

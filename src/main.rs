@@ -3,12 +3,15 @@
 mod doctor;
 mod estimate;
 mod failure;
+mod gate;
 mod image;
 mod import;
 mod list;
+mod merge;
 mod on;
 mod output;
 mod plan_flags;
+mod policy;
 mod progress;
 mod run;
 mod sources;
@@ -21,8 +24,14 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(version, about)]
 enum Command {
-    /// Measure a target's timing channels
+    /// Measure a target's timing channels, and what its isolation costs
     Run(run::Args),
+    /// Pass or fail a run by a policy
+    Gate(gate::Args),
+    /// Write a first policy from a run
+    Policy(policy::Args),
+    /// Join the shards of one plan into one run
+    Merge(merge::Args),
     /// Write a boot image that runs a whole plan, for someone else to boot
     Image(image::Args),
     /// Make a run of the console log of such an image
@@ -38,18 +47,20 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(args) => run::main(args),
+        Command::Gate(args) => return gate::main(args).unwrap_or_else(stop),
+        Command::Policy(args) => policy::main(args),
+        Command::Merge(args) => merge::main(args),
         Command::Image(args) => image::main(args),
         Command::Import(args) => import::main(args),
         Command::Estimate(args) => estimate::main(args),
         Command::List(args) => list::main(args),
         Command::Doctor(args) => doctor::main(args),
     };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => {
-            // With standard error closed, the exit code is all that is left to say.
-            let _ = writeln!(io::stderr(), "{failure}");
-            failure.exit_code()
-        }
-    }
+    outcome.map_or_else(stop, |()| ExitCode::SUCCESS)
+}
+
+fn stop(failure: failure::Failure) -> ExitCode {
+    // With standard error closed, the exit code is all that is left to say.
+    let _ = writeln!(io::stderr(), "{failure}");
+    failure.exit_code()
 }

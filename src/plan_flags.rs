@@ -2,9 +2,12 @@
 
 use std::path::PathBuf;
 
-use tpbench_runners::{Choices, Only};
+use tpbench_datasets::Shard;
+use tpbench_runners::{Choices, Only, Plan, TargetFile};
 
+use crate::failure::Failure;
 use crate::on::On;
+use crate::policy;
 
 #[derive(clap::Args)]
 pub struct PlanFlags {
@@ -38,6 +41,12 @@ pub struct PlanFlags {
     /// Give the benchmarks the paper's sizes, which takes far longer
     #[arg(long)]
     full_size: bool,
+    /// Measure only part I of N, counting from 1; `tpbench merge` joins the parts
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Measure only what this policy names, and stop each channel once its rule is decided
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["channel", "scenario", "benchmark", "ablate"])]
+    pub policy: Option<PathBuf>,
     /// Add each scenario that leaves one mechanism out of `protected`
     #[arg(long)]
     pub ablate: bool,
@@ -74,10 +83,21 @@ pub enum Half {
 }
 
 impl PlanFlags {
+    /// The plan of these choices, or of the policy if there is one.
+    pub fn plan(&self, file: &TargetFile, choices: &Choices) -> Result<Plan, Failure> {
+        match &self.policy {
+            Some(path) => policy::plan(file, choices, &policy::read(path)?),
+            None => Ok(Plan::new(file.clone(), choices)?),
+        }
+    }
+
     /// Whether any flag says which results to measure.
     pub fn selects(&self) -> bool {
         let lists = [&self.channel, &self.scenario, &self.benchmark];
-        self.ablate || self.only.is_some() || lists.iter().any(|list| !list.is_empty())
+        self.ablate
+            || self.policy.is_some()
+            || self.only.is_some()
+            || lists.iter().any(|list| !list.is_empty())
     }
 
     /// The flags that were given, laid over `base`.
@@ -99,6 +119,7 @@ impl PlanFlags {
                 false => model,
             },
             ablate: self.ablate,
+            shard: self.shard.or(base.shard),
             only: match self.only {
                 Some(Half::Channels) => Some(Only::Channels),
                 Some(Half::Overheads) => Some(Only::Overheads),

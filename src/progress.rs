@@ -37,7 +37,7 @@ impl Progress {
         let to_do = results.pending().count();
         Self {
             began: Instant::now(),
-            total: results.settings.cells.len(),
+            total: results.settings.own_cells().count(),
             to_do,
             left: to_do.into(),
             maps: Mutex::default(),

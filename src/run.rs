@@ -80,7 +80,9 @@ fn measure(args: &Args) -> Result<(RunDir, Results), Failure> {
 
 fn begin(args: &Args) -> Result<Started, Failure> {
     let (sources, choices) = (sources(), args.plan.choices(Choices::default()));
-    let plan = Plan::new(TargetFile::find(&choices.target, &sources)?, &choices)?;
+    let plan = args
+        .plan
+        .plan(&TargetFile::find(&choices.target, &sources)?, &choices)?;
     let backend = open_target(&plan, &sources)?;
     let mut results = plan.begin(backend.target());
     results.target.label = args.plan.label.clone().unwrap_or_default();
@@ -161,9 +163,11 @@ fn resume(args: &Args) -> Result<Started, Failure> {
     };
     let then = &plan.settings;
     let gives_same = |choices: &Choices, rows_too: bool| {
-        Plan::new(plan.file.clone(), choices).is_ok_and(|other| {
+        args.plan.plan(&plan.file, choices).is_ok_and(|other| {
             let now = other.settings;
-            now.cells == then.cells && (!rows_too || now.overheads.rows == then.overheads.rows)
+            now.cells == then.cells
+                && (args.plan.policy.is_none() || now.budgets == then.budgets)
+                && (!rows_too || now.overheads.rows == then.overheads.rows)
         })
     };
     // The flags may be those that began the run, or a part of them.
@@ -188,6 +192,7 @@ fn resume(args: &Args) -> Result<Started, Failure> {
             asked.resolution_bits != stored.resolution_bits,
         ),
         ("--seed", asked.seed != stored.seed),
+        ("--shard", asked.shard != stored.shard),
         ("--runs", asked.runs != stored.runs),
         ("--full-size", asked.full_size != stored.full_size),
         (
@@ -195,7 +200,7 @@ fn resume(args: &Args) -> Result<Started, Failure> {
             absolute(&asked.programs) != absolute(&stored.programs),
         ),
         (
-            "--channel, --scenario, --benchmark, --only or --ablate",
+            "--channel, --scenario, --benchmark, --only, --policy or --ablate",
             !same_cells,
         ),
         (

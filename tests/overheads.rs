@@ -265,7 +265,7 @@ fn linux_keeps_the_timings_behind_every_figure_and_takes_lost_ones_again() {
     {
         let timings = overhead.timings.as_ref().unwrap();
         let samples = directory.read_samples(&timings.samples_file).unwrap();
-        let again = timings.run_medians(&samples, &overhead.unit, results.target.platform.timer.hz);
+        let again = timings.run_medians(&samples, &overhead.unit);
         assert_eq!((again.len(), &again), (2, &overhead.run_medians));
     }
 

@@ -1,6 +1,7 @@
 //! The run directory of tpbench, and readers of sample files.
 
 mod atomic;
+mod compare;
 mod error;
 mod medians;
 mod overheads;
@@ -8,9 +9,11 @@ pub mod published;
 pub mod read;
 mod results;
 mod run_dir;
+mod shard;
 
 pub use error::Error;
-pub use medians::{LEAST_RUNS, median, median_interval, ticks_per_unit};
+pub use medians::{LEAST_RUNS, median, median_bounds, median_interval, ticks_per_unit};
 pub use overheads::*;
 pub use results::*;
 pub use run_dir::{RunDir, StoredSamples};
+pub use shard::Shard;

@@ -10,33 +10,45 @@ pub const LEAST_RUNS: usize = 6;
 /// An interval that reaches further than this from its median hides the effects that people look for.
 const NOISY_SHARE: f64 = 0.1;
 
-/// NaN if there are no values.
-pub fn median(values: &[f64]) -> f64 {
-    median_interval(values)[0]
-}
-
-/// The median, and the two values that enclose the true one at least 95% of the time, whatever the
-/// distribution.
-pub fn median_interval(values: &[f64]) -> [f64; 3] {
+fn sorted(values: &[f64]) -> Vec<f64> {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
-    let count = sorted.len();
+    sorted
+}
+
+/// NaN if there are no values.
+pub fn median(values: &[f64]) -> f64 {
+    match (sorted(values), values.len()) {
+        (_, 0) => f64::NAN,
+        (sorted, count) => (sorted[(count - 1) / 2] + sorted[count / 2]) / 2.0,
+    }
+}
+
+/// Two of the values, each of which the true median lies beyond with at most this chance, whatever
+/// the distribution. With too few values for that, they are the least and the greatest.
+pub fn median_bounds(values: &[f64], risk: f64) -> [f64; 2] {
+    let (sorted, count) = (sorted(values), values.len());
     if count == 0 {
-        return [f64::NAN; 3];
+        return [f64::NAN; 2];
     }
     // The number of values below the true median is binomial. In logarithms, as 2^-n underflows.
     let (mut outside, mut log_chance) = (0, count as f64 * 0.5_f64.ln());
     let mut tail = log_chance.exp();
-    while outside < count / 2 {
+    while outside < (count - 1) / 2 {
         log_chance += ((count - outside) as f64 / (outside + 1) as f64).ln();
         tail += log_chance.exp();
-        if tail > 0.025 {
+        if tail > risk {
             break;
         }
         outside += 1;
     }
-    let middle = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2.0;
-    [middle, sorted[outside], sorted[count - 1 - outside]]
+    [sorted[outside], sorted[count - 1 - outside]]
+}
+
+/// The median, and its 95% interval.
+pub fn median_interval(values: &[f64]) -> [f64; 3] {
+    let [lower, upper] = median_bounds(values, 0.025);
+    [median(values), lower, upper]
 }
 
 /// How many ticks of a counter at `hz` make one of this unit.
@@ -51,14 +63,14 @@ pub fn ticks_per_unit(unit: &str, hz: u64) -> f64 {
 
 impl Timings {
     /// Each run's median in `unit`, from the samples that `samples_file` holds.
-    pub fn run_medians(&self, samples: &Samples, unit: &str, hz: u64) -> Vec<f64> {
+    pub fn run_medians(&self, samples: &Samples, unit: &str) -> Vec<f64> {
         let mut runs = vec![Vec::new(); self.timer_ticks.len()];
         for (run, ticks) in samples.iter() {
             if let Some(timings) = runs.get_mut(run as usize) {
                 timings.push(ticks);
             }
         }
-        let scale = self.operations as f64 * ticks_per_unit(unit, hz);
+        let scale = self.operations as f64 * ticks_per_unit(unit, self.timer_hz);
         let net = |(ticks, &timer): (&Vec<f64>, &u64)| (median(ticks) - timer as f64) / scale;
         runs.iter().zip(&self.timer_ticks).map(net).collect()
     }
@@ -117,11 +129,18 @@ impl Overhead {
             let logs = programs.iter().map(|program| program.run_medians[run].ln());
             (logs.sum::<f64>() / programs.len() as f64).exp()
         };
+        let yardstick = |run: usize| {
+            let each = programs
+                .iter()
+                .map(|program| program.yardstick_ticks.get(run));
+            Some(each.sum::<Option<u64>>()? / programs.len() as u64)
+        };
         let mut mean = Self {
             variant: GEOMETRIC_MEAN.to_owned(),
             slowdown: None,
             timings: None,
             program_sha256: String::new(),
+            yardstick_ticks: (0..runs).filter_map(yardstick).collect(),
             ..(*first).clone()
         };
         mean.summarise((0..runs).map(of_run).collect(), timing, exact);
@@ -158,12 +177,9 @@ mod tests {
             samples_sha256: String::new(),
             timer_ticks: vec![30, 50],
             operations: 4,
-            yardstick_ticks: Vec::new(),
+            timer_hz: 2_000_000_000,
         };
-        assert_eq!(
-            timings.run_medians(&samples, "ns", 2_000_000_000),
-            [50.0, 100.0]
-        );
+        assert_eq!(timings.run_medians(&samples, "ns"), [50.0, 100.0]);
     }
 
     fn of(runs: &[f64]) -> Overhead {

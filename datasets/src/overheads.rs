@@ -1,13 +1,14 @@
 //! What the benchmarks cost, as `results.json` holds it.
 
 use mi_estimator::Warning;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The variant that holds the geometric mean of a suite's programs.
 pub const GEOMETRIC_MEAN: &str = "geomean";
 
 /// One variant of one benchmark in one scenario.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Row {
     pub benchmark: String,
     pub variant: String,
@@ -15,7 +16,7 @@ pub struct Row {
 }
 
 /// What the user asked of the benchmarks.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct OverheadSettings {
     /// Everything to time, in order.
     pub rows: Vec<Row>,
@@ -27,7 +28,7 @@ pub struct OverheadSettings {
     pub programs: Option<ProgramManifest>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ProgramManifest {
     /// Absolute, since the files that it names are relative to it.
     pub path: String,
@@ -35,7 +36,7 @@ pub struct ProgramManifest {
 }
 
 /// The cost of one variant of one benchmark in one scenario.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Overhead {
     pub benchmark: String,
     pub variant: String,
@@ -56,6 +57,9 @@ pub struct Overhead {
     /// The median of each independent run or boot, in `unit` and in order.
     #[serde(default)]
     pub run_medians: Vec<f64>,
+    /// On a host, how long some fixed work took around each run's timings: the core's speed then.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub yardstick_ticks: Vec<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub slowdown: Option<Slowdown>,
     /// Absent from a geometric mean, which has none of its own.
@@ -66,7 +70,7 @@ pub struct Overhead {
 }
 
 /// A cost against another of the same benchmark, run by run. A fraction: 0.05 is 5% slower.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Slowdown {
     /// What it is set against.
     pub variant: String,
@@ -77,7 +81,7 @@ pub struct Slowdown {
 }
 
 /// The raw timings. A timing stands for (its ticks − `timer_ticks`) / `operations`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Timings {
     /// Each sample's input is the number of a run, and its output is one timing in ticks.
     pub samples_file: String,
@@ -85,9 +89,7 @@ pub struct Timings {
     /// What reading the counter cost in each run.
     pub timer_ticks: Vec<u64>,
     pub operations: u64,
-    /// On a host, how long some fixed work took around each run's timings: the core's speed then.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub yardstick_ticks: Vec<u64>,
+    pub timer_hz: u64,
 }
 
 impl Overhead {

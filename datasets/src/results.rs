@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use mi_estimator::{Estimate, Verdict};
+use mi_estimator::{Estimate, Verdict, Warning};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Overhead, OverheadSettings, Row};
+use crate::{Overhead, OverheadSettings, Row, Shard};
 
 /// The version of the run directory that this release writes.
 pub const FORMAT: u32 = 1;
 
 /// Everything that a run found, and what is needed to repeat or resume it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Results {
     pub format: u32,
     pub seed: u64,
@@ -29,7 +30,7 @@ pub struct Results {
 }
 
 /// What the user asked for. With the seed, it fixes the plan.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Settings {
     /// The value of `--target`: a built-in name or a file.
     pub target: String,
@@ -58,10 +59,27 @@ pub struct Settings {
     pub image: bool,
     #[serde(default, skip_serializing_if = "OverheadSettings::is_empty")]
     pub overheads: OverheadSettings,
+    /// From a policy: these cells stop once their budget is decided.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub budgets: Vec<Budget>,
+    /// The part of the plan that this run measures. The rest of the settings describe the whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+}
+
+/// The most that one cell may leak.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Budget {
+    pub channel: String,
+    pub scenario: String,
+    pub max_bits: Option<f64>,
+    pub max_bits_per_second: Option<f64>,
+    /// Whether it is held to a baseline too, and so needs its usual verdict as well.
+    pub against_baseline: bool,
 }
 
 /// The value of `--on`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Transport {
     Model,
@@ -70,14 +88,14 @@ pub enum Transport {
 }
 
 /// One channel in one scenario.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Cell {
     pub channel: String,
     pub scenario: String,
 }
 
 /// Where the timing behind a figure came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Timing {
     Hardware,
@@ -87,7 +105,7 @@ pub enum Timing {
 }
 
 /// The system under test.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Target {
     pub name: String,
     pub timing: Timing,
@@ -98,7 +116,7 @@ pub struct Target {
     pub notes: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Kernel {
     /// The kernel's name and release.
     pub version: String,
@@ -109,7 +127,7 @@ pub struct Kernel {
     pub mitigations: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Platform {
     pub cpu: String,
     pub architecture: String,
@@ -129,7 +147,7 @@ pub struct Platform {
 }
 
 /// The counter whose ticks are the outputs.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Timer {
     pub name: String,
     pub hz: u64,
@@ -138,7 +156,7 @@ pub struct Timer {
 }
 
 /// The finding for one channel in one scenario.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ChannelResult {
     pub channel: String,
     pub scenario: String,
@@ -156,10 +174,13 @@ pub struct ChannelResult {
     pub facts: BTreeMap<String, u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,
+    /// Whatever in the pairing or the controls undermines the upper bound, even that of a `leak`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubts: Option<Vec<Warning>>,
 }
 
 /// The time of some cache sets, turn after turn, while the sender uses one of them or rests.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Trace {
     /// Each sample's input is a set and its output is that set's time. A turn has `sets` samples.
     pub samples_file: String,
@@ -172,7 +193,7 @@ pub struct Trace {
 }
 
 /// The evidence that a sender's slot came just before each sample.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Pairing {
     /// Probe slots that followed exactly one completed sender slot, both on the intended cores.
     pub paired: u64,
@@ -186,7 +207,7 @@ pub struct Pairing {
     pub lost_lines: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ControlKind {
     /// The probe's own domain causes the effect, and a leak must show.
@@ -200,7 +221,7 @@ pub enum ControlKind {
 }
 
 /// The outcome of one control job.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Control {
     pub kind: ControlKind,
     /// Where it ran: the result's own scenario, or the channel's baseline.
@@ -215,7 +236,7 @@ pub struct Control {
 }
 
 /// Something that was asked for and that the target cannot do.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Skipped {
     /// A channel or a benchmark.
     pub what: String,
@@ -226,7 +247,42 @@ pub struct Skipped {
     pub reason: String,
 }
 
+impl ChannelResult {
+    pub fn cell(&self) -> Cell {
+        Cell {
+            channel: self.channel.clone(),
+            scenario: self.scenario.clone(),
+        }
+    }
+
+    /// Each of its files of samples, with its hash.
+    pub fn sample_files(&self) -> impl Iterator<Item = (&String, &String)> {
+        let controls = self
+            .controls
+            .iter()
+            .map(|c| (&c.samples_file, &c.samples_sha256));
+        let trace = self
+            .trace
+            .iter()
+            .map(|t| (&t.samples_file, &t.samples_sha256));
+        controls
+            .chain(trace)
+            .chain([(&self.samples_file, &self.samples_sha256)])
+    }
+}
+
 impl Results {
+    pub fn channel(&self, cell: &Cell) -> Option<&ChannelResult> {
+        self.channels.iter().find(|result| result.cell() == *cell)
+    }
+
+    /// Every file of samples or timings, with its hash.
+    pub fn sample_files(&self) -> impl Iterator<Item = (&String, &String)> {
+        let timings = self.overheads.iter().flat_map(|overhead| &overhead.timings);
+        let channels = self.channels.iter().flat_map(ChannelResult::sample_files);
+        channels.chain(timings.map(|t| (&t.samples_file, &t.samples_sha256)))
+    }
+
     /// Whether this cell already has a result, or a reason why it has none.
     pub fn has(&self, cell: &Cell) -> bool {
         let measured = self.channels.iter().map(|c| (&c.channel, &c.scenario));
@@ -238,7 +294,7 @@ impl Results {
 
     /// The cells that a resumed run still has to measure, in order.
     pub fn pending(&self) -> impl Iterator<Item = &Cell> {
-        self.settings.cells.iter().filter(|cell| !self.has(cell))
+        self.settings.own_cells().filter(|cell| !self.has(cell))
     }
 
     /// The rows of the benchmarks that have neither a result nor a reason why not, in order.
@@ -256,11 +312,7 @@ impl Results {
                 .chain(skipped)
                 .any(|done| done == [&row.benchmark, &row.variant, &row.scenario])
         };
-        self.settings
-            .overheads
-            .rows
-            .iter()
-            .filter(move |row| !is_done(row))
+        self.settings.own_rows().filter(move |row| !is_done(row))
     }
 
     /// Puts everything in the plan's order, whichever finished first, and sets `complete`.

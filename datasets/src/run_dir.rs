@@ -139,6 +139,33 @@ impl RunDir {
         Ok(StoredSamples { file, sha256 })
     }
 
+    /// Copies in the samples that another run's `results` name, and adds its console log.
+    pub fn take_files(&self, other: &Self, results: &Results) -> Result<(), Error> {
+        for (file, _) in results.sample_files() {
+            let name = file
+                .strip_prefix(SAMPLES)
+                .and_then(|rest| rest.strip_prefix('/'));
+            let name = name
+                .filter(|name| !name.contains('/'))
+                .ok_or_else(|| Error::BadStem(file.clone()))?;
+            let bytes = other.read_file(file)?;
+            self.change(file, || {
+                fs::create_dir_all(self.path.join(SAMPLES))?;
+                atomic::write(&self.path.join(SAMPLES), name, &bytes)
+            })?;
+        }
+        // A log is often left behind to save room.
+        other
+            .read_file(CONSOLE)
+            .map_or(Ok(()), |log| self.append_console(&log))
+    }
+
+    /// The bytes of a file in the run.
+    pub fn read_file(&self, file: &str) -> Result<Vec<u8>, Error> {
+        let path = self.inside(file)?;
+        fs::read(&path).map_err(Error::reading(&path))
+    }
+
     /// Reads a `samples_file`.
     pub fn read_samples(&self, file: &str) -> Result<Samples, Error> {
         let options = read::Options {

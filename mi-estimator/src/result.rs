@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The answer for one channel. Information is in bits per sample, for uniform inputs.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Estimate {
     /// The number of samples.
     pub samples: u64,
@@ -62,7 +63,7 @@ pub struct Estimate {
 }
 
 /// What the samples show.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// The test rejects independence.
@@ -85,7 +86,7 @@ impl fmt::Display for Verdict {
 }
 
 /// A leak that shows in the output of another sample than its own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Lag {
     /// How many samples after its input the leak shows. Negative if it shows before.
     pub samples: i32,
@@ -96,7 +97,7 @@ pub struct Lag {
 }
 
 /// The estimate of Ge et al., "Time Protection: The Missing OS Abstraction", section 5.1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Paper {
     /// M, the mutual information of one Gaussian kernel density estimate per input.
     pub m_bits: f64,
@@ -107,7 +108,7 @@ pub struct Paper {
 }
 
 /// A limit on what an estimate can be taken to mean.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Warning {
     /// A stable name, for scripts.
     pub code: String,

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -58,7 +59,7 @@ static void fork_and(char *const arguments[]) {
     if (!child && arguments)
         execve(arguments[0], arguments, (char *const[]){NULL});
     if (!child)
-        _exit(arguments != NULL);
+        exit(arguments != NULL);
     int outcome;
     must(waitpid(child, &outcome, 0));
     if (outcome)

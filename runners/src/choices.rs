@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tpbench_datasets::{Cell, Settings, Transport};
+use tpbench_datasets::{Cell, Settings, Shard, Transport};
 
 use crate::target_file::Port;
 use crate::{CHANNELS, Channel, Error, TargetFile};
@@ -38,6 +38,7 @@ pub struct Choices {
     pub full_size: bool,
     /// The user's own programs, for `splash`.
     pub programs: Option<PathBuf>,
+    pub shard: Option<Shard>,
 }
 
 /// One half of a run.
@@ -68,6 +69,7 @@ impl Default for Choices {
             runs: None,
             full_size: false,
             programs: None,
+            shard: None,
         }
     }
 }

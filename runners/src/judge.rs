@@ -159,3 +159,41 @@ pub(crate) fn weigh_lost_control(estimate: &mut Estimate, kind: ControlKind, why
     let message = format!("the {kind} control did not run to its end: {why}");
     object(estimate, voids, "lost-control", message);
 }
+
+/// The estimator's own reasons, other than too few samples, why a bound may not hold.
+const ESTIMATOR_DOUBTS: [&str; 3] = ["too-many-outputs", "outputs-never-repeat", "grouped-inputs"];
+
+/// All that would withdraw `closed`, whatever the verdict is. A budget rests on the same bound.
+pub(crate) fn doubts(
+    estimate: &Estimate,
+    haul: &Haul,
+    symbols: u32,
+    controls: &[Control],
+    lost: &[(ControlKind, String)],
+    timing: Timing,
+) -> Vec<Warning> {
+    let mut supposed = Estimate {
+        verdict: Verdict::Closed,
+        inputs: estimate.inputs,
+        // The bound itself already allows for unpaired slots.
+        resolution_bits: f64::INFINITY,
+        ..Estimate::default()
+    };
+    weigh_pairing(&mut supposed, haul, symbols);
+    if haul.stopped.is_none() {
+        // The gate holds a repeat to the budget, which may allow a leak.
+        let others = controls
+            .iter()
+            .filter(|control| control.kind != ControlKind::Repeat);
+        weigh_controls(&mut supposed, &others.cloned().collect::<Vec<_>>(), timing);
+    }
+    for (kind, why) in lost {
+        weigh_lost_control(&mut supposed, *kind, why);
+    }
+    let own = estimate
+        .warnings
+        .iter()
+        .filter(|warning| ESTIMATOR_DOUBTS.contains(&&*warning.code));
+    supposed.warnings.extend(own.cloned());
+    supposed.warnings
+}

@@ -6,6 +6,7 @@
 
 mod backend;
 mod board;
+mod budget;
 mod channels;
 mod choices;
 mod compiler;
@@ -17,6 +18,7 @@ mod judge;
 mod linux;
 mod looks;
 mod measure;
+mod merge;
 mod object_cache;
 mod overheads;
 mod pairing;
@@ -40,6 +42,7 @@ pub use choices::{Choices, Only};
 pub use doctor::Check;
 pub use error::Error;
 pub use job::{Job, Role};
+pub use merge::merge;
 pub use overheads::{BENCHMARKS, Benchmark, MAX_RUNS, Trial};
 pub use plan::{MAX_SAMPLES, Plan};
 pub use programs::Program;

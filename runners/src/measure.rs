@@ -4,7 +4,8 @@ use mi_estimator::{Estimate, Options, Verdict, estimate};
 use tpbench_datasets::{Cell, ChannelResult, Control, ControlKind, RunDir, Timing};
 
 use crate::board::persist_with;
-use crate::judge::{shows_clearly, weigh_controls, weigh_lost_control, weigh_pairing};
+use crate::budget::Limit;
+use crate::judge::{doubts, shows_clearly, weigh_controls, weigh_lost_control, weigh_pairing};
 use crate::sampler::{Haul, Sampler};
 use crate::{Backend, Error, Job, Launch, Observer, Plan, Role, looks};
 
@@ -21,18 +22,27 @@ type OrSkipped<T> = Result<T, String>;
 impl Bench<'_> {
     pub fn measure(&self, cell: &Cell) -> Result<OrSkipped<ChannelResult>, Error> {
         let job = self.plan.job(cell, Role::Measurement)?;
-        let settled = |estimate: &Estimate| estimate.verdict != Verdict::Inconclusive;
+        let target = self.backend.target();
+        let mut budgets = self.plan.settings.budgets.iter();
+        let budget = budgets.find(|b| (&b.channel, &b.scenario) == (&cell.channel, &cell.scenario));
+        let limit_at = |haul: &Haul| {
+            budget
+                .map(|budget| Limit::of(budget, haul.samples_per_second(target.platform.timer.hz)))
+        };
+        let settled = |estimate: &Estimate, haul: &Haul| match limit_at(haul) {
+            Some(limit) => limit.is_decided(estimate),
+            None => estimate.verdict != Verdict::Inconclusive,
+        };
         let (haul, mut estimate) = match self.sample(&job, settled)? {
             Ok(sampled) => sampled,
             Err(reason) => return Ok(Err(reason)),
         };
         let stem = format!("{}.{}", cell.channel, cell.scenario);
-        let target = self.backend.target();
-        let mut controls = Vec::new();
+        let limit = limit_at(&haul);
+        let (mut controls, mut lost) = (Vec::new(), Vec::new());
         // After a stall the result is void already, and each control would wait as long again.
         if haul.stopped.is_none() {
-            let mut lost = Vec::new();
-            for (kind, scenario) in self.controls_of(&job, &estimate) {
+            for (kind, scenario) in self.controls_of(&job, &estimate, limit.as_ref()) {
                 let place = Cell {
                     channel: cell.channel.clone(),
                     scenario,
@@ -42,8 +52,8 @@ impl Bench<'_> {
                 lost.extend(cut_short.map(|why| (kind, why)));
             }
             weigh_controls(&mut estimate, &controls, target.timing);
-            for (kind, why) in lost {
-                weigh_lost_control(&mut estimate, kind, &why);
+            for (kind, why) in &lost {
+                weigh_lost_control(&mut estimate, *kind, why);
             }
         }
         let trace = match self.plan.file.settings(job.channel).trace && haul.stopped.is_none() {
@@ -51,12 +61,15 @@ impl Bench<'_> {
             false => None,
         };
         let stored = self.directory.write_samples(&stem, &haul.samples)?;
-        let seconds = haul.ticks / target.platform.timer.hz as f64;
-        let samples_per_second = if seconds > 0.0 {
-            haul.pairing.paired as f64 / seconds
-        } else {
-            0.0
-        };
+        let samples_per_second = haul.samples_per_second(target.platform.timer.hz);
+        let doubts = doubts(
+            &estimate,
+            &haul,
+            job.channel.symbols,
+            &controls,
+            &lost,
+            target.timing,
+        );
         Ok(Ok(ChannelResult {
             channel: cell.channel.clone(),
             scenario: cell.scenario.clone(),
@@ -69,11 +82,17 @@ impl Bench<'_> {
             controls,
             facts: haul.facts,
             trace,
+            doubts: Some(doubts),
         }))
     }
 
     /// Each control, and the scenario that it runs in.
-    fn controls_of(&self, job: &Job, measured: &Estimate) -> Vec<(ControlKind, String)> {
+    fn controls_of(
+        &self,
+        job: &Job,
+        measured: &Estimate,
+        limit: Option<&Limit>,
+    ) -> Vec<(ControlKind, String)> {
         let here = &job.scenario.name;
         let mut controls = vec![
             (ControlKind::Planted, here.clone()),
@@ -89,7 +108,9 @@ impl Bench<'_> {
             controls.push((ControlKind::Timer, here.clone()));
         }
         // A neighbour on shared hardware can wipe the sender's trace for the length of one job.
-        if measured.verdict == Verdict::Closed && self.backend.target().timing == Timing::Hardware {
+        let seems_safe = measured.verdict == Verdict::Closed
+            || limit.is_some_and(|limit| measured.mi_upper_bits <= limit.bits);
+        if seems_safe && self.backend.target().timing == Timing::Hardware {
             controls.push((ControlKind::Repeat, here.clone()));
         }
         controls
@@ -104,7 +125,7 @@ impl Bench<'_> {
         measured: &Estimate,
     ) -> Result<(Control, Option<String>), Error> {
         let job = self.plan.job(place, Role::Control(kind))?;
-        let shown = |control: &Estimate| match kind {
+        let shown = |control: &Estimate, _: &Haul| match kind {
             ControlKind::Planted | ControlKind::Timer => shows_clearly(control),
             // Silence has shown its point once it cannot account for the measured leak.
             ControlKind::Silent => {
@@ -114,7 +135,9 @@ impl Bench<'_> {
                     || control.samples >= measured.samples
             }
             ControlKind::Repeat => {
-                control.verdict != Verdict::Inconclusive || control.samples >= measured.samples
+                control.verdict == Verdict::Closed
+                    || control.samples >= measured.samples
+                    || control.verdict == Verdict::Leak && measured.verdict != Verdict::Leak
             }
         };
         let (haul, estimate) = self.sample(&job, shown)?.unwrap_or_else(|reason| {
@@ -131,7 +154,10 @@ impl Bench<'_> {
         let passed = match kind {
             ControlKind::Planted | ControlKind::Timer => shows_clearly(&estimate),
             ControlKind::Silent => ran && !shows_clearly(&estimate),
-            ControlKind::Repeat => ran && estimate.verdict != Verdict::Leak,
+            // A small leak that meets its budget may show again. The gate weighs its size.
+            ControlKind::Repeat => {
+                ran && (estimate.verdict != Verdict::Leak || measured.verdict == Verdict::Leak)
+            }
         };
         let stored = self
             .directory
@@ -154,7 +180,7 @@ impl Bench<'_> {
     fn sample(
         &self,
         job: &Job,
-        enough: impl Fn(&Estimate) -> bool,
+        enough: impl Fn(&Estimate, &Haul) -> bool,
     ) -> Result<OrSkipped<(Haul, Estimate)>, Error> {
         let mut spent_looks = 0;
         persist_with(self.backend.retries(), job, |job| {
@@ -179,7 +205,7 @@ impl Bench<'_> {
         &self,
         sampler: &mut Sampler,
         job: &Job,
-        enough: impl Fn(&Estimate) -> bool,
+        enough: impl Fn(&Estimate, &Haul) -> bool,
         spent_looks: &mut usize,
     ) -> Result<Estimate, Error> {
         let measuring = job.role == Role::Measurement;
@@ -200,7 +226,7 @@ impl Bench<'_> {
             }
             latest = estimate(&sampler.haul.samples, &options)?;
             weigh_pairing(&mut latest, &sampler.haul, job.channel.symbols);
-            if sampler.haul.is_over() || enough(&latest) {
+            if sampler.haul.is_over() || enough(&latest, &sampler.haul) {
                 break;
             }
             *spent_looks += 1;

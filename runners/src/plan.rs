@@ -65,6 +65,8 @@ impl Plan {
             kernel: kernel(&file, choices)?,
             image: false,
             overheads,
+            budgets: Vec::new(),
+            shard: choices.shard,
         };
         check_halves(choices, &settings)?;
         Self::stored(settings, choices.seed)
@@ -126,7 +128,7 @@ impl Plan {
     /// Each job that judging this plan may ask for, once, in the order that it would.
     pub(crate) fn every_job(&self) -> Result<Vec<Job>, Error> {
         let mut jobs = Vec::<Job>::new();
-        for cell in &self.settings.cells {
+        for cell in self.settings.own_cells() {
             let tuning = self.file.settings(Channel::named(&cell.channel)?);
             let scenario = self.file.scenario(&cell.scenario)?;
             let removed = scenario.removes.contains(&cell.channel);
@@ -213,6 +215,7 @@ impl Plan {
             },
             benchmarks: rows.iter().map(|row| row.benchmark.clone()).collect(),
             runs: overheads.runs,
+            shard: self.settings.shard,
             full_size: overheads.full_size,
             programs: overheads
                 .programs

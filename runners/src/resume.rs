@@ -9,16 +9,7 @@ fn fault(result: &ChannelResult, directory: &RunDir) -> Option<String> {
     if warnings.iter().any(|warning| warning.code == STALLED) {
         return Some("its job did not finish".to_owned());
     }
-    let controls = result.controls.iter();
-    let mut files = controls
-        .map(|control| (&control.samples_file, &control.samples_sha256))
-        .chain(
-            result
-                .trace
-                .iter()
-                .map(|trace| (&trace.samples_file, &trace.samples_sha256)),
-        )
-        .chain([(&result.samples_file, &result.samples_sha256)]);
+    let mut files = result.sample_files();
     let (file, _) = files.find(|(file, sha256)| !directory.is_intact(file, sha256))?;
     Some(format!("{file} is missing or has changed"))
 }

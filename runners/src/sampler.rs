@@ -34,6 +34,15 @@ impl Haul {
         self.pairing.paired + self.pairing.unpaired
     }
 
+    pub fn samples_per_second(&self, timer_hz: u64) -> f64 {
+        let seconds = self.ticks / timer_hz as f64;
+        if seconds > 0.0 {
+            self.pairing.paired as f64 / seconds
+        } else {
+            0.0
+        }
+    }
+
     pub fn is_over(&self) -> bool {
         self.stopped.is_some() || self.skipped.is_some()
     }

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::overheads::{Entry, MAX_RUNS};
@@ -15,7 +16,7 @@ const MAX_BYTES: u64 = 1 << 20;
 const MAX_BATCH: u64 = 100_000;
 pub(crate) const MAX_SLICE_US: u64 = 1_000_000;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TargetFile {
     pub name: String,
@@ -55,7 +56,7 @@ fn default_stall_seconds() -> u32 {
 }
 
 /// The folder under `ports/` that runs the jobs.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Port {
     Linux,
@@ -107,7 +108,7 @@ impl Port {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Scenario {
     pub name: String,
@@ -137,7 +138,7 @@ pub struct Scenario {
 }
 
 /// Where the sender runs, seen from the probe.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Placement {
     #[default]
@@ -146,7 +147,7 @@ pub enum Placement {
     SiblingThreads,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ChannelSettings {
     pub samples: Option<u64>,

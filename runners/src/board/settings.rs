@@ -5,6 +5,7 @@ use std::net::Ipv4Addr;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use tpbench_datasets::Timing;
 
@@ -18,7 +19,7 @@ pub(super) const IMAGE_ROOM_BYTES: u64 = 16 << 20;
 const FREE_RAM: [Range<u64>; 2] = [0x1010_0000..0x2000_0000, 0x2100_0000..0x4e00_0000];
 const DAY_SECONDS: u64 = 86_400;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Settings {
     #[serde(default = "hardware")]
@@ -37,7 +38,7 @@ pub(crate) struct Settings {
     pub(super) uboot: Option<UBoot>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Hook {
     pub run: Vec<String>,
@@ -46,7 +47,7 @@ pub(super) struct Hook {
 }
 
 /// Where the console is.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "lowercase")]
 pub(super) enum Line {
     Serial {
@@ -59,7 +60,7 @@ pub(super) enum Line {
     Command(Vec<String>),
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct UBoot {
     #[serde(default = "usual_prompt")]
@@ -75,7 +76,7 @@ pub(super) struct UBoot {
     pub tftp: Option<Tftp>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Tftp {
     pub file: String,

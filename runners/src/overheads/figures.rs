@@ -32,16 +32,12 @@ impl Bench<'_> {
             samples_sha256: stored.sha256,
             timer_ticks: runs.iter().map(|timed| timed.timer_ticks).collect(),
             operations: runs[0].operations,
-            yardstick_ticks: runs
-                .iter()
-                .map(|timed| timed.yardstick_ticks)
-                .filter(|&ticks| ticks > 0)
-                .collect(),
+            timer_hz: self.backend.target().platform.timer.hz,
         };
         let target = self.backend.target();
         let timer = &target.platform.timer;
         let unit = Benchmark::named(&benchmark)?.unit(&timer.name);
-        let run_medians = timings.run_medians(&samples, unit, timer.hz);
+        let run_medians = timings.run_medians(&samples, unit);
         let suite = match (&self.plan.programs, &*benchmark) {
             (Some(manifest), SPLASH) => &manifest.suite,
             (None, SPLASH) => BUILT_IN_SUITE,
@@ -59,6 +55,11 @@ impl Bench<'_> {
             scenario,
             unit: unit.to_owned(),
             timings: Some(timings),
+            yardstick_ticks: runs
+                .iter()
+                .map(|timed| timed.yardstick_ticks)
+                .filter(|&ticks| ticks > 0)
+                .collect(),
             ..Overhead::default()
         };
         overhead.summarise(run_medians, target.timing, self.plan.is_exact());

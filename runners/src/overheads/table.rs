@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use tpbench_datasets::Row;
 
@@ -14,7 +15,7 @@ use crate::{Choices, Error, TargetFile};
 const MAX_TIMINGS: u64 = 100_000;
 
 /// Some variants of one benchmark, in some scenarios.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Entry {
     pub name: String,

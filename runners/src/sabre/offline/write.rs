@@ -37,6 +37,13 @@ impl BootImage {
         label: &str,
         sources: &Sources,
     ) -> Result<Self, Error> {
+        let surveyed = Plan::new(file.clone(), &Self::for_survey(&file, choices)?)?;
+        Self::of(&surveyed, choices.on, label, sources)
+    }
+
+    /// The choices of the plan that `of` takes. The board is out of reach, so the model stands in
+    /// for it in the survey.
+    pub fn for_survey(file: &TargetFile, choices: &Choices) -> Result<Choices, Error> {
         if matches!(file.port, Port::Linux) {
             return Err(Error::usage(
                 format!("{} runs on this machine, and has no boot image", file.name),
@@ -49,23 +56,29 @@ impl BootImage {
                 "time them with `tpbench run` and a [board] table (docs/boards.md)",
             ));
         }
-        let on = choices.on.unwrap_or(Transport::Board);
-        // The board is out of reach, so the model stands in for it in the survey.
-        let surveyed_on = match on {
-            Transport::Qemu => on,
-            Transport::Model | Transport::Board => Transport::Model,
-        };
-        let choices = Choices {
-            on: Some(surveyed_on),
+        Ok(Choices {
+            on: choices
+                .on
+                .filter(|&on| on == Transport::Qemu)
+                .or(Some(Transport::Model)),
             ..choices.clone()
-        };
-        let surveyed = Plan::new(file, &choices)?;
+        })
+    }
+
+    /// The image of a plan from `for_survey`, to be booted `on` this or else on a board.
+    pub fn of(
+        surveyed: &Plan,
+        on: Option<Transport>,
+        label: &str,
+        sources: &Sources,
+    ) -> Result<Self, Error> {
+        let on = on.unwrap_or(Transport::Board);
         let plan = surveyed.for_image(on)?;
         let Sabre {
             firmware,
             mut target,
             ..
-        } = Sabre::open(&surveyed, sources)?;
+        } = Sabre::open(surveyed, sources)?;
         target.label = label.to_owned();
         if on == Transport::Board {
             target.timing = Timing::Hardware;
@@ -74,7 +87,7 @@ impl BootImage {
             target.platform.model.clear();
         }
 
-        let config = Config::sabre_with(&choices.model)
+        let config = Config::sabre_with(&surveyed.settings.model)
             .map_err(|error| Error::usage(error, "docs/model.md lists the keys of --model"))?;
         let survey = survey_job(&*firmware, &config, target.platform.timer.hz);
         let (description, jobs) = describe(&plan, &*firmware, target)?;
@@ -84,7 +97,7 @@ impl BootImage {
         Ok(Self {
             bytes: firmware.image().with_plan(&text)?,
             timing: description.target.timing,
-            results: plan.settings.cells.len() + plan.settings.overheads.rows.len(),
+            results: plan.settings.own_cells().count() + plan.settings.own_rows().count(),
             jobs: description.jobs.len(),
             seconds: seconds(&description, &text),
         })
@@ -100,7 +113,7 @@ fn describe(
     let (mut jobs, mut texts, mut declined) = (Vec::new(), Vec::new(), Vec::new());
     let (channels, trials) = (
         plan.every_job()?,
-        plan.trials(&plan.settings.overheads.rows)?,
+        plan.trials(&plan.settings.own_rows().cloned().collect::<Vec<_>>())?,
     );
     let of_channels = channels
         .iter()

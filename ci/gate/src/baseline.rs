@@ -1,0 +1,66 @@
+//! Whether earlier runs compare with this one. Only the kernel may differ.
+
+use tpbench_datasets::Results;
+
+use crate::decision::{Check, Subject};
+
+pub(crate) struct Baselines<'a> {
+    runs: &'a [Results],
+    /// The first that does not compare, and in what.
+    mismatch: Option<String>,
+}
+
+fn difference(run: &Results, baseline: &Results) -> Option<&'static str> {
+    let (now, then) = (&run.settings.overheads, &baseline.settings.overheads);
+    let programs = |settings: &tpbench_datasets::OverheadSettings| {
+        settings
+            .programs
+            .as_ref()
+            .map(|manifest| manifest.text.clone())
+    };
+    let both_timed = !now.rows.is_empty() && !then.rows.is_empty();
+    let differences = [
+        ("--full-size", both_timed && now.full_size != then.full_size),
+        ("--programs", both_timed && programs(now) != programs(then)),
+    ];
+    run.difference_from(baseline).or_else(|| {
+        differences
+            .iter()
+            .find(|(_, differs)| *differs)
+            .map(|(what, _)| *what)
+    })
+}
+
+impl<'a> Baselines<'a> {
+    pub fn of(run: &Results, runs: &'a [Results]) -> Self {
+        let mismatch = runs.iter().find_map(|baseline| {
+            Some(format!(
+                "the baseline that began at {} differs in its {}",
+                baseline.started,
+                difference(run, baseline)?
+            ))
+        });
+        Self { runs, mismatch }
+    }
+
+    /// What `find` gives of each baseline that has it, or the check that says why there is nothing.
+    pub fn each<T>(
+        &self,
+        subject: &Subject,
+        find: impl Fn(&'a Results) -> Option<T>,
+    ) -> Result<Vec<T>, Box<Check>> {
+        let found: Vec<_> = self.runs.iter().filter_map(find).collect();
+        let again = "measure a new baseline on this machine, with these settings";
+        Err(Box::new(match &self.mismatch {
+            _ if self.runs.is_empty() => subject.undecided(
+                "its rule needs a baseline",
+                "name an earlier run with --baseline",
+            ),
+            Some(mismatch) => subject.undecided(mismatch, again),
+            None if found.is_empty() => {
+                subject.undecided("no baseline has a sound result for it", again)
+            }
+            None => return Ok(found),
+        }))
+    }
+}

@@ -1,0 +1,287 @@
+//! The rules for channels: a budget, or no worse than the baseline.
+
+use mi_estimator::{Estimate, Verdict};
+use tpbench_datasets::{Cell, ChannelResult, ControlKind, Results, Timing};
+
+use crate::decision::{Check, Figure, Outcome, Subject};
+use crate::policy::{ANY, ChannelRule, fits};
+use crate::{Case, Findings};
+
+/// The most that `--samples` takes.
+const MOST_SAMPLES: f64 = 1e8;
+/// One baseline shows nothing of how runs vary, and two show little.
+const ENOUGH_BASELINES: usize = 3;
+
+type Kind = (&'static str, fn(&ChannelRule) -> Option<f64>);
+const KINDS: [Kind; 3] = [
+    ("max_bits", |rule| rule.max_bits),
+    ("max_bits_per_second", |rule| rule.max_bits_per_second),
+    ("max_increase_bits", |rule| rule.max_increase_bits),
+];
+
+fn subject(channel: &str, scenario: &str, rule: &'static str) -> Subject {
+    Subject {
+        kind: "channel",
+        name: format!("{channel} in {scenario}"),
+        rule,
+    }
+}
+
+pub(crate) fn judge(case: &Case, findings: &mut Findings) {
+    let mut cells = case.run.settings.cells.clone();
+    for cell in case.run.channels.iter().map(ChannelResult::cell) {
+        if !cells.contains(&cell) {
+            cells.push(cell);
+        }
+    }
+    for cell in &cells {
+        for (rule, kind) in KINDS {
+            let Some(limit) = case.policy.limit(cell, kind) else {
+                continue;
+            };
+            let subject = subject(&cell.channel, &cell.scenario, rule);
+            let check = match case.run.channel(cell) {
+                Some(result) => judge_result(case, &subject, result, limit, &mut findings.warnings),
+                None => case.absence(&subject, &cell.channel, "", &cell.scenario),
+            };
+            findings
+                .checks
+                .push(case.waived(check, &cell.channel, None, &cell.scenario));
+        }
+    }
+    for rule in &case.policy.channels {
+        let required = case
+            .policy
+            .require_channels
+            .iter()
+            .filter(|_| rule.name == ANY);
+        let own = KINDS
+            .iter()
+            .find(|(_, kind)| kind(rule).is_some())
+            .map_or("", |(key, _)| key);
+        for (name, key) in required
+            .map(|name| (name, "require_channels"))
+            .chain([(&rule.name, own)])
+        {
+            if !cells
+                .iter()
+                .any(|cell| rule.covers(cell) && fits(name, &cell.channel))
+            {
+                let check = subject(name, &rule.scenario, key).unmatched();
+                findings
+                    .checks
+                    .push(case.waived(check, name, None, &rule.scenario));
+            }
+        }
+    }
+}
+
+fn judge_result(
+    case: &Case,
+    subject: &Subject,
+    result: &ChannelResult,
+    limit: f64,
+    warnings: &mut Vec<String>,
+) -> Check {
+    if subject.rule == "max_increase_bits" {
+        return match case.baselines.each(subject, |run| {
+            run.channel(&result.cell())
+                .filter(|result| is_settled(result))
+        }) {
+            Ok(earlier) => {
+                let leaks = earlier
+                    .iter()
+                    .any(|result| result.estimate.verdict == Verdict::Leak);
+                if leaks
+                    && earlier.len() < ENOUGH_BASELINES
+                    && case.run.target.timing == Timing::Hardware
+                {
+                    warnings.push(format!("{}: a leak's size varies from run to run, so give {ENOUGH_BASELINES} or more baselines", subject.name));
+                }
+                let most_bits = ceiling_bits(&earlier) + limit;
+                hold_to(
+                    subject,
+                    result,
+                    figure(result, most_bits, None),
+                    "the baseline's limit",
+                )
+            }
+            Err(check) => *check,
+        };
+    }
+    let per_second = subject.rule == "max_bits_per_second";
+    let figure_of = |result: &ChannelResult| {
+        figure(
+            result,
+            limit,
+            per_second.then_some(result.samples_per_second),
+        )
+    };
+    let own = figure_of(result);
+    let undefended = match undefended(case.run, result) {
+        Some(other) => Some(figure_of(other).upper),
+        None => planted_bits(result).map(|bits| {
+            if per_second {
+                bits * result.samples_per_second
+            } else {
+                bits
+            }
+        }),
+    };
+    if undefended.is_some_and(|most| most <= limit) {
+        warnings.push(format!("{}: the undefended channel also meets `{} = {limit}`, so passing shows no defence; lower it", subject.name, subject.rule));
+    }
+    hold_to(subject, result, own, "the budget")
+}
+
+fn is_settled(result: &ChannelResult) -> bool {
+    result.estimate.verdict != Verdict::Inconclusive || doubt(result).is_none()
+}
+
+/// The highest bound of the baselines, and as much again as they differ.
+fn ceiling_bits(baselines: &[&ChannelResult]) -> f64 {
+    let highest = |of: fn(&Estimate) -> f64| {
+        baselines
+            .iter()
+            .map(|result| of(&result.estimate))
+            .fold(f64::MIN, f64::max)
+    };
+    // A channel that is closed again is no worse, however many samples each run took.
+    let bound = highest(|estimate| match estimate.verdict {
+        Verdict::Closed => estimate.resolution_bits,
+        _ => estimate.mi_upper_bits,
+    });
+    bound + highest(|estimate| estimate.mi_bits) + highest(|estimate| -estimate.mi_bits)
+}
+
+fn undefended<'a>(run: &'a Results, result: &ChannelResult) -> Option<&'a ChannelResult> {
+    let file: toml::Table = run.settings.target_file.parse().unwrap_or_default();
+    let named = || {
+        file.get("channel")?
+            .get(&result.channel)?
+            .get("baseline")?
+            .as_str()
+    };
+    run.channel(&Cell {
+        channel: result.channel.clone(),
+        scenario: named().unwrap_or("raw").to_owned(),
+    })
+}
+
+/// What the channel carries with no defence between sender and probe.
+fn planted_bits(result: &ChannelResult) -> Option<f64> {
+    let planted = result
+        .controls
+        .iter()
+        .find(|control| control.kind == ControlKind::Planted);
+    planted.map(|control| control.mi_bits)
+}
+
+fn figure(result: &ChannelResult, limit: f64, samples_per_second: Option<f64>) -> Figure {
+    let (estimate, scale) = (&result.estimate, samples_per_second.unwrap_or(1.0));
+    Figure {
+        value: estimate.mi_bits * scale,
+        lower: estimate.mi_lower_bits * scale,
+        upper: estimate.mi_upper_bits * scale,
+        limit,
+        unit: if samples_per_second.is_some() {
+            "bits/s"
+        } else {
+            "bits"
+        },
+    }
+}
+
+/// Why the upper bound cannot be trusted, if it cannot.
+pub(crate) fn doubt(result: &ChannelResult) -> Option<String> {
+    let failed = result
+        .controls
+        .iter()
+        .find(|control| !control.passed && control.kind != ControlKind::Repeat);
+    match (&result.doubts, failed) {
+        (Some(doubts), _) if !doubts.is_empty() => Some(doubts[0].message.clone()),
+        (_, Some(control)) => Some(format!("its {} control failed", control.kind)),
+        _ if planted_bits(result).is_none() => Some("it has no planted control".to_owned()),
+        (None, _) if result.estimate.verdict != Verdict::Closed => {
+            Some("it does not record whether its pairing supports a bound".to_owned())
+        }
+        _ => None,
+    }
+}
+
+fn hold_to(subject: &Subject, result: &ChannelResult, figure: Figure, limit_name: &str) -> Check {
+    let Figure {
+        value,
+        lower,
+        upper,
+        limit,
+        unit,
+    } = figure;
+    let digits = if unit == "bits" { 4 } else { 1 };
+    let found = format!("{value:.digits$} {unit} [{lower:.digits$}, {upper:.digits$}]");
+    let limit_text = format!("{limit_name} of {}", (limit * 1e6).round() / 1e6);
+    let scale = if unit == "bits" {
+        1.0
+    } else {
+        result.samples_per_second
+    };
+    let repeated_higher = (result.controls.iter()).any(|control| {
+        control.kind == ControlKind::Repeat && control.mi_lower_bits * scale > limit
+    });
+
+    let mut check = if result.estimate.verdict == Verdict::Leak && lower > limit {
+        subject.failed(
+            format!("it leaks {found}, beyond {limit_text}"),
+            "mend the leak, or waive it with a reason and an expiry date",
+        )
+    } else if let Some(doubt) = doubt(result) {
+        subject.undecided(
+            format!("its bound cannot be trusted: {doubt}"),
+            "mend that and measure again; more samples would not help",
+        )
+    } else if repeated_higher {
+        subject.undecided(
+            format!("a second measurement leaked beyond {limit_text}"),
+            "measure again on an idle machine",
+        )
+    } else if upper <= limit && lower <= upper && scale > 0.0 {
+        subject.passed(format!("{found} is within {limit_text}"))
+    } else {
+        let finding = format!("{found} spans {limit_text}");
+        let samples = result.estimate.samples;
+        match samples_to_decide(samples, figure) {
+            Some(needed) => Check {
+                more_samples: Some(needed - samples),
+                ..subject.undecided(finding, format!("about {} more samples would decide it: run again with --samples {needed} --all-samples", needed - samples))
+            },
+            None => subject.undecided(finding, "it lies too near the limit for any number of samples; move the limit"),
+        }
+    };
+    check.figure =
+        Some(figure).filter(|_| check.outcome != Outcome::Undecided || doubt(result).is_none());
+    check
+}
+
+/// An interval narrows as the root of the samples, and in proportion to them where it rests on zero.
+fn samples_to_decide(samples: u64, figure: Figure) -> Option<u64> {
+    let Figure {
+        value,
+        lower,
+        upper,
+        limit,
+        ..
+    } = figure;
+    let reach = if value <= limit {
+        upper - value
+    } else {
+        value - lower
+    };
+    let excess = reach / (limit - value).abs();
+    let growth = if lower > 0.0 || value > limit / 4.0 {
+        excess * excess
+    } else {
+        excess
+    };
+    let needed = (1.25 * growth).max(2.0) * samples.max(500) as f64;
+    (excess.is_finite() && needed <= MOST_SAMPLES).then(|| (needed as u64).next_multiple_of(1000))
+}

@@ -1,0 +1,144 @@
+//! Judges a run's bounds against a [`Policy`]. Nothing passes for want of evidence.
+
+mod baseline;
+mod day;
+mod decision;
+mod leakage;
+mod policy;
+mod regression;
+mod slowdown;
+mod starter;
+mod waivers;
+
+pub use day::Day;
+pub use decision::{Check, Decision, Figure, Outcome};
+pub use policy::{ANY, ChannelRule, OverheadRule, Policy, PolicyError, Waiver};
+pub use starter::first_policy;
+
+use baseline::Baselines;
+use decision::Subject;
+use tpbench_datasets::{Results, Timing};
+
+/// What every rule is judged on.
+struct Case<'a> {
+    policy: &'a Policy,
+    run: &'a Results,
+    baselines: Baselines<'a>,
+    today: Day,
+}
+
+/// What the rules have found so far.
+#[derive(Default)]
+struct Findings {
+    checks: Vec<Check>,
+    warnings: Vec<String>,
+}
+
+/// `baselines` are earlier runs of the same plan on the same hardware. Several show how much runs vary.
+pub fn judge(policy: &Policy, run: &Results, baselines: &[Results], today: Day) -> Decision {
+    let case = Case {
+        policy,
+        run,
+        baselines: Baselines::of(run, baselines),
+        today,
+    };
+    let mut findings = Findings::default();
+    // Figures from a source that may not pass may not fail either.
+    match refused_timing(policy, run) {
+        Some(check) => findings.checks.push(check),
+        None => {
+            findings.checks.extend(unfinished(run));
+            leakage::judge(&case, &mut findings);
+            regression::judge(&case, &mut findings);
+            waivers::warn(&case, &mut findings);
+        }
+    }
+    let Findings {
+        mut checks,
+        warnings,
+    } = findings;
+    if checks.iter().all(|check| check.outcome == Outcome::Waived) {
+        checks.push(whole_run("waiver").undecided(
+            "every result is waived, so nothing was shown",
+            "add a rule for a result that has no waiver",
+        ));
+    }
+    checks.sort_by_key(|check| check.outcome);
+    Decision {
+        outcome: match checks[0].outcome {
+            Outcome::Waived => Outcome::Passed,
+            worst => worst,
+        },
+        advisory: policy.advisory,
+        target: run.target.name.clone(),
+        label: run.target.label.clone(),
+        timing: run.target.timing,
+        checks,
+        warnings,
+    }
+}
+
+fn whole_run(rule: &'static str) -> Subject {
+    Subject {
+        kind: "run",
+        name: "the run".to_owned(),
+        rule,
+    }
+}
+
+fn refused_timing(policy: &Policy, run: &Results) -> Option<Check> {
+    let (subject, timing) = (whole_run("require_timing"), run.target.timing);
+    if timing == Timing::Untimed {
+        return Some(subject.undecided(
+            "it is untimed, and shows only that the plumbing works",
+            "run on hardware or on the model",
+        ));
+    }
+    (!policy.require_timing.contains(&timing)).then(|| {
+        subject.undecided(
+            format!("its timing is `{timing}`, which the policy does not allow"),
+            format!("run on a source that it allows, or add \"{timing}\" to `require_timing`"),
+        )
+    })
+}
+
+fn unfinished(run: &Results) -> Option<Check> {
+    let subject = whole_run("complete");
+    match run.settings.shard {
+        Some(shard) if shard.count > 1 => Some(subject.undecided(
+            format!("it is only shard {shard}"),
+            "join the shards with `tpbench merge`",
+        )),
+        _ if run.complete && run.unfinished() == 0 => None,
+        _ => Some(subject.undecided(
+            "it is unfinished",
+            "finish it with `tpbench run --resume`, or merge its missing shards",
+        )),
+    }
+}
+
+impl Case<'_> {
+    /// Why the run has no result for something that it planned.
+    fn absence(&self, subject: &Subject, what: &str, variant: &str, scenario: &str) -> Check {
+        let mut skipped = self.run.skipped.iter();
+        match skipped.find(|s| [&s.what, &s.variant, &s.scenario] == [what, variant, scenario]) {
+            Some(skipped) => subject.undecided(
+                format!("it was skipped: {}", skipped.reason),
+                "run where the target can measure it, or waive it",
+            ),
+            None => subject.undecided(
+                "it has not been measured yet",
+                "finish the run with `tpbench run --resume`",
+            ),
+        }
+    }
+}
+
+impl Subject {
+    fn unmatched(&self) -> Check {
+        self.undecided(
+            "the run has no such result",
+            "check the names, and measure it with `tpbench run --policy`",
+        )
+    }
+}

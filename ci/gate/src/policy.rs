@@ -1,0 +1,244 @@
+//! A policy file: what a run must show.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tpbench_datasets::{Budget, Cell, Row, Timing};
+
+use crate::Day;
+
+/// Stands for every channel, benchmark, variant or scenario of the run.
+pub const ANY: &str = "*";
+const MAX_BYTES: u64 = 1 << 20;
+
+/// A fault in a policy, with its place.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct PolicyError(String);
+
+/// What a run must show to pass the gate.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Policy {
+    /// The timing sources that may pass. `untimed` never does.
+    #[serde(default = "only_hardware")]
+    pub require_timing: Vec<Timing>,
+    /// Channels that the run must have, where a rule for `*` would not miss them.
+    #[serde(default)]
+    pub require_channels: Vec<String>,
+    /// Report, and exit with 0 whatever is found.
+    #[serde(default)]
+    pub advisory: bool,
+    #[serde(default, rename = "channel")]
+    pub channels: Vec<ChannelRule>,
+    #[serde(default, rename = "overhead")]
+    pub overheads: Vec<OverheadRule>,
+    #[serde(default, rename = "waiver")]
+    pub waivers: Vec<Waiver>,
+}
+
+/// For each kind of limit, the most specific rule that has one counts.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ChannelRule {
+    /// A channel, or `*`.
+    pub name: String,
+    #[serde(default = "any")]
+    pub scenario: String,
+    /// The budget, in bits per sample.
+    pub max_bits: Option<f64>,
+    pub max_bits_per_second: Option<f64>,
+    /// How many bits per sample more than the baseline it may leak.
+    pub max_increase_bits: Option<f64>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OverheadRule {
+    /// A benchmark, or `*`.
+    pub benchmark: String,
+    #[serde(default = "any")]
+    pub variant: String,
+    #[serde(default = "any")]
+    pub scenario: String,
+    /// How much slower than the baseline it may be: 0.05 is 5%.
+    pub max_regression: f64,
+    /// How far beyond that the interval may reach in a result that passes.
+    #[serde(default = "usual_noise")]
+    pub max_noise: f64,
+}
+
+/// Lets one channel or benchmark fail for a while.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Waiver {
+    pub channel: Option<String>,
+    pub benchmark: Option<String>,
+    #[serde(default = "any")]
+    pub variant: String,
+    #[serde(default = "any")]
+    pub scenario: String,
+    pub reason: String,
+    /// The last day on which it holds, in UTC.
+    pub expires: Day,
+}
+
+fn only_hardware() -> Vec<Timing> {
+    vec![Timing::Hardware]
+}
+
+fn any() -> String {
+    ANY.to_owned()
+}
+
+fn usual_noise() -> f64 {
+    0.15
+}
+
+pub(crate) fn fits(pattern: &str, name: &str) -> bool {
+    pattern == ANY || pattern == name
+}
+
+impl ChannelRule {
+    pub fn covers(&self, cell: &Cell) -> bool {
+        fits(&self.name, &cell.channel) && fits(&self.scenario, &cell.scenario)
+    }
+}
+
+impl OverheadRule {
+    pub fn covers(&self, row: &Row) -> bool {
+        fits(&self.benchmark, &row.benchmark)
+            && fits(&self.variant, &row.variant)
+            && fits(&self.scenario, &row.scenario)
+    }
+}
+
+impl Policy {
+    pub fn read(path: &Path) -> Result<Self, PolicyError> {
+        let (mut text, origin) = (String::new(), path.display().to_string());
+        File::open(path)
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text))
+            .map_err(|error| PolicyError(format!("cannot read the policy {origin}: {error}")))?;
+        if text.len() as u64 > MAX_BYTES {
+            return Err(PolicyError(format!("{origin} is larger than 1 MiB")));
+        }
+        Self::parse(&origin, &text)
+    }
+
+    /// `origin` names the file in messages.
+    pub fn parse(origin: &str, text: &str) -> Result<Self, PolicyError> {
+        let policy: Self = toml::from_str(text).map_err(|error| {
+            let before = error.span().map_or(0, |span| span.start);
+            let line = text.bytes().take(before).filter(|&b| b == b'\n').count() + 1;
+            PolicyError(format!("{origin}:{line}: {}", error.message()))
+        })?;
+        policy
+            .check()
+            .map_err(|fault| PolicyError(format!("{origin}: {fault}")))?;
+        Ok(policy)
+    }
+
+    /// The limit of one kind on a cell. Naming the channel outranks naming the scenario, and of
+    /// equal rules the strictest counts.
+    pub(crate) fn limit(&self, cell: &Cell, kind: fn(&ChannelRule) -> Option<f64>) -> Option<f64> {
+        let rules = self.channels.iter().filter(|rule| rule.covers(cell));
+        let ranked =
+            rules.filter_map(|rule| Some(([rule.name == ANY, rule.scenario == ANY], kind(rule)?)));
+        ranked
+            .min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
+            .map(|(_, limit)| limit)
+    }
+
+    /// As `limit`, for a row.
+    pub(crate) fn overhead_rule(&self, row: &Row) -> Option<&OverheadRule> {
+        let rank = |rule: &OverheadRule| {
+            [&rule.benchmark, &rule.variant, &rule.scenario].map(|name| name == ANY)
+        };
+        let rules = self.overheads.iter().filter(|rule| rule.covers(row));
+        rules.min_by(|a, b| {
+            rank(a)
+                .cmp(&rank(b))
+                .then(a.max_regression.total_cmp(&b.max_regression))
+        })
+    }
+
+    /// What a run needs to know to stop this cell once it is decided.
+    pub fn budget(&self, cell: &Cell) -> Option<Budget> {
+        let budget = Budget {
+            channel: cell.channel.clone(),
+            scenario: cell.scenario.clone(),
+            max_bits: self.limit(cell, |rule| rule.max_bits),
+            max_bits_per_second: self.limit(cell, |rule| rule.max_bits_per_second),
+            against_baseline: self.limit(cell, |rule| rule.max_increase_bits).is_some(),
+        };
+        budget
+            .max_bits
+            .or(budget.max_bits_per_second)
+            .map(|_| budget)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        if self.require_timing.is_empty() {
+            return Err(
+                "`require_timing` is empty, so nothing could pass; name a source".to_owned(),
+            );
+        }
+        if self.channels.is_empty() && self.overheads.is_empty() {
+            return Err("it has no [[channel]] or [[overhead]] rule".to_owned());
+        }
+        for rule in &self.channels {
+            let limits = [
+                ("max_bits", rule.max_bits),
+                ("max_bits_per_second", rule.max_bits_per_second),
+                ("max_increase_bits", rule.max_increase_bits),
+            ];
+            if limits.iter().all(|(_, limit)| limit.is_none()) {
+                return Err(format!(
+                    "the rule for `{}` needs `max_bits`, `max_bits_per_second` or `max_increase_bits`",
+                    rule.name
+                ));
+            }
+            limits
+                .into_iter()
+                .try_for_each(|(key, limit)| sound(key, limit.unwrap_or(0.0)))?;
+        }
+        for rule in &self.overheads {
+            sound("max_regression", rule.max_regression)?;
+            sound("max_noise", rule.max_noise)?;
+        }
+        let unruled = |name: &&String| {
+            *name == ANY || !self.channels.iter().any(|rule| fits(&rule.name, name))
+        };
+        if let Some(name) = self.require_channels.iter().find(unruled) {
+            return Err(format!(
+                "`require_channels` has `{name}`, which is no channel with a [[channel]] rule"
+            ));
+        }
+        for waiver in &self.waivers {
+            match (&waiver.channel, &waiver.benchmark) {
+                (Some(name), None) if name != ANY && waiver.variant == ANY => {}
+                (None, Some(name)) if name != ANY => {}
+                _ => return Err(
+                    "a waiver names one `channel`, or one `benchmark` and perhaps its `variant`"
+                        .to_owned(),
+                ),
+            }
+            if waiver.reason.trim().is_empty() {
+                return Err("a waiver needs a `reason`".to_owned());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn sound(key: &str, limit: f64) -> Result<(), String> {
+    match limit.is_finite() && limit >= 0.0 {
+        true => Ok(()),
+        false => Err(format!(
+            "`{key} = {limit}` must be a finite number, and not negative"
+        )),
+    }
+}

@@ -1,0 +1,148 @@
+//! The rule for overheads: no slower than the baseline.
+
+use tpbench_datasets::{Overhead, Results, Row, Timing};
+
+use crate::decision::{Check, Figure, Subject};
+use crate::policy::OverheadRule;
+use crate::slowdown::{Doubt, Slowdown, variation};
+use crate::{Case, Findings};
+
+fn subject(row: &Row) -> Subject {
+    Subject {
+        kind: "overhead",
+        name: row.to_string(),
+        rule: "max_regression",
+    }
+}
+
+fn find<'a>(run: &'a Results, row: &Row) -> Option<&'a Overhead> {
+    run.overheads.iter().find(|overhead| overhead.row() == *row)
+}
+
+pub(crate) fn judge(case: &Case, findings: &mut Findings) {
+    let mut rows: Vec<_> = case.run.overheads.iter().map(Overhead::row).collect();
+    let planned = case.run.settings.overheads.rows.iter();
+    let absent: Vec<_> = planned.filter(|row| !rows.contains(row)).cloned().collect();
+    rows.extend(absent);
+    let ruled: Vec<_> = rows
+        .iter()
+        .filter_map(|row| Some((row, case.policy.overhead_rule(row)?)))
+        .collect();
+    for &(row, rule) in &ruled {
+        let subject = subject(row);
+        let check = match find(case.run, row) {
+            None => case.absence(&subject, &row.benchmark, &row.variant, &row.scenario),
+            Some(overhead) => match case.baselines.each(&subject, |run| {
+                find(run, row).filter(|other| {
+                    (&other.unit, &other.suite) == (&overhead.unit, &overhead.suite)
+                })
+            }) {
+                Ok(earlier) => {
+                    if earlier
+                        .iter()
+                        .any(|other| other.program_sha256 != overhead.program_sha256)
+                    {
+                        findings.warnings.push(format!(
+                            "{row}: the program's files differ from the baseline's"
+                        ));
+                    }
+                    compare(case, &subject, rule, overhead, &earlier, ruled.len())
+                }
+                Err(check) => *check,
+            },
+        };
+        findings
+            .checks
+            .push(case.waived(check, &row.benchmark, Some(&row.variant), &row.scenario));
+    }
+    for rule in &case.policy.overheads {
+        if !rows.iter().any(|row| rule.covers(row)) {
+            let row = Row {
+                benchmark: rule.benchmark.clone(),
+                variant: rule.variant.clone(),
+                scenario: rule.scenario.clone(),
+            };
+            findings.checks.push(case.waived(
+                subject(&row).unmatched(),
+                &row.benchmark,
+                Some(&row.variant),
+                &row.scenario,
+            ));
+        }
+    }
+}
+
+fn percent(fraction: f64) -> String {
+    format!("{:+.1}%", 100.0 * fraction)
+}
+
+fn compare(
+    case: &Case,
+    subject: &Subject,
+    rule: &OverheadRule,
+    overhead: &Overhead,
+    earlier: &[&Overhead],
+    rows: usize,
+) -> Check {
+    let is_exact = case.run.target.timing != Timing::Hardware
+        && overhead.warnings.is_empty()
+        && overhead.runs == 1;
+    let Slowdown {
+        median,
+        lower,
+        upper,
+        doubt,
+    } = Slowdown::of(overhead, earlier, is_exact, rows);
+    // What the baselines differ by among themselves is no regression, up to a point.
+    let limit = rule.max_regression + variation(earlier).min(rule.max_noise);
+    let found = format!(
+        "{} [{}, {}] against the baseline",
+        percent(median),
+        percent(lower),
+        percent(upper)
+    );
+    let figure = Figure {
+        value: median,
+        lower,
+        upper,
+        limit,
+        unit: "fraction",
+    };
+    let check = if doubt == Some(Doubt::FewRuns) {
+        return subject.undecided(
+            "it or its baseline has too few runs to show how runs vary",
+            "measure both with --runs 10 or more",
+        );
+    } else if !(lower.is_finite() && upper.is_finite()) {
+        return subject.undecided(
+            "its cost or the baseline's is not above zero",
+            "leave it out of the rule",
+        );
+    } else if lower > limit {
+        subject.failed(
+            format!("it costs {found}, beyond {}", percent(limit)),
+            "mend the regression, or make this run the new baseline",
+        )
+    } else if upper <= rule.max_regression + rule.max_noise {
+        subject.passed(format!("{found} is not beyond {}", percent(limit)))
+    } else if doubt == Some(Doubt::OtherSpeed) {
+        subject.undecided(
+            format!("{found}: the core ran at another speed than in the baseline, as when a neighbour shares it"),
+            "run again when the machine is as quiet, or add baselines from such a time",
+        )
+    } else {
+        let excess = (upper - lower) / rule.max_noise.max(0.01);
+        let runs = (overhead.runs as f64 * (excess * excess).max(2.0)).min(1000.0) as u64;
+        Check {
+            more_samples: Some(runs.saturating_sub(overhead.runs)),
+            ..subject.undecided(
+                format!("{found} is too noisy to hold to {}", percent(limit)),
+                format!("use an idle machine, or measure both with about --runs {runs}"),
+            )
+        }
+    };
+    Check {
+        figure: Some(figure),
+        ..check
+    }
+}

@@ -1,0 +1,40 @@
+//! When a cell that a policy gives a budget has enough samples.
+
+use mi_estimator::{Estimate, Verdict};
+use tpbench_datasets::Budget;
+
+/// A budget in bits per sample, at one job's rate of sampling.
+pub(crate) struct Limit {
+    pub bits: f64,
+    needs_verdict: bool,
+}
+
+impl Limit {
+    pub fn of(budget: &Budget, samples_per_second: f64) -> Self {
+        let by_rate = budget
+            .max_bits_per_second
+            .map(|most| most / samples_per_second);
+        Self {
+            bits: budget
+                .max_bits
+                .into_iter()
+                .chain(by_rate)
+                .fold(f64::INFINITY, f64::min),
+            needs_verdict: budget.against_baseline,
+        }
+    }
+
+    /// By the bound at this look's error rate, so that looking often lets no leak through.
+    pub fn is_met(&self, estimate: &Estimate) -> bool {
+        estimate.closing_bits.max(estimate.mi_upper_bits) <= self.bits
+    }
+
+    pub fn is_exceeded(&self, estimate: &Estimate) -> bool {
+        estimate.verdict == Verdict::Leak && estimate.mi_lower_bits > self.bits
+    }
+
+    pub fn is_decided(&self, estimate: &Estimate) -> bool {
+        let may_stop = !self.needs_verdict || estimate.verdict != Verdict::Inconclusive;
+        self.is_exceeded(estimate) || may_stop && self.is_met(estimate)
+    }
+}

@@ -1,0 +1,33 @@
+//! `tpbench merge`: joins shards into one run.
+
+use std::path::PathBuf;
+
+use tpbench_reports::page::{Maps, run_page};
+
+use crate::failure::Failure;
+use crate::{output, run};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The directories that `run --shard` wrote
+    #[arg(value_name = "RUN", required = true)]
+    shards: Vec<PathBuf>,
+    /// The merged run's directory, new or empty
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Print results.json in place of the table
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn main(args: Args) -> Result<(), Failure> {
+    let (directory, results) = tpbench_runners::merge(&args.shards, &args.out)?;
+    directory.write_report(&run_page(&results, &directory, &mut Maps::default())?)?;
+    if !results.complete {
+        output::warn(&format!(
+            "{} results are missing, so no gate passes this run; merge it with the other shards, or finish it with `run --resume`",
+            results.unfinished()
+        ));
+    }
+    run::print(&results, &directory, args.json)
+}

@@ -1,0 +1,158 @@
+//! `tpbench policy`, and the plan that a policy asks for.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use tpbench_datasets::{GEOMETRIC_MEAN, RunDir, Settings};
+use tpbench_gate::{ANY, Policy, first_policy};
+use tpbench_runners::{BENCHMARKS, Benchmark, Channel, Choices, Only, Plan, TargetFile};
+
+use crate::failure::Failure;
+use crate::output;
+
+const HELP: &str = "docs/gate.md describes policies, and `tpbench policy RUN` writes a first one";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A run of the kernel as it is today
+    run: PathBuf,
+    /// A new file for the policy [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+pub fn main(args: Args) -> Result<(), Failure> {
+    let (_, results) = RunDir::load(&args.run)?;
+    let text = first_policy(&results).map_err(|why| {
+        Failure::usage(
+            why,
+            "start from a timed run that has a defence or overheads",
+        )
+    })?;
+    let Some(path) = args.out else {
+        return output::print(&text);
+    };
+    let file = OpenOptions::new().write(true).create_new(true).open(&path);
+    file.and_then(|mut file| file.write_all(text.as_bytes()))
+        .map_err(|error| {
+            Failure::usage(
+                format!("cannot write {}: {error}", path.display()),
+                "name a new file in a folder that exists",
+            )
+        })
+}
+
+/// Also refuses a name that no run could have.
+pub fn read(path: &Path) -> Result<Policy, Failure> {
+    let policy = Policy::read(path).map_err(|error| Failure::usage(error, HELP))?;
+    let waived = policy.waivers.iter();
+    let channels = (policy.channels.iter().map(|rule| &rule.name))
+        .chain(waived.clone().flat_map(|waiver| &waiver.channel));
+    for name in channels
+        .chain(&policy.require_channels)
+        .filter(|name| *name != ANY)
+    {
+        Channel::named(name)?;
+    }
+    let benchmarks = policy.overheads.iter().map(|rule| &rule.benchmark);
+    for name in benchmarks
+        .chain(waived.flat_map(|waiver| &waiver.benchmark))
+        .filter(|name| *name != ANY)
+    {
+        Benchmark::named(name)?;
+    }
+    Ok(policy)
+}
+
+fn named(pattern: &str) -> Vec<String> {
+    (pattern != ANY)
+        .then(|| pattern.to_owned())
+        .into_iter()
+        .collect()
+}
+
+/// What the policy's rules name, with each channel's budget.
+pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Plan, Failure> {
+    let part = |choices: Choices| Plan::new(file.clone(), &choices).map(|plan| plan.settings);
+    let (mut cells, mut rows, mut latest) = (Vec::new(), Vec::new(), None::<Settings>);
+    for rule in policy
+        .channels
+        .iter()
+        .filter(|_| choices.only != Some(Only::Overheads))
+    {
+        let settings = part(Choices {
+            channels: named(&rule.name),
+            scenarios: named(&rule.scenario),
+            only: Some(Only::Channels),
+            runs: None,
+            full_size: false,
+            programs: None,
+            ..choices.clone()
+        })?;
+        let new: Vec<_> = settings
+            .cells
+            .iter()
+            .filter(|cell| !cells.contains(*cell))
+            .cloned()
+            .collect();
+        cells.extend(new);
+        latest = Some(settings);
+    }
+    for rule in policy
+        .overheads
+        .iter()
+        .filter(|_| choices.only != Some(Only::Channels))
+    {
+        let has_programs = [ANY, "splash"].contains(&&*rule.benchmark);
+        let mut settings = part(Choices {
+            benchmarks: named(&rule.benchmark),
+            scenarios: named(&rule.scenario),
+            only: Some(Only::Overheads),
+            programs: choices.programs.clone().filter(|_| has_programs),
+            ..choices.clone()
+        })?;
+        let of_mean = |row: &tpbench_datasets::Row| tpbench_datasets::Row {
+            variant: GEOMETRIC_MEAN.to_owned(),
+            ..row.clone()
+        };
+        let wanted = settings.overheads.rows.iter().filter(|row| {
+            rule.covers(row) || row.benchmark == "splash" && rule.covers(&of_mean(row))
+        });
+        let wanted: Vec<_> = wanted.cloned().collect();
+        if wanted.is_empty() {
+            return Err(Failure::usage(
+                format!(
+                    "{} has no variant `{}` of {}",
+                    file.name, rule.variant, rule.benchmark
+                ),
+                "`tpbench run --only overheads` shows the rows that it has",
+            ));
+        }
+        let new: Vec<_> = wanted
+            .into_iter()
+            .filter(|row| !rows.contains(row))
+            .collect();
+        rows.extend(new);
+        let earlier = latest.take().and_then(|earlier| earlier.overheads.programs);
+        settings.overheads.programs = settings.overheads.programs.or(earlier);
+        latest = Some(settings);
+    }
+    let mut settings = latest.ok_or_else(|| {
+        Failure::usage(
+            "the policy has no rule for that half of a run",
+            "leave out --only",
+        )
+    })?;
+    rows.sort_by_key(|row| {
+        BENCHMARKS
+            .iter()
+            .position(|benchmark| benchmark.name == row.benchmark)
+    });
+    settings.budgets = cells
+        .iter()
+        .filter_map(|cell| policy.budget(cell))
+        .collect();
+    (settings.cells, settings.overheads.rows) = (cells, rows);
+    Ok(Plan::stored(settings, choices.seed)?)
+}
