@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+# Counts how often the gate passes what it should and fails what it should. docs/gate.md has the
+# figures. `model` takes about 25 minutes of CPU time, and `linux` about 6 minutes.
+set -euo pipefail
+tpbench=${TPBENCH:-tpbench}
+scratch=$(mktemp -d -t tpbench-calibrate-XXXXXXXX)
+trap 'rm -rf "$scratch"' EXIT
+
+# Arguments: a title, a number of seeds, the policy, and further flags of `run`.
+count() {
+    local title=$1 seeds=$2 policy=$3 seed code tally=(0 0 0 0)
+    shift 3
+    for ((seed = 1; seed <= seeds; seed++)); do
+        rm -rf "$scratch/run"
+        "$tpbench" run --policy "$policy" --seed "$seed" --out "$scratch/run" "$@" >/dev/null
+        code=0
+        "$tpbench" gate "$scratch/run" --policy "$policy" "${baselines[@]}" >/dev/null || code=$?
+        ((code != 2)) || exit 2
+        tally[code]=$((tally[code] + 1))
+    done
+    echo "$title: ${tally[0]} passed, ${tally[1]} failed, ${tally[3]} undecided"
+}
+
+model() {
+    local policy=$scratch/policy.toml channel without mechanism kept
+    echo 'require_timing = ["model"]' >"$policy"
+    # One channel for each mechanism.
+    for channel in l1d llc kernel flush-offline interrupt; do
+        printf '[[channel]]\nname = "%s"\nscenario = "protected"\nmax_bits = 0.2\n' "$channel"
+    done >>"$policy"
+    for without in flush colour clone pad_ns partition_irqs; do
+        kept=
+        for mechanism in colour=1 clone=1 flush=1 prefetch=1 pad_ns=62500 partition_irqs=1; do
+            [[ $mechanism == "$without="* ]] || kept+="${kept:+, }$mechanism"
+        done
+        cat >"$scratch/target.toml" <<EOF
+extends = "ref-sabre"
+[[scenario]]
+name = "protected"
+removes = ["flush-online", "flush-offline"]
+params = { $kept }
+EOF
+        count "without $without" 20 "$policy" --target "$scratch/target.toml" --noise
+    done
+    count protected 100 "$policy" --target ref-sabre --noise
+}
+
+# Sweeps a buffer this many times.
+build_workload() {
+    "${CC:-cc}" -O2 -DPASSES="$1" -o "$scratch/sweep" -x c - <<'EOF'
+static volatile unsigned data[1 << 16];
+int main(void) {
+    for (unsigned pass = 0; pass < PASSES; pass++)
+        for (unsigned at = 0; at < 1 << 16; at++)
+            data[at] = data[at] * 3 + pass;
+}
+EOF
+}
+
+linux() {
+    local policy=$scratch/policy.toml flags=(--programs "$scratch/programs.toml") benchmark number
+    printf 'suite = "Sweep"\n[[program]]\nname = "sweep"\nexecutable = "sweep"\n' >"$scratch/programs.toml"
+    for benchmark in ipc switch syscall splash; do
+        printf '[[overhead]]\nbenchmark = "%s"\nscenario = "raw"\nmax_regression = 0.05\n' "$benchmark"
+    done >"$policy"
+    build_workload 300
+    for ((number = 1; number <= ${BASELINES:-3}; number++)); do
+        "$tpbench" run --policy "$policy" "${flags[@]}" --out "$scratch/baseline-$number" >/dev/null
+        baselines+=(--baseline "$scratch/baseline-$number")
+    done
+    count unchanged 30 "$policy" "${flags[@]}"
+    build_workload 390
+    count "30% more work" 30 "$policy" "${flags[@]}"
+}
+
+baselines=()
+case "$*" in
+model) model ;;
+linux) linux ;;
+*)
+    echo "usage: $0 model | linux" >&2
+    exit 2
+    ;;
+esac
