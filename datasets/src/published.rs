@@ -1,5 +1,5 @@
-//! Figures that papers have published, to show beside ours. `published.json` holds only what a
-//! paper prints, under our names for its channels, benchmarks and scenarios.
+//! Figures that papers have published, to show beside ours. Each file in `published/` holds only
+//! what one paper prints, under our names where we have a counterpart, and otherwise as tables.
 
 use std::sync::LazyLock;
 
@@ -14,6 +14,8 @@ pub struct Paper {
     pub title: String,
     pub authors: String,
     pub venue: String,
+    /// Empty where the paper prints none. [`Paper::credit`] allows for that.
+    #[serde(default)]
     pub doi: String,
     pub platforms: Vec<Platform>,
 }
@@ -22,15 +24,40 @@ pub struct Paper {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Platform {
+    /// The dataset's name, such as `paper:dkmm`.
+    pub name: String,
     /// As in [`crate::Platform::board`].
     pub board: String,
     /// The kernel and the machine, in words.
     pub system: String,
     pub timing: Timing,
     pub pad: Option<Pad>,
+    /// What a reader must know to interpret the figures. Show them wherever the figures are.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    #[serde(default)]
     pub figures: Vec<Figure>,
+    #[serde(default)]
     pub costs: Vec<Cost>,
+    #[serde(default)]
     pub bounds: Vec<Bound>,
+    #[serde(default)]
+    pub tables: Vec<Table>,
+}
+
+/// Figures that have no counterpart among our results.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Table {
+    pub title: String,
+    /// The table or section that prints it.
+    pub source: String,
+    /// Of the cells that do not carry their own.
+    pub unit: String,
+    /// The heads. The first column names each row.
+    pub columns: Vec<String>,
+    /// Text, so that each figure keeps the digits that it was printed with.
+    pub rows: Vec<Vec<String>>,
 }
 
 /// One variant of one benchmark in one scenario. Beside our own variants there are those that a
@@ -75,28 +102,69 @@ pub struct Pad {
 pub struct Figure {
     pub channel: String,
     pub scenario: String,
+    /// Set it against our M only if `measure` is [`Measure::M`].
     pub m_mb: f64,
+    #[serde(default)]
+    pub measure: Measure,
     /// The 95% bound on M for a channel that carries nothing, where the paper gives it.
     pub m0_mb: Option<f64>,
     /// The table or section that prints it.
     pub source: String,
 }
 
-static PAPERS: LazyLock<Vec<Paper>> = LazyLock::new(|| {
-    serde_json::from_str(include_str!("published.json")).expect("the tests parse this file")
+/// How a paper estimated mutual information.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Measure {
+    /// By kernel density, as Time Protection does.
+    #[default]
+    M,
+    /// From counts, with each output taken as a symbol.
+    Discrete,
+}
+
+static PAPERS: LazyLock<[Paper; 5]> = LazyLock::new(|| {
+    [
+        include_str!("published/time-protection.json"),
+        include_str!("published/dkmm.json"),
+        include_str!("published/stealthmem.json"),
+        include_str!("published/apparition.json"),
+        include_str!("published/openmcz.json"),
+    ]
+    .map(|json| serde_json::from_str(json).expect("the tests parse these files"))
 });
+
+/// Every paper's measurements on each of its machines.
+pub fn datasets() -> impl Iterator<Item = (&'static Paper, &'static Platform)> {
+    PAPERS.iter().flat_map(|paper| {
+        let platforms = paper.platforms.iter();
+        platforms.map(move |platform| (paper, platform))
+    })
+}
+
+/// The names that [`dataset`] takes.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    datasets().map(|(_, platform)| &*platform.name)
+}
+
+pub fn dataset(name: &str) -> Option<(&'static Paper, &'static Platform)> {
+    datasets().find(|(_, platform)| platform.name == name)
+}
 
 /// Every paper's measurements on this board.
 pub fn on_board(board: &str) -> impl Iterator<Item = (&'static Paper, &'static Platform)> {
-    PAPERS
-        .iter()
-        .flat_map(|paper| {
-            paper
-                .platforms
-                .iter()
-                .map(move |platform| (paper, platform))
-        })
-        .filter(move |(_, platform)| platform.board == board)
+    datasets().filter(move |(_, platform)| platform.board == board)
+}
+
+impl Paper {
+    /// Its title, authors, venue and DOI, without a full stop.
+    pub fn credit(&self) -> String {
+        let credit = format!("\"{}\" by {}, {}", self.title, self.authors, self.venue);
+        match &*self.doi {
+            "" => credit,
+            doi => format!("{credit}, doi:{doi}"),
+        }
+    }
 }
 
 impl Platform {
@@ -138,6 +206,8 @@ mod tests {
                 assert_eq!(cost.value.is_none(), cost.unit.is_empty(), "{cost:?}");
                 assert!(cost.value.or(cost.slowdown_percent).is_some(), "{cost:?}");
             }
+        }
+        for (_, platform) in on_board("sabre").chain(on_board("haswell")) {
             for cache in ["l1", "full"] {
                 let [direct, indirect, total] = ["direct", "indirect", "total"].map(|part| {
                     let cost = platform.cost("flush", &format!("{cache}-{part}"), "raw");
@@ -145,6 +215,41 @@ mod tests {
                 });
                 assert_eq!(direct + indirect, total);
             }
+        }
+    }
+
+    #[test]
+    fn each_name_finds_its_own_dataset_whose_tables_are_square() {
+        assert_eq!(names().count(), 6);
+        for (_, platform) in datasets() {
+            assert!(std::ptr::eq(dataset(&platform.name).unwrap().1, platform));
+            for table in &platform.tables {
+                let is_whole = |row: &Vec<String>| row.len() == table.columns.len();
+                assert!(table.rows.iter().all(is_whole), "{table:?}");
+                assert!(!table.source.is_empty() && !table.unit.is_empty());
+            }
+        }
+        assert!(dataset("dkmm").is_none());
+    }
+
+    #[test]
+    fn dkmms_printed_overheads_are_the_differences_of_its_times() {
+        let (_, dkmm) = dataset("paper:dkmm").unwrap();
+        let raw = dkmm.costs.iter().filter(|cost| cost.scenario == "raw");
+        let added = raw.map(|raw| {
+            let defended = dkmm.cost("syscall", &raw.variant, "dkmm").unwrap();
+            format!("{:.3}", defended.value.unwrap() - raw.value.unwrap())
+        });
+        let printed = dkmm.tables[0].rows.iter().map(|row| row[1].clone());
+        assert_eq!(added.collect::<Vec<_>>(), printed.collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn only_time_protection_publishes_an_m() {
+        for (_, platform) in datasets() {
+            let has_m = platform.name.starts_with("paper:time-protection");
+            let fits = |figure: &Figure| (figure.measure == Measure::M) == has_m;
+            assert!(platform.figures.iter().all(fits), "{}", platform.name);
         }
     }
 
