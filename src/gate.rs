@@ -1,13 +1,20 @@
 //! `tpbench gate`: judges a run against a policy.
 
-use std::path::PathBuf;
+use std::env;
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use tpbench_datasets::RunDir;
+use tpbench_gate::output::{Metrics, junit, markdown, summary};
 use tpbench_gate::{Day, judge};
 
 use crate::failure::Failure;
 use crate::{output, policy};
+
+const RESULTS: &str = "results.json";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,19 +32,109 @@ pub struct Args {
     /// Print the decision as JSON in place of the summary
     #[arg(long)]
     json: bool,
+    /// Write the checks as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write the summary as Markdown; $GITHUB_STEP_SUMMARY is added to, not replaced
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// Write the run's figures in Bencher Metric Format
+    #[arg(long, value_name = "FILE")]
+    bencher: Option<PathBuf>,
+    /// Write the run's figures for github-action-benchmark's customSmallerIsBetter
+    #[arg(long, value_name = "FILE")]
+    benchmark_json: Option<PathBuf>,
 }
 
 pub fn main(args: Args) -> Result<ExitCode, Failure> {
     let mut policy = policy::read(&args.policy)?;
     policy.advisory |= args.advisory;
-    let load = |path| RunDir::load(path).map(|(_, results)| results);
-    let baselines = args
-        .baseline
-        .iter()
-        .map(load)
-        .collect::<Result<Vec<_>, _>>()?;
+    let mut inputs = vec![args.policy.clone()];
+    let mut load = |path: &PathBuf| {
+        let (_, results) = RunDir::load(path)?;
+        inputs.push(path.join(RESULTS));
+        inputs.extend(results.sample_files().map(|(file, _)| path.join(file)));
+        Ok::<_, Failure>(results)
+    };
+    let baselines = args.baseline.iter().map(&mut load);
+    let baselines = baselines.collect::<Result<Vec<_>, _>>()?;
     let run = load(&args.run)?;
     let decision = judge(&policy, &run, &baselines, Day::today());
-    output::print_json(&decision)?;
-    Ok(decision.exit_code().into())
+
+    let metrics = Metrics::of(&run);
+    let files = [
+        (&args.junit, junit(&decision)),
+        (&args.markdown, markdown(&decision)),
+        (&args.bencher, metrics.bencher()),
+        (&args.benchmark_json, metrics.benchmark_json()),
+    ];
+    let files: Vec<_> = files
+        .iter()
+        .filter_map(|(path, text)| Some((path.as_deref()?, text)))
+        .collect();
+    for (path, _) in &files {
+        spare_inputs(path, &inputs)?;
+    }
+    // One file's fault costs neither the other files nor the summary.
+    let mut written = Ok(());
+    for (at, (path, text)) in files.iter().enumerate() {
+        let is_taken = files[..at].iter().any(|(other, _)| same_file(path, other));
+        let outcome = match is_taken {
+            true => Err(io::Error::other("another output went there")),
+            false => write(path, text),
+        };
+        written = written.and(outcome.map_err(|error| {
+            Failure::usage(
+                format!("cannot write {}: {error}", path.display()),
+                "give each output its own file, in a writable folder that exists",
+            )
+        }));
+    }
+    match args.json {
+        true => output::print_json(&decision)?,
+        false => output::print(&summary(&decision, output::colour()))?,
+    }
+    if (args.bencher.is_some() || args.benchmark_json.is_some()) && !metrics.left_out.is_empty() {
+        output::warn(&format!(
+            "the trackers get no figure that is untimed or in doubt: {}",
+            metrics.left_out.join(", ")
+        ));
+    }
+    written.map(|()| decision.exit_code().into())
+}
+
+/// By inode, which sees through links. A device such as /dev/null may be named twice.
+fn same_file(one: &Path, other: &Path) -> bool {
+    let identity = |path| {
+        let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+        Some((file.dev(), file.ino()))
+    };
+    identity(one).is_some_and(|one| identity(other) == Some(one))
+}
+
+fn spare_inputs(path: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
+    // The name alone proves nothing: Bencher's own examples call their file results.json.
+    let is_of_a_run = path.canonicalize().is_ok_and(|real| {
+        real.ends_with(RESULTS) && real.parent().is_some_and(|run| RunDir::load(run).is_ok())
+    });
+    if is_of_a_run || inputs.iter().any(|input| same_file(path, input)) {
+        return Err(Failure::usage(
+            format!(
+                "{} is the policy or part of a run, and would be overwritten",
+                path.display()
+            ),
+            "name another file for that output",
+        ));
+    }
+    Ok(())
+}
+
+/// In place, since a runner may have mounted or opened the file already.
+fn write(path: &Path, text: &str) -> io::Result<()> {
+    let job_summary = env::var_os("GITHUB_STEP_SUMMARY");
+    if job_summary.is_some_and(|summary| same_file(path, summary.as_ref())) {
+        let mut file = OpenOptions::new().append(true).open(path)?;
+        return file.write_all(text.as_bytes());
+    }
+    fs::write(path, text)
 }

@@ -1,5 +1,6 @@
 //! The `tpbench` command: arguments, dispatch and exit codes.
 
+mod completions;
 mod doctor;
 mod estimate;
 mod failure;
@@ -7,6 +8,7 @@ mod gate;
 mod image;
 mod import;
 mod list;
+mod man;
 mod merge;
 mod on;
 mod output;
@@ -14,12 +16,13 @@ mod plan_flags;
 mod policy;
 mod progress;
 mod run;
+mod schema;
 mod sources;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -42,6 +45,12 @@ enum Command {
     List(list::Args),
     /// Check that a target can run here
     Doctor(doctor::Args),
+    /// Print the JSON Schema of results, policies, target files or the gate's decision
+    Schema(schema::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Print the manual page, in roff
+    Man,
 }
 
 fn main() -> ExitCode {
@@ -55,6 +64,9 @@ fn main() -> ExitCode {
         Command::Estimate(args) => estimate::main(args),
         Command::List(args) => list::main(args),
         Command::Doctor(args) => doctor::main(args),
+        Command::Schema(args) => schema::main(args),
+        Command::Completions(args) => completions::main(args, Command::command()),
+        Command::Man => man::main(Command::command()),
     };
     outcome.map_or_else(stop, |()| ExitCode::SUCCESS)
 }

@@ -4,6 +4,7 @@ mod baseline;
 mod day;
 mod decision;
 mod leakage;
+pub mod output;
 mod policy;
 mod regression;
 mod slowdown;

@@ -1,0 +1,296 @@
+//! What `tpbench gate` prints and writes, for runs with made-up figures.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::process::Command;
+
+use pulldown_cmark::{Event, Options, Parser, Tag};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const AWKWARD: &str = "<b>&amp;\"]]> *x* [a](b) `` `c`d | @team #1 www.example.org\n# end\x1b[2J";
+const ALL_FILES: &str = "--junit j.xml --markdown s.md --bencher b.json --benchmark-json g.json";
+
+/// A folder with a policy and a run: `l1d` leaks, `tlb` is blind, `btb` leaks under a waiver,
+/// `bhb` is closed and `llc` was skipped.
+fn folder(timing: &str) -> TempDir {
+    let fixture = include_str!("../datasets/tests/format-1/results.json");
+    let mut run: Value = serde_json::from_str(fixture).unwrap();
+    let names = ["l1d", "tlb", "btb", "bhb", "llc"];
+    let mut channels = vec![run["channels"][0].clone(); 4];
+    for (channel, name) in channels.iter_mut().zip(names) {
+        (channel["channel"], channel["doubts"]) = (json!(name), json!([]));
+    }
+    for channel in channels.iter_mut().skip(1).step_by(2) {
+        let estimate = &mut channel["estimate"];
+        (estimate["verdict"], estimate["mi_bits"]) = (json!("closed"), json!(0.001));
+        (estimate["mi_lower_bits"], estimate["mi_upper_bits"]) = (json!(0.0), json!(0.004));
+    }
+    channels[1]["controls"][0]["passed"] = json!(false);
+    run["channels"] = json!(channels);
+    run["settings"]["cells"] = json!(names.map(|name| json!({"channel": name, "scenario": "raw"})));
+    run["skipped"] = json!([{"what": "llc", "scenario": "raw", "reason": AWKWARD}]);
+    let overhead = |variant, warnings| {
+        json!({"benchmark": "ipc", "variant": variant, "scenario": "raw", "unit": "cycles",
+               "median": 395, "lower": 393, "upper": 398, "runs": 30, "warnings": warnings})
+    };
+    let doubted = json!([{"code": "few-runs", "message": "too few"}]);
+    run["overheads"] = json!([overhead("sound", json!([])), overhead("unsound", doubted)]);
+    (run["target"]["timing"], run["target"]["label"]) = (json!(timing), json!(AWKWARD));
+
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["run", "other"] {
+        fs::create_dir(folder.path().join(name)).unwrap();
+        fs::write(
+            folder.path().join(name).join("results.json"),
+            run.to_string(),
+        )
+        .unwrap();
+    }
+    let policy = format!(
+        "require_timing = ['model']\n[[channel]]\nname = '*'\nmax_bits = 0.01\n\
+         [[waiver]]\nchannel = 'btb'\nreason = {}\nexpires = 2999-01-01\n\
+         [[waiver]]\nchannel = 'l1d'\nreason = 'old'\nexpires = 2001-01-01\n",
+        json!(AWKWARD)
+    );
+    fs::write(folder.path().join("policy.toml"), policy).unwrap();
+    folder
+}
+
+/// The exit code, standard output and standard error.
+fn gate(folder: &TempDir, flags: &str) -> (i32, String, String) {
+    let output = Command::new(env!("CARGO_BIN_EXE_tpbench"))
+        .args(["gate", "run", "--policy", "policy.toml"])
+        .args(flags.split_whitespace())
+        .current_dir(folder)
+        .env("GITHUB_STEP_SUMMARY", "step.md")
+        .output()
+        .unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (
+        output.status.code().unwrap(),
+        text(output.stdout),
+        text(output.stderr),
+    )
+}
+
+fn read(folder: &TempDir, name: &str) -> String {
+    fs::read_to_string(folder.path().join(name)).unwrap()
+}
+
+fn read_json(folder: &TempDir, name: &str) -> Value {
+    serde_json::from_str(&read(folder, name)).unwrap()
+}
+
+fn as_shown() -> String {
+    AWKWARD.replace('\n', "\\n").replace('\x1b', "\\u{1b}")
+}
+
+/// Each test case's first word and its element, then the suite's totals.
+fn junit_marks(xml: &str) -> String {
+    let document = roxmltree::Document::parse(xml).unwrap();
+    let named = |name| {
+        document
+            .descendants()
+            .filter(move |node| node.has_tag_name(name))
+    };
+    let cases = named("testcase").map(|case| {
+        let subject = case.attribute("name").unwrap().split(' ').next().unwrap();
+        format!(
+            "{subject}:{}",
+            case.first_element_child().unwrap().tag_name().name()
+        )
+    });
+    let suite = named("testsuite").next().unwrap();
+    let totals =
+        ["tests", "failures", "errors", "skipped"].map(|key| suite.attribute(key).unwrap());
+    format!(
+        "{} {}",
+        cases.collect::<Vec<_>>().join(" "),
+        totals.join("/")
+    )
+}
+
+#[test]
+fn the_summary_leads_with_what_failed() {
+    let (code, summary, _) = gate(&folder("model"), "");
+    assert_eq!(code, 1);
+    assert!(summary.starts_with("Gate FAILED: 1 failed, 2 undecided, 1 waived, 1 passed\n"));
+    let places = [
+        "model timing, not hardware",
+        "\nFailed\n- l1d in raw (max_bits)",
+        "\nUndecided\n- tlb in raw",
+        "\n    help: ",
+        "\nWaived\n- btb in raw",
+        "\nWarnings\n",
+        "\nPassed\n- bhb in raw",
+    ];
+    let mut rest = summary.as_str();
+    for place in places {
+        rest = rest
+            .split_once(place)
+            .unwrap_or_else(|| panic!("{place} in {summary}"))
+            .1;
+    }
+    assert_eq!(summary.matches(&as_shown()).count(), 3);
+}
+
+#[test]
+fn json_is_alone_on_standard_output() {
+    let (code, printed, _) = gate(&folder("model"), &format!("--json {ALL_FILES}"));
+    let decision: Value = serde_json::from_str(&printed).unwrap();
+    assert_eq!((code, &decision["outcome"]), (1, &json!("failed")));
+    assert_eq!(decision["label"], AWKWARD);
+}
+
+#[test]
+fn junit_makes_an_error_of_what_is_undecided() {
+    let folder = folder("model");
+    gate(&folder, ALL_FILES);
+    let xml = read(&folder, "j.xml");
+    assert_eq!(
+        junit_marks(&xml),
+        "l1d:failure tlb:error llc:error btb:skipped bhb:system-out 5/1/2/1"
+    );
+    let document = roxmltree::Document::parse(&xml).unwrap();
+    let texts = document.descendants().filter(|node| node.is_text());
+    let quoting = texts.filter(|node| node.text().unwrap().contains(&as_shown()));
+    assert_eq!(quoting.count(), 2);
+}
+
+#[test]
+fn an_advisory_gate_shows_its_findings_and_fails_nothing() {
+    let folder = folder("model");
+    let (code, summary, _) = gate(&folder, &format!("--advisory {ALL_FILES}"));
+    assert_eq!(code, 0);
+    let xml = read(&folder, "j.xml");
+    assert_eq!(
+        junit_marks(&xml),
+        "l1d:skipped tlb:skipped llc:skipped btb:skipped bhb:system-out 5/0/0/4"
+    );
+    assert!(xml.contains("failed (advisory): it leaks"), "{xml}");
+    for text in [summary, read(&folder, "s.md")] {
+        assert!(
+            text.contains("Advisory") && text.contains("it leaks"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn markdown_keeps_users_text_as_text() {
+    let folder = folder("model");
+    gate(&folder, ALL_FILES);
+    let (markdown, mut shown, mut headings) = (read(&folder, "s.md"), String::new(), 0);
+    for event in Parser::new_ext(
+        &markdown,
+        Options::all() - Options::ENABLE_SMART_PUNCTUATION,
+    ) {
+        match event {
+            Event::Text(text) => {
+                assert!(
+                    !text.contains(['@', '#']) && !text.contains("www."),
+                    "{text}"
+                );
+                shown += &text;
+            }
+            Event::Code(text) => shown += &text,
+            Event::Start(Tag::Heading { .. }) => headings += 1,
+            Event::InlineHtml(_) | Event::Start(Tag::Link { .. } | Tag::Emphasis) => {
+                panic!("{event:?}")
+            }
+            _ => {}
+        }
+    }
+    assert_eq!(
+        (shown.matches(&as_shown()).count(), headings),
+        (3, 5),
+        "{markdown}"
+    );
+}
+
+#[test]
+fn only_a_job_summary_is_added_to() {
+    let folder = folder("model");
+    for (name, start) in [
+        ("step.md", "earlier\n## tpbench"),
+        ("s.md", "## tpbench gate: failed"),
+    ] {
+        fs::write(folder.path().join(name), "earlier\n").unwrap();
+        gate(&folder, &format!("--markdown {name}"));
+        assert!(read(&folder, name).starts_with(start));
+    }
+}
+
+#[test]
+fn trackers_get_sound_figures_with_their_source() {
+    let folder = folder("model");
+    let (_, _, warnings) = gate(&folder, ALL_FILES);
+    assert!(
+        warnings.contains("tlb in raw") && warnings.contains("ipc unsound"),
+        "{warnings}"
+    );
+    let bounds = |value: f64, lower: f64, upper: f64| json!({"value": value, "lower_value": lower, "upper_value": upper});
+    let leak = json!({"leakage-bits": bounds(1.5, 1.48999, 1.51001)});
+    let expected = json!({
+        "example [model] l1d in raw": leak,
+        "example [model] btb in raw": leak,
+        "example [model] bhb in raw": {"leakage-bits": bounds(0.001, 0.0, 0.004)},
+        "example [model] ipc sound in raw": {"cost-cycles": bounds(395.0, 393.0, 398.0)},
+    });
+    assert_eq!(read_json(&folder, "b.json"), expected);
+    let listed = read_json(&folder, "g.json");
+    assert_eq!(listed.as_array().unwrap().len(), 4);
+    let first = json!({"name": "example [model] l1d in raw", "unit": "bits/sample", "value": 1.5, "range": "[1.4899, 1.5101]"});
+    assert_eq!(listed[0], first);
+}
+
+#[test]
+fn an_untimed_run_gives_files_but_no_figures() {
+    let folder = folder("untimed");
+    assert_eq!(gate(&folder, ALL_FILES).0, 3);
+    assert_eq!(junit_marks(&read(&folder, "j.xml")), "the:error 1/0/1/0");
+    assert!(read(&folder, "s.md").starts_with("## tpbench gate: undecided"));
+    assert_eq!(read_json(&folder, "b.json"), json!({}));
+    assert_eq!(read_json(&folder, "g.json"), json!([]));
+}
+
+#[test]
+fn a_file_that_cannot_be_written_is_bad_usage_even_when_advisory() {
+    let folder = folder("model");
+    for flags in [
+        "--junit absent/j.xml --markdown s.md",
+        "--markdown s.md --bencher ./s.md",
+    ] {
+        let (code, summary, error) = gate(&folder, &format!("--advisory {flags}"));
+        assert_eq!(code, 2);
+        assert!(error.contains("cannot write") && summary.starts_with("Gate FAILED"));
+        assert!(read(&folder, "s.md").starts_with("## tpbench"));
+    }
+}
+
+#[test]
+fn no_output_replaces_the_policy_or_a_run() {
+    let folder = folder("model");
+    let path = |name| folder.path().join(name);
+    symlink("policy.toml", path("soft")).unwrap();
+    fs::hard_link(path("run/results.json"), path("hard")).unwrap();
+    for name in [
+        "policy.toml",
+        "run/results.json",
+        "other/results.json",
+        "soft",
+        "hard",
+    ] {
+        let before = read(&folder, name);
+        let (code, _, error) = gate(&folder, &format!("--bencher {name}"));
+        assert!(
+            code == 2 && error.contains("overwritten"),
+            "{name}: {error}"
+        );
+        assert_eq!(read(&folder, name), before);
+    }
+    for _ in 0..2 {
+        assert_eq!(gate(&folder, "--bencher results.json").0, 1);
+    }
+}
