@@ -1,6 +1,7 @@
 //! `tpbench list`: the names that other commands take.
 
 use serde_json::{Value, json};
+use tpbench_datasets::published::{self, Paper, Platform};
 use tpbench_reports::terminal::table;
 use tpbench_runners::{BENCHMARKS, CHANNELS, TargetFile};
 
@@ -25,6 +26,7 @@ enum What {
     Channels,
     Scenarios,
     Benchmarks,
+    Datasets,
 }
 
 pub fn main(args: Args) -> Result<(), Failure> {
@@ -52,6 +54,10 @@ pub fn main(args: Args) -> Result<(), Failure> {
                 .map(|benchmark| json!(benchmark))
                 .collect(),
         ),
+        What::Datasets => (
+            &["name", "timing", "system", "authors"],
+            published::datasets().map(dataset).collect(),
+        ),
     };
     if args.json {
         return output::print_json(&entries);
@@ -76,5 +82,17 @@ fn scenarios(target: &TargetFile) -> impl Iterator<Item = Value> {
             "about": scenario.about,
             "default": scenario.default,
         })
+    })
+}
+
+fn dataset((paper, platform): (&Paper, &Platform)) -> Value {
+    json!({
+        "name": platform.name,
+        "timing": platform.timing,
+        "system": platform.system,
+        "title": paper.title,
+        "authors": paper.authors,
+        "venue": paper.venue,
+        "notes": platform.notes,
     })
 }
