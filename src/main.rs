@@ -18,6 +18,7 @@ mod progress;
 mod run;
 mod schema;
 mod sources;
+mod verify;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -35,13 +36,15 @@ enum Command {
     Policy(policy::Args),
     /// Join the shards of one plan into one run
     Merge(merge::Args),
+    /// Recompute the figures of a run or a site from its raw samples
+    Verify(verify::Args),
     /// Write a boot image that runs a whole plan, for someone else to boot
     Image(image::Args),
     /// Make a run of the console log of such an image
     Import(import::Args),
     /// Estimate the leak in a file of samples
     Estimate(estimate::Args),
-    /// List targets, channels, scenarios or benchmarks
+    /// List targets, channels, scenarios, benchmarks or the papers' datasets
     List(list::Args),
     /// Check that a target can run here
     Doctor(doctor::Args),
@@ -59,6 +62,7 @@ fn main() -> ExitCode {
         Command::Gate(args) => return gate::main(args).unwrap_or_else(stop),
         Command::Policy(args) => policy::main(args),
         Command::Merge(args) => merge::main(args),
+        Command::Verify(args) => return verify::main(args).unwrap_or_else(stop),
         Command::Image(args) => image::main(args),
         Command::Import(args) => import::main(args),
         Command::Estimate(args) => estimate::main(args),

@@ -1,12 +1,30 @@
 //! When a cell that a policy gives a budget has enough samples.
 
 use mi_estimator::{Estimate, Verdict};
-use tpbench_datasets::Budget;
+use tpbench_datasets::{Budget, Cell};
+
+use crate::Plan;
 
 /// A budget in bits per sample, at one job's rate of sampling.
 pub(crate) struct Limit {
     pub bits: f64,
     needs_verdict: bool,
+}
+
+impl Plan {
+    pub(crate) fn limit(&self, cell: &Cell, samples_per_second: f64) -> Option<Limit> {
+        let mut budgets = self.settings.budgets.iter();
+        let budget = budgets.find(|b| (&b.channel, &b.scenario) == (&cell.channel, &cell.scenario));
+        budget.map(|budget| Limit::of(budget, samples_per_second))
+    }
+}
+
+/// Whether a measurement may stop at this look.
+pub(crate) fn is_settled(estimate: &Estimate, limit: Option<&Limit>) -> bool {
+    match limit {
+        Some(limit) => limit.is_decided(estimate),
+        None => estimate.verdict != Verdict::Inconclusive,
+    }
 }
 
 impl Limit {

@@ -108,6 +108,23 @@ pub(crate) fn shows_clearly(control: &Estimate) -> bool {
     control.verdict == Verdict::Leak && control.mi_lower_bits > control.resolution_bits
 }
 
+/// `ran` is whether it gave samples to its end. `measured` is not yet weighed by any control.
+pub(crate) fn passes(
+    kind: ControlKind,
+    control: &Estimate,
+    ran: bool,
+    measured: &Estimate,
+) -> bool {
+    match kind {
+        ControlKind::Planted | ControlKind::Timer => shows_clearly(control),
+        ControlKind::Silent => ran && !shows_clearly(control),
+        // A small leak that meets its budget may show again. The gate weighs its size.
+        ControlKind::Repeat => {
+            ran && (control.verdict != Verdict::Leak || measured.verdict == Verdict::Leak)
+        }
+    }
+}
+
 pub(crate) fn weigh_controls(estimate: &mut Estimate, controls: &[Control], timing: Timing) {
     let passed = |kind| {
         controls

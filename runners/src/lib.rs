@@ -35,6 +35,7 @@ mod survey;
 mod tail;
 mod target_file;
 mod trace;
+mod verify;
 
 pub use backend::{Backend, Console, Heard, Launch, Schedule, check_target, open_target};
 pub use channels::{CHANNELS, Channel};
@@ -51,3 +52,4 @@ pub use run::{Observer, run};
 pub use sabre::offline::{BootImage, Import};
 pub use sources::Sources;
 pub use target_file::{Placement, Scenario, TargetFile};
+pub use verify::{Audit, Difference, verify};

@@ -2,7 +2,24 @@
 
 use mi_estimator::Options;
 
-use crate::Job;
+use crate::{Job, Plan, Role};
+
+impl Plan {
+    /// The counts of samples at which this job is estimated, and the options for each estimate.
+    pub(crate) fn looks(&self, job: &Job) -> (Vec<u64>, Options) {
+        let measuring = job.role == Role::Measurement;
+        let looks = match measuring && self.settings.all_samples {
+            true => vec![job.samples],
+            false => looks(job),
+        };
+        let options = Options {
+            paper: measuring,
+            extras: measuring,
+            ..options(job, looks.len(), self.settings.resolution_bits)
+        };
+        (looks, options)
+    }
+}
 
 /// The counts of samples at which to look: one batch, doubling up to the budget.
 pub(crate) fn looks(job: &Job) -> Vec<u64> {

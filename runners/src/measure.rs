@@ -1,13 +1,15 @@
 //! Measures one channel in one scenario, with its controls.
 
-use mi_estimator::{Estimate, Options, Verdict, estimate};
+use mi_estimator::{Estimate, Verdict, estimate};
 use tpbench_datasets::{Cell, ChannelResult, Control, ControlKind, RunDir, Timing};
 
 use crate::board::persist_with;
-use crate::budget::Limit;
-use crate::judge::{doubts, shows_clearly, weigh_controls, weigh_lost_control, weigh_pairing};
+use crate::budget::{Limit, is_settled};
+use crate::judge::{
+    doubts, passes, shows_clearly, weigh_controls, weigh_lost_control, weigh_pairing,
+};
 use crate::sampler::{Haul, Sampler};
-use crate::{Backend, Error, Job, Launch, Observer, Plan, Role, looks};
+use crate::{Backend, Error, Job, Launch, Observer, Plan, Role};
 
 pub(crate) struct Bench<'a> {
     pub plan: &'a Plan,
@@ -19,20 +21,49 @@ pub(crate) struct Bench<'a> {
 /// A value, or the reason why the target cannot give it.
 type OrSkipped<T> = Result<T, String>;
 
+impl Plan {
+    /// Each control, and the scenario that it runs in.
+    pub(crate) fn controls_of(
+        &self,
+        job: &Job,
+        measured: &Estimate,
+        limit: Option<&Limit>,
+        timing: Timing,
+    ) -> Vec<(ControlKind, String)> {
+        let here = &job.scenario.name;
+        let mut controls = vec![
+            (ControlKind::Planted, here.clone()),
+            (ControlKind::Silent, here.clone()),
+        ];
+        if job
+            .scenario
+            .removes
+            .iter()
+            .any(|name| name == job.channel.name)
+        {
+            controls[0].1 = self.file.settings(job.channel).baseline().to_owned();
+            controls.push((ControlKind::Timer, here.clone()));
+        }
+        // A neighbour on shared hardware can wipe the sender's trace for the length of one job.
+        let seems_safe = measured.verdict == Verdict::Closed
+            || limit.is_some_and(|limit| measured.mi_upper_bits <= limit.bits);
+        if seems_safe && timing == Timing::Hardware {
+            controls.push((ControlKind::Repeat, here.clone()));
+        }
+        controls
+    }
+}
+
 impl Bench<'_> {
     pub fn measure(&self, cell: &Cell) -> Result<OrSkipped<ChannelResult>, Error> {
         let job = self.plan.job(cell, Role::Measurement)?;
         let target = self.backend.target();
-        let mut budgets = self.plan.settings.budgets.iter();
-        let budget = budgets.find(|b| (&b.channel, &b.scenario) == (&cell.channel, &cell.scenario));
         let limit_at = |haul: &Haul| {
-            budget
-                .map(|budget| Limit::of(budget, haul.samples_per_second(target.platform.timer.hz)))
+            self.plan
+                .limit(cell, haul.samples_per_second(target.platform.timer.hz))
         };
-        let settled = |estimate: &Estimate, haul: &Haul| match limit_at(haul) {
-            Some(limit) => limit.is_decided(estimate),
-            None => estimate.verdict != Verdict::Inconclusive,
-        };
+        let settled =
+            |estimate: &Estimate, haul: &Haul| is_settled(estimate, limit_at(haul).as_ref());
         let (haul, mut estimate) = match self.sample(&job, settled)? {
             Ok(sampled) => sampled,
             Err(reason) => return Ok(Err(reason)),
@@ -42,7 +73,10 @@ impl Bench<'_> {
         let (mut controls, mut lost) = (Vec::new(), Vec::new());
         // After a stall the result is void already, and each control would wait as long again.
         if haul.stopped.is_none() {
-            for (kind, scenario) in self.controls_of(&job, &estimate, limit.as_ref()) {
+            let planned = self
+                .plan
+                .controls_of(&job, &estimate, limit.as_ref(), target.timing);
+            for (kind, scenario) in planned {
                 let place = Cell {
                     channel: cell.channel.clone(),
                     scenario,
@@ -86,36 +120,6 @@ impl Bench<'_> {
         }))
     }
 
-    /// Each control, and the scenario that it runs in.
-    fn controls_of(
-        &self,
-        job: &Job,
-        measured: &Estimate,
-        limit: Option<&Limit>,
-    ) -> Vec<(ControlKind, String)> {
-        let here = &job.scenario.name;
-        let mut controls = vec![
-            (ControlKind::Planted, here.clone()),
-            (ControlKind::Silent, here.clone()),
-        ];
-        if job
-            .scenario
-            .removes
-            .iter()
-            .any(|name| name == job.channel.name)
-        {
-            controls[0].1 = self.plan.file.settings(job.channel).baseline().to_owned();
-            controls.push((ControlKind::Timer, here.clone()));
-        }
-        // A neighbour on shared hardware can wipe the sender's trace for the length of one job.
-        let seems_safe = measured.verdict == Verdict::Closed
-            || limit.is_some_and(|limit| measured.mi_upper_bits <= limit.bits);
-        if seems_safe && self.backend.target().timing == Timing::Hardware {
-            controls.push((ControlKind::Repeat, here.clone()));
-        }
-        controls
-    }
-
     /// The control, and why it did not run to its end if it did not.
     fn control(
         &self,
@@ -151,14 +155,7 @@ impl Bench<'_> {
             )
         });
         let ran = haul.stopped.is_none() && estimate.samples > 0;
-        let passed = match kind {
-            ControlKind::Planted | ControlKind::Timer => shows_clearly(&estimate),
-            ControlKind::Silent => ran && !shows_clearly(&estimate),
-            // A small leak that meets its budget may show again. The gate weighs its size.
-            ControlKind::Repeat => {
-                ran && (estimate.verdict != Verdict::Leak || measured.verdict == Verdict::Leak)
-            }
-        };
+        let passed = passes(kind, &estimate, ran, measured);
         let stored = self
             .directory
             .write_samples(&format!("{stem}.{kind}"), &haul.samples)?;
@@ -208,16 +205,7 @@ impl Bench<'_> {
         enough: impl Fn(&Estimate, &Haul) -> bool,
         spent_looks: &mut usize,
     ) -> Result<Estimate, Error> {
-        let measuring = job.role == Role::Measurement;
-        let looks = match measuring && self.plan.settings.all_samples {
-            true => vec![job.samples],
-            false => looks::looks(job),
-        };
-        let options = Options {
-            paper: measuring,
-            extras: measuring,
-            ..looks::options(job, looks.len(), self.plan.settings.resolution_bits)
-        };
+        let (looks, options) = self.plan.looks(job);
         let mut latest = Estimate::default();
         for look in looks.into_iter().skip(*spent_looks) {
             while sampler.haul.drawn() < look && !sampler.haul.is_over() {

@@ -23,7 +23,7 @@ use tempfile::TempDir;
 use crate::{Console, Error};
 use hook::Context;
 use link::Link;
-pub(crate) use retry::{Attempt, persist, persist_with};
+pub(crate) use retry::{Attempt, persist, persist_with, retried};
 use session::Session;
 use settings::IMAGE_ROOM_BYTES;
 pub(crate) use settings::Settings;

@@ -43,10 +43,13 @@ pub(crate) fn persist_with<T>(
     mut attempt: impl FnMut(&Job) -> Result<Attempt<T>, Error>,
 ) -> Result<T, Error> {
     let what = format!("{} in {}", job.channel.name, job.scenario.name);
-    persist(retries, &what, |failures| {
-        attempt(&Job {
-            seed: job.seed.wrapping_add(u64::from(failures) << 32),
-            ..job.clone()
-        })
-    })
+    persist(retries, &what, |failures| attempt(&retried(job, failures)))
+}
+
+/// The job as it is started after this many failures.
+pub(crate) fn retried(job: &Job, failures: u32) -> Job {
+    Job {
+        seed: job.seed.wrapping_add(u64::from(failures) << 32),
+        ..job.clone()
+    }
 }

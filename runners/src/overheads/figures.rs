@@ -1,13 +1,13 @@
 //! Stores a row's timings, and sets its figure beside the others.
 
 use mi_estimator::Samples;
-use tpbench_datasets::{GEOMETRIC_MEAN, Overhead, Row, Timings};
+use tpbench_datasets::{GEOMETRIC_MEAN, Overhead, Row, Timing, Timings};
 
 use super::Trial;
 use super::benchmarks::{BUILT_IN_SUITE, Benchmark, SPLASH};
 use super::hear::Timed;
-use crate::Error;
 use crate::measure::Bench;
+use crate::{Error, Plan};
 
 impl Bench<'_> {
     pub(super) fn figure(&self, trial: &Trial, runs: &[&Timed]) -> Result<Overhead, Error> {
@@ -65,9 +65,15 @@ impl Bench<'_> {
         overhead.summarise(run_medians, target.timing, self.plan.is_exact());
         Ok(overhead)
     }
+}
 
+impl Plan {
     /// With each suite's geometric mean after its programs, and every slowdown.
-    pub(super) fn compared(&self, overheads: Vec<Overhead>) -> Result<Vec<Overhead>, Error> {
+    pub(crate) fn compared(
+        &self,
+        overheads: Vec<Overhead>,
+        timing: Timing,
+    ) -> Result<Vec<Overhead>, Error> {
         let programs = |scenario: &str| -> Vec<_> {
             let of_suite =
                 |other: &&Overhead| other.benchmark == SPLASH && other.scenario == scenario;
@@ -78,12 +84,7 @@ impl Bench<'_> {
             all.push(overhead.clone());
             let suite = programs(&overhead.scenario);
             if suite.len() > 1 && suite.last() == Some(&overhead) {
-                let timing = self.backend.target().timing;
-                all.extend(Overhead::geometric_mean(
-                    &suite,
-                    timing,
-                    self.plan.is_exact(),
-                ));
+                all.extend(Overhead::geometric_mean(&suite, timing, self.is_exact()));
             }
         }
         let names = |scenario: &str| -> Vec<_> {
@@ -94,7 +95,7 @@ impl Bench<'_> {
         };
         for at in 0..all.len() {
             let row = all[at].row();
-            let Some(baseline) = self.plan.entry(&row)?.baseline(&row) else {
+            let Some(baseline) = self.entry(&row)?.baseline(&row) else {
                 continue;
             };
             // Two means of different programs say nothing of each other.

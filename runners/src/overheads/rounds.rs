@@ -64,7 +64,8 @@ impl Bench<'_> {
                 .unzip();
             overheads.push(self.figure(trials[0], &runs)?);
         }
-        Ok((self.compared(overheads)?, reasons))
+        let timing = self.backend.target().timing;
+        Ok((self.plan.compared(overheads, timing)?, reasons))
     }
 
     fn attempt(&self, trial: &Trial) -> Result<Result<Timed, String>, Error> {

@@ -1,0 +1,80 @@
+//! Each overhead again, from its timings.
+
+use tpbench_datasets::{GEOMETRIC_MEAN, Overhead};
+
+use super::{Audit, Stored};
+use crate::{Benchmark, Error};
+
+impl Stored<'_> {
+    pub(super) fn check_overheads(&self, audit: &mut Audit) -> Result<(), Error> {
+        let stored = &self.results.overheads;
+        let mut timed = Vec::<Overhead>::new();
+        for overhead in stored {
+            // The roll names those that are unplanned or stand twice.
+            let row = overhead.row();
+            let is_first = timed.iter().all(|other| other.row() != row);
+            if is_first && self.plan.settings.overheads.rows.contains(&row) {
+                timed.push(self.retimed(overhead, audit)?);
+            }
+        }
+        let again = self.plan.compared(timed, self.results.target.timing)?;
+        for overhead in &again {
+            let row = overhead.row();
+            match stored
+                .iter()
+                .filter(|other| other.row() == row)
+                .collect::<Vec<_>>()[..]
+            {
+                [] => audit.differ(
+                    &row.to_string(),
+                    "result",
+                    "its programs are there, and it is absent",
+                ),
+                [_, _, ..] if row.variant == GEOMETRIC_MEAN => {
+                    audit.differ(&row.to_string(), "result", "it stands more than once");
+                }
+                [first, ..] => audit.compare(&row.to_string(), "", first, overhead),
+            }
+        }
+        for mean in stored.iter().filter(|row| row.variant == GEOMETRIC_MEAN) {
+            if again.iter().all(|other| other.row() != mean.row()) {
+                audit.differ(
+                    &mean.row().to_string(),
+                    "result",
+                    "it is the mean of no programs in the run",
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Without its samples it keeps its stored runs, so that the rows set against it can be checked.
+    fn retimed(&self, stored: &Overhead, audit: &mut Audit) -> Result<Overhead, Error> {
+        let (subject, target) = (stored.row().to_string(), &self.results.target);
+        let unit = Benchmark::named(&stored.benchmark)?.unit(&target.platform.timer.name);
+        let mut run_medians = stored.run_medians.clone();
+        match &stored.timings {
+            Some(timings) => {
+                if let Some(samples) = self.samples(&subject, &timings.samples_file, audit) {
+                    run_medians = timings.run_medians(&samples, unit);
+                }
+            }
+            None => audit.differ(&subject, "timings", "it names no samples"),
+        }
+        let (runs, planned) = (run_medians.len() as u64, self.plan.runs());
+        if runs != planned {
+            audit.differ(
+                &subject,
+                "runs",
+                format!("it has {runs}, and the plan has {planned}"),
+            );
+        }
+        let mut again = Overhead {
+            unit: unit.to_owned(),
+            slowdown: None,
+            ..stored.clone()
+        };
+        again.summarise(run_medians, target.timing, self.plan.is_exact());
+        Ok(again)
+    }
+}
