@@ -134,8 +134,9 @@ fn judge_result(
     hold_to(subject, result, own, "the budget")
 }
 
+/// An open interval would let anything through.
 fn is_settled(result: &ChannelResult) -> bool {
-    result.estimate.verdict != Verdict::Inconclusive || doubt(result).is_none()
+    result.estimate.verdict != Verdict::Inconclusive
 }
 
 /// The highest bound of the baselines, and as much again as they differ.

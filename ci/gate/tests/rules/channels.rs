@@ -1,0 +1,176 @@
+use mi_estimator::Warning;
+
+use crate::*;
+
+const BUDGET: &str = "[[channel]]\nname = '*'\nscenario = 'protected'\nmax_bits = 0.1\n";
+const CLOSED: [f64; 3] = [0.0, 0.0, 0.004];
+const OPEN: [f64; 3] = [1.0, 1.1, 1.2];
+
+fn l1d(bits: [f64; 3]) -> Results {
+    run(vec![result("l1d", "protected", bits)])
+}
+
+#[test]
+fn the_bounds_decide_and_a_harmless_leak_passes() {
+    let per_second = BUDGET.replace("max_bits = 0.1", "max_bits_per_second = 10");
+    for policy in [BUDGET, &per_second] {
+        let codes = [
+            CLOSED,
+            [0.01, 0.02, 0.1],
+            [0.0, 0.0, 0.2],
+            [0.1, 0.2, 0.3],
+            OPEN,
+        ]
+        .map(|bits| code(policy, &l1d(bits), &[]));
+        assert_eq!(codes, [0, 0, 3, 3, 1]);
+    }
+    let check = &decide(BUDGET, &l1d([0.0, 0.0, 0.4]), &[]).checks[0];
+    assert_eq!(check.more_samples, Some(16_000), "{check:?}");
+}
+
+#[test]
+fn nothing_passes_by_default() {
+    let spoilers: [fn(&mut Results); 10] = [
+        |run| run.channels.clear(),
+        |run| run.complete = false,
+        |run| run.settings.shard = Some(Shard { index: 1, count: 2 }),
+        |run| run.target.timing = Timing::Model,
+        |run| run.channels[0].controls[0].passed = false,
+        |run| run.channels[0].controls.clear(),
+        |run| run.channels[0].doubts = Some(vec![Warning::new("late", "late")]),
+        |run| run.channels[0].doubts = None,
+        |run| {
+            let mut repeat = run.channels[0].controls[0].clone();
+            repeat.kind = ControlKind::Repeat;
+            run.channels[0].controls.push(repeat);
+        },
+        |run| {
+            run.settings
+                .cells
+                .push(result("llc", "protected", CLOSED).cell());
+            run.skipped.push(Skipped {
+                what: "llc".into(),
+                scenario: "protected".into(),
+                ..Skipped::default()
+            });
+        },
+    ];
+    for (number, spoil) in spoilers.iter().enumerate() {
+        let mut run = l1d([0.01, 0.02, 0.03]);
+        spoil(&mut run);
+        let decision = decide(BUDGET, &run, &[]);
+        assert_eq!(decision.exit_code(), 3, "{number}: {decision:?}");
+        assert!(decision.checks[0].remedy.is_some());
+    }
+    let mut untimed = l1d(CLOSED);
+    untimed.target.timing = Timing::Untimed;
+    assert_eq!(
+        code(
+            &format!("require_timing = ['untimed']\n{BUDGET}"),
+            &untimed,
+            &[]
+        ),
+        3
+    );
+    for policy in [
+        BUDGET.replace("protected", "protectd"),
+        format!("require_channels = ['tlb']\n{BUDGET}"),
+    ] {
+        assert_eq!(code(&policy, &l1d(CLOSED), &[]), 3, "{policy}");
+    }
+}
+
+#[test]
+fn a_named_channel_outranks_the_star_and_advice_never_fails() {
+    let named = "[[channel]]\nname = 'l2'\nmax_bits = 1.5\n";
+    let both = |l1d| {
+        run(vec![
+            result("l1d", "protected", l1d),
+            result("l2", "protected", OPEN),
+        ])
+    };
+    assert_eq!(
+        [CLOSED, OPEN].map(|bits| code(&format!("{BUDGET}{named}"), &both(bits), &[])),
+        [0, 1]
+    );
+    let advice = decide(&format!("advisory = true\n{BUDGET}"), &both(OPEN), &[]);
+    assert_eq!((advice.outcome, advice.exit_code()), (Outcome::Failed, 0));
+}
+
+#[test]
+fn a_waiver_holds_through_its_last_day_and_for_its_own_channel() {
+    let both = run(vec![
+        result("l1d", "protected", CLOSED),
+        result("l2", "protected", OPEN),
+    ]);
+    let policy = |channel: &str, day: &str| {
+        format!("{BUDGET}[[waiver]]\nchannel = '{channel}'\nreason = 'known'\nexpires = {day}")
+    };
+    for (channel, day, expected, warning) in [
+        ("l2", TODAY, 0, "expires on 2027-03-01"),
+        ("l2", "'2027-02-28'", 1, "expired"),
+        ("l1d", "2030-01-01", 1, "covers nothing"),
+    ] {
+        let decision = decide(&policy(channel, day), &both, &[]);
+        assert_eq!(decision.exit_code(), expected);
+        assert!(decision.warnings[0].contains(warning), "{decision:?}");
+    }
+    assert_eq!(
+        code(&policy("l1d", TODAY), &l1d(OPEN), &[]),
+        3,
+        "all is waived"
+    );
+}
+
+#[test]
+fn a_budget_that_no_defence_meets_draws_a_warning() {
+    let warns = |run: &Results, bits| {
+        !decide(&BUDGET.replace("0.1", bits), run, &[])
+            .warnings
+            .is_empty()
+    };
+    let with_raw = run(vec![
+        result("l1d", "raw", OPEN),
+        result("l1d", "protected", CLOSED),
+    ]);
+    assert_eq!(
+        ["1.1", "1.5"].map(|bits| warns(&with_raw, bits)),
+        [false, true]
+    );
+    assert_eq!(
+        ["1.5", "2.5"].map(|bits| warns(&l1d(CLOSED), bits)),
+        [false, true]
+    );
+}
+
+#[test]
+fn leakage_is_held_to_the_baselines_and_how_they_vary() {
+    let policy = BUDGET.replace("max_bits = 0.1", "max_increase_bits = 0");
+    let higher = l1d([1.3, 1.4, 1.5]);
+    assert_eq!(code(&policy, &l1d([0.0, 0.0, 0.009]), &[l1d(CLOSED)]), 0);
+    assert_eq!(code(&policy, &l1d(OPEN), &[l1d(CLOSED)]), 1);
+    assert_eq!(code(&policy, &higher, &[l1d(OPEN)]), 1);
+    assert_eq!(
+        code(&policy, &higher, &[l1d(OPEN), l1d([0.6, 0.7, 0.8])]),
+        0
+    );
+    assert_eq!(
+        code(&policy, &l1d(OPEN), &[l1d([0.0, 0.0, 3.0])]),
+        3,
+        "it shows nothing"
+    );
+
+    assert_eq!(code(&policy, &l1d(CLOSED), &[]), 3);
+    let changes: [(fn(&mut Results), u8); 5] = [
+        (|run| run.target.kernel.version = "0.9".into(), 0),
+        (|run| run.target.platform.cpu = "B".into(), 3),
+        (|run| run.target.timing = Timing::Model, 3),
+        (|run| run.settings.target_file = "slice_us = 5".into(), 3),
+        (|run| run.channels.clear(), 3),
+    ];
+    for (change, expected) in changes {
+        let mut baseline = l1d(CLOSED);
+        change(&mut baseline);
+        assert_eq!(code(&policy, &l1d(CLOSED), &[baseline]), expected);
+    }
+}

@@ -1,0 +1,140 @@
+//! The gate's rules, on made-up results.
+
+mod channels;
+mod overheads;
+
+use mi_estimator::{Estimate, Verdict};
+use tpbench_datasets::*;
+use tpbench_gate::{Decision, Outcome, Policy, first_policy, judge};
+
+const TODAY: &str = "2027-03-01";
+
+fn result(channel: &str, scenario: &str, [lower, value, upper]: [f64; 3]) -> ChannelResult {
+    let control = |kind, mi_bits| Control {
+        kind,
+        scenario: scenario.to_owned(),
+        passed: true,
+        verdict: Verdict::Inconclusive,
+        samples: 500,
+        mi_bits,
+        mi_lower_bits: mi_bits * 0.9,
+        samples_file: String::new(),
+        samples_sha256: String::new(),
+    };
+    ChannelResult {
+        channel: channel.to_owned(),
+        scenario: scenario.to_owned(),
+        samples_file: String::new(),
+        samples_sha256: String::new(),
+        bits_per_second: 100.0 * value,
+        samples_per_second: 100.0,
+        estimate: Estimate {
+            samples: 4000,
+            inputs: 8,
+            verdict: match (lower > 0.0, upper <= 0.01) {
+                (true, _) => Verdict::Leak,
+                (_, true) => Verdict::Closed,
+                _ => Verdict::Inconclusive,
+            },
+            mi_bits: value,
+            mi_lower_bits: lower,
+            mi_upper_bits: upper,
+            resolution_bits: 0.01,
+            ..Estimate::default()
+        },
+        pairing: Pairing::default(),
+        controls: vec![
+            control(ControlKind::Planted, 2.0),
+            control(ControlKind::Silent, 0.0),
+        ],
+        facts: [].into(),
+        trace: None,
+        doubts: Some(Vec::new()),
+    }
+}
+
+fn run(channels: Vec<ChannelResult>) -> Results {
+    let json = r#"{ "format": 1, "seed": 1, "tool_version": "0", "started": "2027-01-01T00:00:00Z", "complete": true,
+        "settings": { "target": "t", "target_file": "", "cells": [], "all_samples": false, "alpha": 0.01, "resolution_bits": 0.01 },
+        "target": { "name": "t", "timing": "hardware", "label": "", "notes": [],
+            "kernel": { "version": "1", "config": {}, "mitigations": {} },
+            "platform": { "cpu": "A", "architecture": "a", "virtualisation": "none", "cores": [0], "geometry": {},
+                "timer": { "name": "c", "hz": 1000, "step_ticks": 1 } } },
+        "channels": [], "overheads": [], "skipped": [] }"#;
+    let mut run: Results = serde_json::from_str(json).unwrap();
+    run.settings.cells = channels.iter().map(ChannelResult::cell).collect();
+    run.channels = channels;
+    run
+}
+
+fn decide(policy: &str, run: &Results, baselines: &[Results]) -> Decision {
+    judge(
+        &Policy::parse("test", policy).unwrap(),
+        run,
+        baselines,
+        TODAY.parse().unwrap(),
+    )
+}
+
+fn code(policy: &str, run: &Results, baselines: &[Results]) -> u8 {
+    decide(policy, run, baselines).exit_code()
+}
+
+#[test]
+fn a_bad_policy_is_refused_with_its_cause() {
+    let rule = "channel = [{ name = 'l1d', max_bits = 1 }]\n";
+    for (text, cause) in [
+        (String::new(), "no [[channel]]"),
+        (
+            "[[channel]]\nname = 'l1d'\nmax_bit = 1".into(),
+            "test:3: unknown field `max_bit`",
+        ),
+        ("channel = [{ name = 'l1d' }]".into(), "needs `max_bits`"),
+        (rule.replace("= 1", "= nan"), "finite"),
+        (rule.replace("= 1", "= -1"), "negative"),
+        (format!("{rule}require_channels = ['tlb']"), "`tlb`"),
+        (
+            format!("{rule}require_timing = ['silicon']"),
+            "unknown variant",
+        ),
+        (
+            format!("{rule}waiver = [{{ channel = 'l1d', reason = 'r' }}]"),
+            "`expires`",
+        ),
+        (
+            format!("{rule}waiver = [{{ channel = 'l1d', reason = ' ', expires = 2027-01-01 }}]"),
+            "`reason`",
+        ),
+        (
+            format!("{rule}waiver = [{{ channel = '*', reason = 'r', expires = 2027-01-01 }}]"),
+            "one `channel`",
+        ),
+        (
+            format!("{rule}waiver = [{{ channel = 'l1d', reason = 'r', expires = '2027-02-30' }}]"),
+            "not a date",
+        ),
+    ] {
+        let error = Policy::parse("test", &text).unwrap_err().to_string();
+        assert!(error.contains(cause), "{text}: {error}");
+    }
+}
+
+#[test]
+fn a_first_policy_passes_its_run_and_fails_a_worse_one() {
+    let with = |l1d, l2| {
+        run(vec![
+            result("l1d", "raw", [2.7, 2.9, 3.0]),
+            result("l1d", "protected", l1d),
+            result("l2", "protected\"\nadvisory = true", l2),
+        ])
+    };
+    let (closed, small, large) = ([0.0, 0.0, 0.004], [0.1, 0.2, 0.3], [0.6, 0.7, 0.8]);
+    let policy = first_policy(&with(closed, small)).unwrap();
+    assert!(
+        policy.contains("l1d in raw: it may carry 3.00 bits"),
+        "{policy}"
+    );
+    let codes = [(closed, small), (small, small), (closed, large)]
+        .map(|(l1d, l2)| code(&policy, &with(l1d, l2), &[]));
+    assert_eq!(codes, [0, 1, 1], "{policy}");
+}

@@ -1,0 +1,88 @@
+use crate::*;
+
+const POLICY: &str = "[[overhead]]\nbenchmark = 'ipc'\nmax_regression = 0.05\n";
+
+/// Thirty runs around `cost`, with this much scatter. In the first `shared`, a neighbour slows the
+/// yardstick by 70% and the work by 40%.
+fn ipc(cost: f64, scatter: f64, shared: u32) -> Results {
+    let costs = (0..30).map(|run| {
+        let noise = 1.0 + scatter * (f64::from(run * 7 % 30) / 15.0 - 1.0);
+        cost * noise * if run < shared { 1.4 } else { 1.0 }
+    });
+    let mut overhead = Overhead {
+        benchmark: "ipc".into(),
+        variant: "pipe".into(),
+        scenario: "raw".into(),
+        yardstick_ticks: (0..30)
+            .map(|run| if run < shared { 170 } else { 100 })
+            .collect(),
+        ..Overhead::default()
+    };
+    overhead.summarise(costs.collect(), Timing::Hardware, false);
+    Results {
+        overheads: vec![overhead],
+        ..run(Vec::new())
+    }
+}
+
+#[test]
+fn a_regression_fails_and_noise_decides_nothing() {
+    let against = |run| code(POLICY, &run, &[ipc(100.0, 0.02, 0)]);
+    assert_eq!(
+        [80.0, 104.0, 110.0].map(|cost| against(ipc(cost, 0.02, 0))),
+        [0, 0, 1]
+    );
+    assert_eq!(against(ipc(100.0, 0.9, 0)), 3);
+    assert_eq!(code(POLICY, &ipc(100.0, 0.02, 0), &[]), 3);
+    assert_eq!(
+        code(
+            &POLICY.replace("ipc", "flush"),
+            &ipc(100.0, 0.02, 0),
+            &[ipc(100.0, 0.02, 0)]
+        ),
+        3
+    );
+}
+
+#[test]
+fn a_busy_neighbour_neither_fails_a_run_nor_hides_a_regression() {
+    let (quiet, busy) = (ipc(100.0, 0.02, 0), ipc(100.0, 0.02, 30));
+    assert_eq!(code(POLICY, &busy, std::slice::from_ref(&quiet)), 3);
+    assert_eq!(
+        code(POLICY, &ipc(130.0, 0.02, 0), std::slice::from_ref(&busy)),
+        3
+    );
+    let both = [quiet, busy];
+    for shared in [0, 10, 20, 30] {
+        assert_eq!(
+            [100.0, 130.0].map(|cost| code(POLICY, &ipc(cost, 0.02, shared), &both)),
+            [0, 1]
+        );
+    }
+}
+
+#[test]
+fn what_the_baselines_differ_by_is_no_regression() {
+    let baselines = [96.0, 100.0, 106.0].map(|cost| ipc(cost, 0.01, 0));
+    assert_eq!(
+        [111.0, 118.0].map(|cost| code(POLICY, &ipc(cost, 0.01, 0), &baselines)),
+        [0, 1]
+    );
+}
+
+#[test]
+fn one_run_decides_only_where_it_is_exact() {
+    let once = |cost: f64, timing| {
+        let mut run = ipc(cost, 0.0, 0);
+        run.target.timing = timing;
+        run.overheads[0].summarise(vec![cost], timing, timing == Timing::Model);
+        run
+    };
+    let policy = format!("require_timing = ['model', 'hardware']\n{POLICY}");
+    for (timing, expected) in [(Timing::Model, [0, 1]), (Timing::Hardware, [3, 3])] {
+        assert_eq!(
+            [104.0, 106.0].map(|cost| code(&policy, &once(cost, timing), &[once(100.0, timing)])),
+            expected
+        );
+    }
+}
