@@ -71,11 +71,10 @@ install_linters() {
         rustup component add rustfmt clippy ||
             fail "rustfmt or clippy is missing" "install both from where your cargo came"
     fi
-    find_sources '*.py'
-    if ((${#files[@]} > 0)) && ! { have ruff && have mypy; }; then
+    if ! { have ruff && have mypy && have check-jsonschema; }; then
         python3 -c 'import ensurepip' &>/dev/null || apt_install python3-venv
         python3 -m venv "$python_tools"
-        "$python_tools/bin/pip" install --quiet ruff mypy
+        "$python_tools/bin/pip" install --quiet ruff mypy check-jsonschema
     fi
 }
 

@@ -33,6 +33,11 @@ lint ruff check --no-cache
 lint ruff format --no-cache --check
 lint mypy --strict --cache-dir target/mypy
 
+step check-jsonschema --builtin-schema vendor.github-workflows ci/templates/github.yml
+step check-jsonschema --builtin-schema vendor.gitlab-ci ci/templates/gitlab.yml
+step check-jsonschema --schemafile schemas/target.schema.json targets/*.toml examples/boards/*.toml
+step check-jsonschema --schemafile schemas/results.schema.json datasets/tests/format-1/results.json
+
 step cargo clippy --workspace --all-targets --locked -- -D warnings
 step cargo test --workspace --locked
 step ci/install-check.sh
