@@ -15,6 +15,7 @@ mod output;
 mod plan_flags;
 mod policy;
 mod progress;
+mod report;
 mod run;
 mod schema;
 mod sources;
@@ -30,6 +31,8 @@ use clap::{CommandFactory, Parser};
 enum Command {
     /// Measure a target's timing channels, and what its isolation costs
     Run(run::Args),
+    /// Compare runs and published results in a static site
+    Report(report::Args),
     /// Pass or fail a run by a policy
     Gate(gate::Args),
     /// Write a first policy from a run
@@ -60,6 +63,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(args) => run::main(args),
         Command::Gate(args) => return gate::main(args).unwrap_or_else(stop),
+        Command::Report(args) => report::main(args),
         Command::Policy(args) => policy::main(args),
         Command::Merge(args) => merge::main(args),
         Command::Verify(args) => return verify::main(args).unwrap_or_else(stop),

@@ -7,6 +7,7 @@ pub mod overheads;
 pub mod page;
 pub mod plots;
 mod remarks;
+pub mod site;
 mod summary;
 pub mod terminal;
 pub mod text;

@@ -11,6 +11,8 @@ use super::rows::Rows;
 const MAX_COLUMNS: usize = 64;
 /// The rows are placed from so many outputs of each column, which spares a copy of them all.
 const SURVEYED_OUTPUTS: usize = 20_000;
+/// As that, where several matrices share their rows.
+const SHARED_OUTPUTS: usize = 1000;
 
 pub(super) struct Matrix {
     pub columns: Vec<Column>,
@@ -25,8 +27,40 @@ pub(super) struct Column {
     pub probabilities: Vec<f64>,
 }
 
+/// Samples with the column of each input, before the rows are chosen.
+struct Columns<'a> {
+    samples: &'a Samples,
+    labels: Vec<String>,
+    totals: Vec<usize>,
+    column_of: BTreeMap<u32, usize>,
+    inputs_per_column: usize,
+}
+
 impl Matrix {
     pub fn new(samples: &Samples, step_ticks: u64, labels: &Labels) -> Option<Self> {
+        let columns = Columns::new(samples, labels)?;
+        Some(columns.count(Rows::covering(&columns.survey(), step_ticks)))
+    }
+
+    /// One for each set of samples that is not empty, all with the same rows.
+    pub fn together(sets: &[Samples], step_ticks: u64) -> Vec<Option<Self>> {
+        let sets: Vec<_> = (sets.iter().map(|set| Columns::new(set, &Labels::new()))).collect();
+        // Each column weighs the same, or a short run would count as a long one's outliers.
+        let thinned = |outputs: Vec<f64>| -> Vec<f64> {
+            let places =
+                (0..SHARED_OUTPUTS).map(|i| (2 * i + 1) * outputs.len() / (2 * SHARED_OUTPUTS));
+            places.map(|place| outputs[place]).collect()
+        };
+        let surveys = sets.iter().flatten().flat_map(Columns::survey);
+        let surveys: Vec<_> = surveys.map(thinned).collect();
+        let rows = (!surveys.is_empty()).then(|| Rows::covering(&surveys, step_ticks));
+        let count = |set: &Option<Columns>| Some(set.as_ref()?.count(rows?));
+        sets.iter().map(count).collect()
+    }
+}
+
+impl<'a> Columns<'a> {
+    fn new(samples: &'a Samples, labels: &Labels) -> Option<Self> {
         if samples.is_empty() {
             return None;
         }
@@ -60,33 +94,44 @@ impl Matrix {
             .iter()
             .map(|group| group.iter().map(|input| sizes[&input.1]).sum())
             .collect();
-        let by_column = || {
-            samples
-                .iter()
-                .map(|(input, output)| (column_of[&input], output))
-        };
+        Some(Self {
+            samples,
+            labels: groups.iter().map(|group| label(group[0].1)).collect(),
+            totals,
+            column_of,
+            inputs_per_column,
+        })
+    }
 
-        let rows = Rows::covering(&survey(by_column(), &totals), step_ticks);
-        let mut counts = vec![vec![0u32; rows.count + 2]; groups.len()];
-        for (column, output) in by_column() {
+    fn outputs(&self) -> impl Iterator<Item = (usize, f64)> {
+        let samples = self.samples.iter();
+        samples.map(|(input, output)| (self.column_of[&input], output))
+    }
+
+    fn survey(&self) -> Vec<Vec<f64>> {
+        survey(self.outputs(), &self.totals)
+    }
+
+    fn count(&self, rows: Rows) -> Matrix {
+        let mut counts = vec![vec![0u32; rows.count + 2]; self.totals.len()];
+        for (column, output) in self.outputs() {
             counts[column][rows.index(output)] += 1;
         }
-        let columns = groups
-            .iter()
-            .zip(counts)
-            .zip(totals)
-            .map(|((group, counts), total)| Column {
-                label: label(group[0].1),
-                probabilities: counts
-                    .into_iter()
-                    .map(|count| f64::from(count) / total as f64)
-                    .collect(),
+        let columns =
+            (self.labels.iter().zip(counts).zip(&self.totals)).map(|((label, counts), &total)| {
+                Column {
+                    label: label.clone(),
+                    probabilities: counts
+                        .into_iter()
+                        .map(|count| f64::from(count) / total as f64)
+                        .collect(),
+                }
             });
-        Some(Self {
+        Matrix {
             columns: columns.collect(),
-            inputs_per_column,
+            inputs_per_column: self.inputs_per_column,
             rows,
-        })
+        }
     }
 }
 
@@ -157,6 +202,22 @@ mod tests {
     fn outputs_finer_than_the_stated_step_keep_their_detail() {
         let matrix = matrix(1000, 26, |i| (i % 10, f64::from(500 + i % 10)));
         assert_eq!((matrix.rows.count, matrix.rows.height), (10, 1.0));
+    }
+
+    #[test]
+    fn a_short_run_keeps_its_place_on_an_axis_shared_with_a_long_one() {
+        let sets = [(40_000, 100), (20, 900), (0, 0)].map(|(count, base)| {
+            let mut samples = Samples::new();
+            for i in 0..count {
+                samples.push(i % 2, f64::from(base + i % 10)).unwrap();
+            }
+            samples
+        });
+        let [Some(long), Some(short), None] = &Matrix::together(&sets, 1)[..] else {
+            panic!("only the empty set has no matrix");
+        };
+        assert_eq!(long.rows, short.rows);
+        assert!(long.rows.bottom < 101.0 && long.rows.top() > 908.0);
     }
 
     #[test]

@@ -22,6 +22,12 @@ impl HeatMap {
         matrix::Matrix::new(samples, step_ticks, labels).map(Self)
     }
 
+    /// Maps with one output axis, and `None` for a set without samples.
+    pub fn together(sets: &[Samples], step_ticks: u64) -> Vec<Option<Self>> {
+        let matrices = matrix::Matrix::together(sets, step_ticks).into_iter();
+        matrices.map(|matrix| matrix.map(Self)).collect()
+    }
+
     /// SVG for a page that has its own headings and [`legend`]. `title` is for screen readers,
     /// and `output` names the vertical axis. Both are plain text.
     pub fn inline(&self, title: &str, output: &str) -> String {

@@ -7,7 +7,7 @@ const MIN_ROWS: f64 = 5.0;
 const JITTER_TICKS: f64 = 2.0;
 
 /// Equal rows over the bulk of the outputs.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Rows {
     /// The lower edge of the first row.
     pub bottom: f64,

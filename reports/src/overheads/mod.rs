@@ -40,7 +40,7 @@ pub(crate) fn asked_for(results: &Results) -> bool {
 }
 
 /// Every benchmark, variant and scenario that is planned, measured or skipped. Some come twice.
-fn rows(results: &Results) -> impl Iterator<Item = [&str; 3]> {
+pub(crate) fn rows(results: &Results) -> impl Iterator<Item = [&str; 3]> {
     let planned = results.settings.overheads.rows.iter();
     let skipped = results.skipped.iter().filter(|s| !s.variant.is_empty());
     planned

@@ -4,9 +4,9 @@ mod estimate;
 mod evidence;
 mod maps;
 mod overheads;
-mod platform;
-mod summary;
-mod traces;
+pub(crate) mod platform;
+pub(crate) mod summary;
+pub(crate) mod traces;
 
 use mi_estimator::Verdict;
 use tpbench_datasets::{Error, Results, RunDir};
@@ -18,9 +18,9 @@ use crate::{cells, remarks};
 pub use estimate::estimate_page;
 pub use maps::Maps;
 
-const STYLE: &str = include_str!("style.css");
+pub(crate) const STYLE: &str = include_str!("style.css");
 const NO_SAMPLES: &str = "<p class=\"notice\">There are no samples to draw.</p>";
-const HOW_TO_READ: &str = "Each column is one symbol that the sender chose, and shows how often \
+pub(crate) const HOW_TO_READ: &str = "Each column is one symbol that the sender chose, and shows how often \
     the probe then measured each time: darker is likelier, and outliers are gathered in the \
     strips above and below. Where all columns look alike the probe learnt little or nothing, \
     and a clear difference between them is information crossing from one domain to the other.";
@@ -117,11 +117,16 @@ fn matrices(results: &Results, directory: &RunDir, maps: &mut Maps) -> Result<St
 }
 
 fn document(title: &str, body: &str) -> String {
+    framed(title, "", STYLE, body)
+}
+
+/// `allowed` adds to a policy that lets the page load nothing.
+pub(crate) fn framed(title: &str, allowed: &str, style: &str, body: &str) -> String {
     format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n\
-         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
-         <title>tpbench: {}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n<main>\n{body}</main>\n</body>\n</html>\n",
+         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'{allowed}\">\n\
+         <title>tpbench: {}</title>\n<style>\n{style}</style>\n</head>\n<body>\n<main>\n{body}</main>\n</body>\n</html>\n",
         markup(title)
     )
 }
@@ -201,7 +206,9 @@ fn badge(verdict: Verdict) -> String {
 }
 
 /// A list of terms and their values, both plain text. Empty values are left out.
-fn definitions(facts: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> String {
+pub(crate) fn definitions(
+    facts: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+) -> String {
     let mut html = "<dl>\n".to_owned();
     for (term, value) in facts {
         if !value.as_ref().is_empty() {

@@ -8,6 +8,13 @@ use super::definitions;
 use crate::figures::count;
 
 pub(super) fn section(results: &Results) -> String {
+    format!(
+        "<h2>Platform</h2>\n<div class=\"card\">\n{}</div>\n",
+        facts(results)
+    )
+}
+
+pub(crate) fn facts(results: &Results) -> String {
     let (target, settings) = (&results.target, &results.settings);
     let (platform, kernel, timer) = (&target.platform, &target.kernel, &target.platform.timer);
     let cores: Vec<_> = platform.cores.iter().map(u32::to_string).collect();
@@ -30,8 +37,7 @@ pub(super) fn section(results: &Results) -> String {
         .programs
         .as_ref()
         .map(|manifest| manifest.path.clone());
-    let mut html = "<h2>Platform</h2>\n<div class=\"card\">\n".to_owned();
-    html += &definitions([
+    let mut html = definitions([
         ("target", settings.target.clone()),
         ("label", target.label.clone()),
         ("timing source", target.timing.to_string()),
@@ -77,5 +83,5 @@ pub(super) fn section(results: &Results) -> String {
             );
         }
     }
-    html + "</div>\n"
+    html
 }

@@ -1,7 +1,7 @@
 //! Lays a summary out as a table whose verdicts lead to their results.
 
 use super::list;
-use crate::summary::{Column, Entry, Summary, short_verdict};
+use crate::summary::{Column, Compared, Entry, Summary, short_verdict};
 use crate::text::{markup, prose};
 
 pub(super) fn section(summary: &Summary) -> String {
@@ -10,14 +10,19 @@ pub(super) fn section(summary: &Summary) -> String {
 
 /// All but the heading.
 pub(super) fn body(summary: &Summary) -> String {
+    let lead = prose(&summary.lead);
+    format!("<p>{lead}</p>\n{}{}", table(summary), list(&summary.notes))
+}
+
+pub(crate) fn table(summary: &Summary) -> String {
     let mut html = format!(
-        "<p>{}</p>\n<div class=\"card summary\" tabindex=\"0\"><table>\n<thead>",
-        prose(&summary.lead)
+        "<div class=\"card summary\" tabindex=\"0\" role=\"region\" aria-label=\"{}\"><table>\n<thead>",
+        markup(&summary.heading)
     );
     if !summary.groups.is_empty() {
         html += "<tr class=\"groups\">";
         for (name, span) in &summary.groups {
-            html += &format!("<th colspan=\"{span}\">{name}</th>");
+            html += &format!("<th data-group=\"{name}\" colspan=\"{span}\">{name}</th>");
         }
         html += "</tr>";
     }
@@ -38,7 +43,7 @@ pub(super) fn body(summary: &Summary) -> String {
         }
         html += "</tr>\n";
     }
-    html + "</tbody>\n</table></div>\n" + &list(&summary.notes)
+    html + "</tbody>\n</table></div>\n"
 }
 
 fn class(column: &Column) -> &'static str {
@@ -54,6 +59,7 @@ fn content(entry: &Entry) -> String {
         Entry::Text(text) => markup(text),
         Entry::Alarm(text) => format!("<span class=\"verdict leak\">{}</span>", markup(text)),
         Entry::Finding(verdict, word) => format!("<span class=\"verdict {verdict}\">{word}</span>"),
+        Entry::Compared(cell) => compared(cell),
         Entry::Verdict {
             verdict,
             result,
@@ -67,4 +73,20 @@ fn content(entry: &Entry) -> String {
             }
         ),
     }
+}
+
+pub(crate) fn compared(cell: &Compared) -> String {
+    let mut html = String::new();
+    if let Some((verdict, link)) = &cell.verdict {
+        let link = markup(link);
+        html += &format!("<a class=\"verdict {verdict}\" href=\"{link}\">{verdict}</a> ");
+    }
+    html += &format!("<span class=\"figure\">{}</span>", markup(&cell.figure));
+    if let Some(mark) = &cell.mark {
+        html += &format!(" <strong class=\"differs\">{}</strong>", markup(mark));
+    }
+    for aside in &cell.asides {
+        html += &format!(" <small>{}</small>", markup(aside));
+    }
+    html
 }

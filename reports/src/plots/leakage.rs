@@ -122,7 +122,7 @@ fn key(canvas: &mut Canvas, standings: &[Standing]) {
 }
 
 /// The shape alone tells the verdict.
-fn marker(verdict: Verdict, (x, y): (f64, f64)) -> String {
+pub(super) fn marker(verdict: Verdict, (x, y): (f64, f64)) -> String {
     let (path, fill, stroke) = match verdict {
         Verdict::Leak => ("m0 -6l6 11h-12z", "#a61b29", "#5c0a13"),
         Verdict::Inconclusive => ("m0 -6l6 6l-6 6l-6 -6z", "#fff3cd", "#664a00"),

@@ -4,6 +4,7 @@ mod bars;
 mod canvas;
 mod leakage;
 mod standing;
+pub(crate) mod trend;
 
 pub use bars::slowdown_bars;
 pub use leakage::leakage_against_cost;

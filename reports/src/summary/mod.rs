@@ -44,6 +44,19 @@ pub(crate) enum Entry {
         /// A figure to set beside it. May be empty.
         detail: String,
     },
+    Compared(Compared),
+}
+
+/// One column's figure in a comparison of runs.
+#[derive(Default)]
+pub(crate) struct Compared {
+    /// With the address of its evidence.
+    pub verdict: Option<(Verdict, String)>,
+    pub figure: String,
+    /// How it differs significantly from the first column's.
+    pub mark: Option<String>,
+    /// Lesser facts, such as why it is not compared.
+    pub asides: Vec<String>,
 }
 
 /// The summaries that this run has something to put in.
@@ -87,31 +100,53 @@ pub(crate) fn provenance(results: &Results) -> Vec<String> {
 }
 
 impl Column {
-    fn words(name: &str) -> Self {
+    pub fn words(name: &str) -> Self {
         let (name, numeric) = (name.to_owned(), false);
         Self { name, numeric }
     }
 
-    fn numbers(name: &str) -> Self {
+    pub fn numbers(name: &str) -> Self {
         let (name, numeric) = (name.to_owned(), true);
         Self { name, numeric }
     }
 }
 
 impl Row {
-    fn ours(entries: Vec<Entry>) -> Self {
+    pub fn ours(entries: Vec<Entry>) -> Self {
         let quoted = false;
         Self { quoted, entries }
     }
 }
 
 impl Entry {
-    fn text(text: impl Into<String>) -> Self {
+    /// All that it says, for a format with no badges or links.
+    pub fn plain(&self) -> String {
+        match self {
+            Self::Text(text) | Self::Alarm(text) => text.clone(),
+            Self::Finding(_, word) => (*word).to_owned(),
+            Self::Verdict {
+                verdict, detail, ..
+            } => format!("{} {detail}", short_verdict(*verdict))
+                .trim_end()
+                .to_owned(),
+            Self::Compared(cell) => {
+                let verdict = cell
+                    .verdict
+                    .iter()
+                    .map(|(verdict, _)| format!("{verdict} "));
+                let rest = cell.mark.iter().chain(&cell.asides);
+                let rest = rest.map(|part| format!("; {part}"));
+                verdict.chain([cell.figure.clone()]).chain(rest).collect()
+            }
+        }
+    }
+
+    pub fn text(text: impl Into<String>) -> Self {
         Self::Text(text.into())
     }
 
     /// A cell's verdict, or why it has none.
-    fn outcome(results: &Results, channel: &str, scenario: &str) -> Self {
+    pub fn outcome(results: &Results, channel: &str, scenario: &str) -> Self {
         let mut skipped = cells::skipped(results);
         match cells::find(results, channel, scenario) {
             Some(result) => Self::Verdict {

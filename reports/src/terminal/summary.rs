@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::{ALARM, BOLD, COLUMNS, FAINT, GAP, Style, layout, paint, points, verdict_style};
-use crate::summary::{Entry, Summary, short_verdict};
+use crate::summary::{Entry, Summary};
 use crate::text::{printable, wrap};
 
 pub(super) fn draw(summary: &Summary, colour: bool) -> String {
@@ -28,15 +28,7 @@ pub(super) fn draw(summary: &Summary, colour: bool) -> String {
 }
 
 pub(super) fn text(entry: &Entry) -> String {
-    match entry {
-        Entry::Text(text) | Entry::Alarm(text) => printable(text),
-        Entry::Finding(_, word) => (*word).to_owned(),
-        Entry::Verdict {
-            verdict, detail, ..
-        } => format!("{} {detail}", short_verdict(*verdict))
-            .trim_end()
-            .to_owned(),
-    }
+    printable(&entry.plain())
 }
 
 fn style(summary: &Summary, line: usize, column: usize) -> Option<Style> {
@@ -47,6 +39,7 @@ fn style(summary: &Summary, line: usize, column: usize) -> Option<Style> {
         Entry::Verdict { verdict, .. } | Entry::Finding(verdict, _) => {
             Some(verdict_style(*verdict))
         }
+        Entry::Compared(cell) => cell.verdict.as_ref().map(|own| verdict_style(own.0)),
         Entry::Alarm(_) => Some(ALARM),
         Entry::Text(text) => (row.quoted && !text.is_empty()).then_some(FAINT),
     }

@@ -1,0 +1,103 @@
+//! What each column is. It stands on every page, so that no figure is far from its source.
+
+use super::column::{Column, Run, Source};
+use super::pages::{points, timing_badge};
+use super::terms;
+use crate::page::{definitions, platform};
+use crate::text::markup;
+use crate::{remarks, summary};
+
+pub(super) fn cards(columns: &[Column]) -> String {
+    let first = columns.iter().find_map(Column::run);
+    let mut html = "<div class=\"columns\">\n".to_owned();
+    for column in columns {
+        html += &format!(
+            "<section class=\"card\">\n<h2>{} {}</h2>\n",
+            markup(&column.name),
+            timing_badge(column)
+        );
+        if let Some((run, first)) = column.run().zip(first) {
+            html += &of_run(run, first);
+        }
+        if let Source::Paper(paper, theirs) = column.source {
+            let pad = theirs.pad.as_ref();
+            let pad = pad.map(|pad| {
+                format!(
+                    "A domain switch is padded to {} µs ({}).",
+                    pad.us, pad.source
+                )
+            });
+            let notes: Vec<_> = pad.into_iter().chain(theirs.notes.clone()).collect();
+            html += &definitions([
+                ("system", theirs.system.clone()),
+                ("quoted from", paper.credit()),
+            ]);
+            html += &folded("Notes", &points(&notes));
+        }
+        html += "</section>\n";
+    }
+    html + "</div>\n"
+}
+
+fn folded(summary: &str, html: &str) -> String {
+    match html {
+        "" => String::new(),
+        _ => format!("<details><summary>{summary}</summary>\n{html}</details>\n"),
+    }
+}
+
+fn of_run(run: Run, first: Run) -> String {
+    let (results, target) = (run.results, &run.results.target);
+    let mut html = definitions([
+        ("target", &target.name),
+        ("kernel", &target.kernel.version),
+        ("CPU", &target.platform.cpu),
+        ("started", &results.started),
+    ]);
+    let mut notice = |class: &str, text: &str| {
+        if !text.is_empty() {
+            html += &format!("<p class=\"notice {class}\">{}</p>\n", markup(text));
+        }
+    };
+    notice("source", &summary::provenance(results).join(" "));
+    notice("alarm", &summary::alarm(results).unwrap_or_default());
+    for caveat in run
+        .caveats()
+        .iter()
+        .filter(|caveat| !caveat.starts_with("untimed"))
+    {
+        notice("", &format!("This run is {caveat}."));
+    }
+    if let Some(why) =
+        terms::of_runs(results, first.results).filter(|_| run.column.key != first.column.key)
+    {
+        notice(
+            "",
+            &format!("Not compared with {}: {why}.", first.column.name),
+        );
+    }
+    if let Source::Run(stored) = &run.column.source {
+        let commands: Vec<_> = stored
+            .recipe
+            .commands
+            .iter()
+            .map(|line| markup(line))
+            .collect();
+        let commands = format!("<pre>{}</pre>\n", commands.join("\n"));
+        html += &folded(
+            "Command that reproduces it",
+            &(commands + &points(&stored.recipe.notes)),
+        );
+    }
+    html += &folded("Hardware and settings", &platform::facts(results));
+    let remarks = remarks::on_run(results)
+        .into_iter()
+        .chain(crate::overheads::remarks::on_run(results));
+    let remarks =
+        remarks.map(|remark| format!("<h3>{}</h3>\n{}", remark.heading, points(&remark.points)));
+    html += &folded("Warnings and notes", &remarks.collect::<String>());
+    let key = &run.column.key;
+    html + &format!(
+        "<p><a href=\"{key}/report.html\">Its own report</a> · <a href=\"{key}/results.json\">results.json</a></p>\n"
+    )
+}

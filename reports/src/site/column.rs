@@ -1,0 +1,191 @@
+//! The things compared: runs, which the site takes in, and published datasets.
+
+use std::path::{Path, PathBuf};
+
+use tpbench_datasets::published::{self, Paper, Platform};
+use tpbench_datasets::{Results, RunDir, Timing};
+
+use super::files::{is_plain, sha256, slug};
+use super::{Error, Files, PAPER};
+use crate::page::{Maps, run_page};
+use crate::text::printable;
+
+const RESULTS: &str = "results.json";
+
+/// How to measure a run again.
+pub struct Recipe {
+    /// Shell commands, to be given in the site's folder.
+    pub commands: Vec<String>,
+    /// Whether they name the carried target file.
+    pub needs_target_file: bool,
+    pub notes: Vec<String>,
+}
+
+/// Makes the recipe of a run, given where the site would carry its target file.
+pub type Recipes<'a> = &'a dyn Fn(&Results, &str) -> Recipe;
+
+pub(super) struct Column {
+    /// Its entry in `site.json`. That of a run is also its folder.
+    pub key: String,
+    /// No other column has it.
+    pub name: String,
+    pub source: Source,
+}
+
+pub(super) enum Source {
+    Run(Box<Stored>),
+    Paper(&'static Paper, &'static Platform),
+}
+
+pub(super) struct Stored {
+    pub results: Results,
+    pub directory: RunDir,
+    pub recipe: Recipe,
+}
+
+/// A column that is a run.
+#[derive(Clone, Copy)]
+pub(super) struct Run<'a> {
+    pub column: &'a Column,
+    pub results: &'a Results,
+    pub directory: &'a RunDir,
+}
+
+impl Column {
+    pub fn run(&self) -> Option<Run<'_>> {
+        match &self.source {
+            Source::Run(stored) => Some(Run {
+                column: self,
+                results: &stored.results,
+                directory: &stored.directory,
+            }),
+            Source::Paper(..) => None,
+        }
+    }
+
+    /// Where its timing came from. It goes wherever the column's figures go.
+    pub fn timing(&self) -> &'static str {
+        match &self.source {
+            Source::Run(stored) => match stored.results.target.timing {
+                Timing::Hardware => "hardware timing",
+                Timing::Model => "model timing",
+                Timing::Rtl => "rtl timing",
+                Timing::Untimed => "untimed",
+            },
+            Source::Paper(_, platform) => match platform.timing {
+                Timing::Hardware => "published, hardware",
+                Timing::Model => "published, model",
+                Timing::Rtl => "published, rtl",
+                Timing::Untimed => "published, untimed",
+            },
+        }
+    }
+}
+
+impl Run<'_> {
+    pub fn is_untimed(&self) -> bool {
+        self.results.target.timing == Timing::Untimed
+    }
+
+    /// Why some of its results are absent or void, if they are.
+    pub fn caveats(&self) -> Vec<String> {
+        let results = self.results;
+        let left = results.unfinished();
+        let caveats = [
+            (!results.complete || left > 0).then(|| format!("unfinished, with {left} to go")),
+            (results.settings.shard).map(|shard| format!("only shard {shard} of its plan")),
+            (self.is_untimed()).then(|| "untimed, so it says nothing about leaks or costs".into()),
+        ];
+        caveats.into_iter().flatten().collect()
+    }
+}
+
+pub(super) fn runs(columns: &[Column]) -> Vec<Run<'_>> {
+    columns.iter().filter_map(Column::run).collect()
+}
+
+/// Reads each source, and copies the runs into `files`.
+pub(super) fn open(
+    sources: &[PathBuf],
+    recipes: Recipes,
+    files: &mut Files,
+) -> Result<Vec<Column>, Error> {
+    let mut columns = Vec::new();
+    for (number, source) in (1..).zip(sources) {
+        columns.push(
+            match source.to_str().filter(|name| name.starts_with(PAPER)) {
+                Some(name) => paper(name)?,
+                None => run(number, source, recipes, files)?,
+            },
+        );
+    }
+    // A label can imitate a number that was added, so every name gets one where any two are equal.
+    let names: Vec<_> = columns
+        .iter()
+        .map(|column| printable(&column.name))
+        .collect();
+    if crate::cells::distinct(&names).len() < names.len() {
+        for (number, column) in (1..).zip(&mut columns) {
+            column.name += &format!(" #{number}");
+        }
+    }
+    Ok(columns)
+}
+
+fn paper(name: &str) -> Result<Column, Error> {
+    let (paper, platform) = published::dataset(name).ok_or_else(|| {
+        let names: Vec<_> = published::names().collect();
+        let help = format!("choose from {}", names.join(", "));
+        Error::refused(format!("there is no published dataset `{name}`"), help)
+    })?;
+    Ok(Column {
+        key: name.to_owned(),
+        name: name.to_owned(),
+        source: Source::Paper(paper, platform),
+    })
+}
+
+fn run(number: usize, path: &Path, recipes: Recipes, files: &mut Files) -> Result<Column, Error> {
+    let (directory, results) = RunDir::load(path)?;
+    let json = directory.read_file(RESULTS)?;
+    if serde_json::from_slice::<Results>(&json).ok().as_ref() != Some(&results) {
+        let message = format!("{} changed while it was read", path.display());
+        return Err(Error::refused(message, "wait for the run to end"));
+    }
+    let target = &results.target;
+    let key = format!("runs/{}", slug(&format!("{number} {}", target.name)));
+    files.put(&format!("{key}/{RESULTS}"), json);
+    for (file, hash) in results.sample_files() {
+        let is_ours = file.strip_prefix("samples/").is_some_and(is_plain);
+        let bytes = is_ours.then(|| directory.read_file(file).ok()).flatten();
+        let Some(bytes) = bytes.filter(|bytes| sha256(bytes) == *hash) else {
+            return Err(Error::refused(
+                format!("{file} of {} is missing or damaged", path.display()),
+                "copy the whole run directory again, or measure it afresh",
+            ));
+        };
+        files.put(&format!("{key}/{file}"), bytes);
+    }
+    let page = run_page(&results, &directory, &mut Maps::default())?;
+    files.put(&format!("{key}/report.html"), page);
+    let target_file = format!("{key}/target.toml");
+    let recipe = recipes(&results, &target_file);
+    if recipe.needs_target_file {
+        files.put(&target_file, &*results.settings.target_file);
+    }
+    let name = match (target.label.trim(), &*target.kernel.version) {
+        ("", "") => target.name.clone(),
+        ("", kernel) => format!("{}, {kernel}", target.name),
+        _ => target.label.clone(),
+    };
+    let stored = Stored {
+        results,
+        directory,
+        recipe,
+    };
+    Ok(Column {
+        key,
+        name,
+        source: Source::Run(Box::new(stored)),
+    })
+}

@@ -1,0 +1,169 @@
+//! Each benchmark's costs, column by column.
+
+use tpbench_datasets::published::Cost;
+use tpbench_datasets::{Overhead, Results, Row};
+
+use super::channels::{frame, row, with_asides};
+use super::column::{self, Column, Run, Source};
+use super::terms;
+use crate::cells::distinct;
+use crate::overheads::{self, Cell, grid, numbers};
+use crate::summary::{Compared, Entry, Summary};
+
+/// A benchmark, a variant and a scenario.
+pub(super) type Key<'a> = [&'a str; 3];
+
+pub(super) fn keys<'a>(runs: &[Run<'a>]) -> Vec<Key<'a>> {
+    distinct(runs.iter().flat_map(|run| overheads::rows(run.results)))
+}
+
+fn find<'a>(results: &'a Results, key: Key) -> Option<&'a Overhead> {
+    let mut all = results.overheads.iter();
+    all.find(|o| [&*o.benchmark, &o.variant, &o.scenario] == key)
+}
+
+/// A cost that has figures.
+pub(super) fn measured<'a>(run: Run<'a>, key: Key) -> Option<(&'a Overhead, Cell)> {
+    let overhead = find(run.results, key)?;
+    let cell = Cell::of_overhead(overhead, run.results.target.timing);
+    cell.value.map(|_| (overhead, cell))
+}
+
+/// What stands in place of figures.
+pub(super) fn absence(results: &Results, key: Key) -> &'static str {
+    let is_it = |row: &Row| [&*row.benchmark, &row.variant, &row.scenario] == key;
+    if find(results, key).is_some() {
+        "untimed"
+    } else if (results.skipped.iter()).any(|s| [&*s.what, &s.variant, &s.scenario] == key) {
+        "skipped"
+    } else if results.settings.own_rows().any(is_it) {
+        "pending"
+    } else if results.settings.overheads.rows.iter().any(is_it) {
+        "in another shard"
+    } else {
+        "not measured"
+    }
+}
+
+/// One run's cost, set against that of `first`.
+pub(super) fn compared(run: Run, first: Run, key: Key) -> Option<Compared> {
+    let (overhead, own) = measured(run, key)?;
+    let (value, unit) = (numbers::value(own.value?), numbers::unit(&own.unit));
+    let mut cell = Compared {
+        figure: format!("{value} {unit}{}", grid::marks(&own)),
+        ..Compared::default()
+    };
+    if let Some((share, base)) = own.slowdown.zip(overhead.slowdown.as_ref()) {
+        let base = match base.variant == overhead.variant {
+            true => &base.scenario,
+            false => &base.variant,
+        };
+        cell.asides
+            .push(format!("{} over {base}", numbers::slowdown(share)));
+    }
+    if let Some((theirs, _)) = measured(first, key).filter(|_| run.column.key != first.column.key) {
+        terms::overhead((run.results, overhead), (first.results, theirs)).annotate(&mut cell);
+    }
+    Some(cell)
+}
+
+fn published(column: &Column) -> &'static [Cost] {
+    match column.source {
+        Source::Paper(_, platform) => &platform.costs,
+        Source::Run(_) => &[],
+    }
+}
+
+fn key_of(cost: &Cost) -> Key<'_> {
+    [&cost.benchmark, &cost.variant, &cost.scenario]
+}
+
+fn quoted(cost: &Cost) -> Entry {
+    let value =
+        (cost.value).map(|v| format!("{} {}", numbers::quoted(v), numbers::unit(&cost.unit)));
+    let slowdown = (cost.slowdown_percent).map(|percent| format!("slowdown {percent}%"));
+    let mut parts = value.into_iter().chain(slowdown);
+    let figure = parts.next().unwrap_or_default();
+    let source = match &cost.of {
+        Some(of) => format!("{of}, {}", cost.source),
+        None => cost.source.clone(),
+    };
+    with_asides(figure, parts.chain([source]))
+}
+
+/// A table for each benchmark.
+pub(super) fn tables(columns: &[Column]) -> Vec<Summary> {
+    let runs = column::runs(columns);
+    let mut keys = keys(&runs);
+    for cost in columns.iter().flat_map(published) {
+        keys.push(key_of(cost));
+    }
+    let keys = distinct(keys);
+    let table = |benchmark| {
+        let mut keys = keys.clone();
+        keys.retain(|key| key[0] == benchmark);
+        let scenarios = distinct(keys.iter().map(|key| key[2]));
+        keys.sort_by_key(|key| scenarios.iter().position(|name| *name == key[2]));
+        of_benchmark(benchmark, &keys, columns, &runs)
+    };
+    distinct(keys.iter().map(|key| key[0]))
+        .into_iter()
+        .map(table)
+        .collect()
+}
+
+fn of_benchmark(benchmark: &str, keys: &[Key], columns: &[Column], runs: &[Run]) -> Summary {
+    let is_shown = |column: &&Column| {
+        column.run().is_some()
+            || published(column)
+                .iter()
+                .any(|cost| cost.benchmark == benchmark)
+    };
+    let shown: Vec<_> = columns.iter().filter(is_shown).collect();
+    let lead =
+        "Ours are medians of independent runs, with their 95% interval where the runs differ.";
+    let mut table = frame(
+        &format!("Cost of {benchmark}"),
+        lead,
+        "variant, scenario",
+        &shown,
+    );
+    for &key in keys {
+        let cell = |column: &&Column| match column.run() {
+            Some(run) => compared(run, runs[0], key)
+                .map_or_else(|| Entry::text(absence(run.results, key)), Entry::Compared),
+            None => (published(column).iter().find(|cost| key_of(cost) == key))
+                .map_or(Entry::text("not published"), quoted),
+        };
+        table.rows.push(row(
+            format!("{}, {}", key[1], key[2]),
+            shown.iter().map(cell),
+        ));
+    }
+
+    let mut warnings = Vec::new();
+    for run in runs {
+        let own = || (run.results.overheads.iter()).filter(|o| o.benchmark == benchmark);
+        warnings.extend(own().flat_map(|overhead| &overhead.warnings));
+        for suite in distinct(own().map(|o| &o.suite).filter(|suite| !suite.is_empty())) {
+            table
+                .notes
+                .push(format!("The programs of {}: {suite}.", run.column.name));
+        }
+    }
+    let warnings = distinct(warnings).into_iter();
+    table
+        .notes
+        .extend(warnings.map(|w| format!("{} {}: {}", grid::mark(w), w.code, w.message)));
+    if let [first, _, ..] = runs {
+        let name = &first.column.name;
+        table.notes.push(format!(
+            "A difference from {name} is marked only where the intervals are disjoint."
+        ));
+    }
+    if shown.len() > runs.len() {
+        let note = "A paper's platform, programs and scenarios are its own, so no difference from it is marked.";
+        table.notes.push(note.to_owned());
+    }
+    table
+}

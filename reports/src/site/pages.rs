@@ -1,0 +1,179 @@
+//! Puts the pages together, and stores each table in every format.
+
+use super::column::{self, Column, Run};
+use super::{
+    Error, Files, MANIFEST, SUMS, about, channels, costs, export, maps, papers, records, trend,
+};
+use crate::page::{self, summary};
+use crate::summary::Summary;
+use crate::text::markup;
+use crate::{overheads, plots};
+
+const STYLE: &str = include_str!("style.css");
+/// Some browsers give each local file an origin of its own.
+const IMAGES: &str = "; img-src 'self' file:";
+
+/// The site so far, and the names of its LaTeX tables.
+struct Writer<'a> {
+    files: &'a mut Files,
+    latex: Vec<String>,
+}
+
+pub(super) fn write(columns: &[Column], version: &str, files: &mut Files) -> Result<(), Error> {
+    let runs = column::runs(columns);
+    files.put("data/channels.csv", records::of_channels(&runs));
+    files.put("data/overheads.csv", records::of_overheads(&runs));
+    let mut writer = Writer {
+        files,
+        latex: Vec::new(),
+    };
+    let verdicts = writer.tables(
+        channels::verdicts(&runs)
+            .into_iter()
+            .chain(channels::beside_published(columns)),
+    );
+    let costs = writer.tables(costs::tables(columns)) + &cost_plots(&runs, writer.files);
+    let published = writer.tables(columns.iter().flat_map(papers::tables));
+    let latex = writer.latex;
+    files.put("tables/all.tex", export::latex_document(&latex));
+    let mut pages = vec![
+        ("verdicts.html", "Channels", verdicts),
+        ("maps.html", "Heat maps", maps::page(&runs, files)?),
+        ("overheads.html", "Overheads", costs),
+        ("trend.html", "Trend", trend::page(&runs, files)),
+        ("published.html", "Published tables", published),
+        ("data.html", "Data", data(&runs)),
+    ];
+    pages.retain(|page| !page.2.is_empty());
+    pages[0].0 = "index.html";
+
+    let (cards, style) = (about::cards(columns), format!("{}{STYLE}", page::STYLE));
+    for (file, title, body) in &pages {
+        let links = pages.iter().map(|(other, title, _)| {
+            let current = if other == file {
+                " aria-current=\"page\""
+            } else {
+                ""
+            };
+            format!("<a href=\"{other}\"{current}>{title}</a>")
+        });
+        let body = format!(
+            "<a class=\"skip\" href=\"#figures\">Skip to the figures</a>\n<h1>Timing isolation compared</h1>\n\
+             <nav>{}</nav>\n{cards}<div id=\"figures\">\n{body}</div>\n\
+             <footer>Built by tpbench {}. <code>tpbench verify</code> checks this site against its samples.</footer>\n",
+            links.collect::<Vec<_>>().join("\n"),
+            markup(version)
+        );
+        files.put(file, page::framed(title, IMAGES, &style, &body));
+    }
+    Ok(())
+}
+
+impl Writer<'_> {
+    fn tables(&mut self, tables: impl IntoIterator<Item = Summary>) -> String {
+        tables.into_iter().map(|table| self.table(&table)).collect()
+    }
+
+    fn table(&mut self, table: &Summary) -> String {
+        let latex = self.files.fresh("tables", &table.heading, "tex");
+        let stem = latex.trim_end_matches(".tex");
+        let formats = [
+            ("tex", "LaTeX", export::latex(table)),
+            ("md", "Markdown", export::markdown(table)),
+            ("csv", "CSV", export::csv(table)),
+        ];
+        let links = formats.map(|(extension, name, text)| {
+            self.files.put(&format!("{stem}.{extension}"), text);
+            format!("<a href=\"{stem}.{extension}\">{name}</a>")
+        });
+        self.latex.push(latex["tables/".len()..].to_owned());
+        format!(
+            "<h2>{}</h2>\n<p>{} <span class=\"formats\">{}</span></p>\n{}{}",
+            markup(&table.heading),
+            markup(&table.lead),
+            links.join(" · "),
+            summary::table(table),
+            points(&table.notes)
+        )
+    }
+}
+
+fn cost_plots(runs: &[Run], files: &mut Files) -> String {
+    let mut html = String::new();
+    for run in runs {
+        let tables = overheads::tables(run.results);
+        let bars = tables
+            .iter()
+            .map(|table| (&*table.title, plots::slowdown_bars(table)));
+        let leakage = (
+            "Leakage against cost",
+            plots::leakage_against_cost(run.results),
+        );
+        let mut cards = String::new();
+        for (title, svg) in [leakage].into_iter().chain(bars) {
+            if let Some(svg) = svg {
+                let path = files.plot(&format!("{} {title}", run.column.key), svg);
+                cards += &format!("<div class=\"card\">{}</div>\n", image(&path, title));
+            }
+        }
+        if !cards.is_empty() {
+            let (name, badge) = (markup(&run.column.name), timing_badge(run.column));
+            html +=
+                &format!("<h2>Plots of {name} {badge}</h2>\n<div class=\"maps\">\n{cards}</div>\n");
+        }
+    }
+    html
+}
+
+fn data(runs: &[Run]) -> String {
+    let link = |path: &str, text: &str| format!("<li><a href=\"{path}\">{path}</a>{text}</li>\n");
+    let mut html = format!(
+        "<h2>Data</h2>\n<p>In a copy of this folder, <code>tpbench verify .</code> recomputes every \
+         figure from the samples, and <code>sha256sum -c {SUMS}</code> checks the files.</p>\n<ul>\n"
+    );
+    html += &link("data/channels.csv", ": every channel's figures, unrounded");
+    html += &link("data/overheads.csv", ": every cost, unrounded");
+    html += &link("tables/all.tex", ": a LaTeX document of every table");
+    html += &link(SUMS, ": the checksum of every file");
+    html += &link(MANIFEST, ": the columns, in order");
+    html += "</ul>\n";
+    for run in runs {
+        let files = crate::cells::distinct(run.results.sample_files().map(|file| file.0));
+        let links = files
+            .iter()
+            .map(|file| link(&format!("{}/{file}", run.column.key), ""));
+        html += &format!(
+            "<details><summary>Samples of {} {}</summary>\n<ul>\n{}</ul></details>\n",
+            markup(&run.column.name),
+            timing_badge(run.column),
+            links.collect::<String>()
+        );
+    }
+    html
+}
+
+pub(super) fn timing_badge(column: &Column) -> String {
+    format!(
+        "<span class=\"timing\" data-group=\"{0}\">{0}</span>",
+        column.timing()
+    )
+}
+
+/// A plot that leads to its own file.
+pub(super) fn image(path: &str, words: &str) -> String {
+    format!(
+        "<a href=\"{path}\"><img src=\"{path}\" alt=\"{}\"></a>\n",
+        markup(words)
+    )
+}
+
+/// A list of plain text. These hold labels, so not even backticks mean anything.
+pub(super) fn points(points: &[String]) -> String {
+    let items = points
+        .iter()
+        .map(|point| format!("<li>{}</li>\n", markup(point)));
+    match items.collect::<String>() {
+        items if items.is_empty() => items,
+        items => format!("<ul class=\"notes\">\n{items}</ul>\n"),
+    }
+}

@@ -1,0 +1,71 @@
+//! What a paper printed that has no counterpart among our results.
+
+use tpbench_datasets::published::{Measure, Platform};
+
+use super::column::{Column, Source};
+use crate::summary::{self, Entry, Row, Summary};
+
+/// Whose figures these are, if they are not ours.
+pub(super) fn credit(column: &Column) -> Option<String> {
+    let Source::Paper(paper, platform) = column.source else {
+        return None;
+    };
+    let (name, credit, system) = (&column.name, paper.credit(), &platform.system);
+    Some(format!("{name} quotes {credit}. They measured {system}."))
+}
+
+pub(super) fn tables(column: &Column) -> Vec<Summary> {
+    let Source::Paper(_, platform) = column.source else {
+        return Vec::new();
+    };
+    let table = |title: &str, lead: String, heads: &[&str], rows: Vec<Vec<String>>| Summary {
+        heading: format!("{title} ({})", column.name),
+        lead,
+        groups: vec![("", 1), (column.timing(), heads.len().saturating_sub(1))],
+        columns: heads
+            .iter()
+            .map(|head| summary::Column::words(head))
+            .collect(),
+        rows: (rows.into_iter())
+            .map(|row| Row::ours(row.into_iter().map(Entry::Text).collect()))
+            .collect(),
+        notes: credit(column).into_iter().collect(),
+    };
+    let own = platform.tables.iter().map(|own| {
+        let heads: Vec<_> = own.columns.iter().map(String::as_str).collect();
+        let lead = match &*own.unit {
+            "" => format!("From {}.", own.source),
+            unit => format!("From {}. Unit: {unit}.", own.source),
+        };
+        table(&own.title, lead, &heads, own.rows.clone())
+    });
+    let mut tables: Vec<_> = own.collect();
+    tables.push(table(
+        "Discrete mutual information",
+        "In millibits a sample. This is not M, so it is set against no figure of ours.".to_owned(),
+        &["channel, scenario", "MI", "bound with no leak", "source"],
+        discrete(platform),
+    ));
+    let bounds = platform.bounds.iter();
+    tables.push(table(
+        "Limits on costs",
+        "What the text says of costs that it only plots.".to_owned(),
+        &["benchmark", "limit", "source"],
+        (bounds.map(|b| vec![b.benchmark.clone(), b.text.clone(), b.source.clone()])).collect(),
+    ));
+    tables.retain(|table| !table.rows.is_empty());
+    tables
+}
+
+fn discrete(platform: &Platform) -> Vec<Vec<String>> {
+    let figures = platform.figures.iter().filter(|f| f.measure != Measure::M);
+    let rows = figures.map(|figure| {
+        vec![
+            format!("{}, {}", figure.channel, figure.scenario),
+            figure.m_mb.to_string(),
+            figure.m0_mb.map(|mb| mb.to_string()).unwrap_or_default(),
+            figure.source.clone(),
+        ]
+    });
+    rows.collect()
+}

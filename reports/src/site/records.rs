@@ -1,0 +1,77 @@
+//! Our figures one to a line and unrounded, for a spreadsheet or a plotting program.
+
+use super::column::Run;
+use super::export::csv_line;
+use super::{channels, costs, terms};
+
+fn lines(heads: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
+    let width = heads.split(',').count();
+    let padded = |mut row: Vec<String>| {
+        row.resize(width, String::new());
+        csv_line(&row)
+    };
+    format!("{heads}\r\n") + &rows.map(padded).collect::<String>()
+}
+
+fn start(run: Run, key: &[&str]) -> Vec<String> {
+    let own = [
+        run.column.name.clone(),
+        run.results.target.timing.to_string(),
+        run.results.started.clone(),
+    ];
+    own.into_iter()
+        .chain(key.iter().map(|&part| part.to_owned()))
+        .collect()
+}
+
+pub(super) fn of_channels(runs: &[Run]) -> String {
+    let row = |run: Run, key: channels::Key| {
+        let mut row = start(run, &[key.0, key.1]);
+        let Some((_, result)) = channels::measured(run, key) else {
+            row.push(channels::absence(run.results, key).to_owned());
+            return row;
+        };
+        let estimate = &result.estimate;
+        row.push(estimate.verdict.to_string());
+        let figures = [
+            Some(estimate.mi_bits),
+            Some(estimate.mi_lower_bits),
+            Some(estimate.mi_upper_bits),
+            Some(estimate.samples as f64),
+            Some(estimate.inputs as f64),
+            Some(result.samples_per_second),
+            terms::slice_us(run.results, result),
+            estimate.paper.map(|paper| paper.m_bits),
+            estimate.paper.map(|paper| paper.m0_bits),
+        ];
+        row.extend(figures.map(|figure| figure.map(|x| x.to_string()).unwrap_or_default()));
+        row
+    };
+    let keys = channels::keys(runs);
+    lines(
+        "run,timing,started,channel,scenario,verdict,mi_bits,mi_lower_bits,mi_upper_bits,samples,\
+         inputs,samples_per_second,slice_us,m_bits,m0_bits",
+        runs.iter()
+            .flat_map(|&run| keys.iter().map(move |&key| row(run, key))),
+    )
+}
+
+pub(super) fn of_overheads(runs: &[Run]) -> String {
+    let row = |run: Run, key: costs::Key| {
+        let mut row = start(run, &key);
+        let Some((own, _)) = costs::measured(run, key) else {
+            row.push(costs::absence(run.results, key).to_owned());
+            return row;
+        };
+        let warnings: Vec<_> = own.warnings.iter().map(|warning| &*warning.code).collect();
+        row.extend(["measured".to_owned(), warnings.join(" "), own.unit.clone()]);
+        row.extend([own.median, own.lower, own.upper, own.runs as f64].map(|x| x.to_string()));
+        row
+    };
+    let keys = costs::keys(runs);
+    lines(
+        "run,timing,started,benchmark,variant,scenario,state,warnings,unit,median,lower,upper,runs",
+        runs.iter()
+            .flat_map(|&run| keys.iter().map(move |&key| row(run, key))),
+    )
+}

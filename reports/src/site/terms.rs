@@ -1,0 +1,177 @@
+//! Whether two figures compare, and whether they then differ significantly.
+
+use mi_estimator::Verdict;
+use tpbench_datasets::{ChannelResult, GEOMETRIC_MEAN, Overhead, Results, Timing, median};
+
+use crate::overheads::numbers::digits;
+use crate::summary::Compared;
+
+/// Slices, and the speeds of a core, that differ by more than this share do not compare.
+const TOLERANCE: f64 = 0.1;
+
+/// A figure against that of the first run.
+pub(super) enum Against {
+    /// Nothing can be told from the two.
+    Alike,
+    Differs(String),
+    /// Why the two are not set against each other.
+    Apart(String),
+}
+
+impl Against {
+    pub fn annotate(self, cell: &mut Compared) {
+        match self {
+            Self::Alike => {}
+            Self::Differs(how) => cell.mark = Some(how),
+            Self::Apart(why) => cell.asides.push(format!("not compared: {why}")),
+        }
+    }
+}
+
+fn is_far(one: f64, other: f64) -> bool {
+    one.max(other) > one.min(other) * (1.0 + TOLERANCE)
+}
+
+/// What sets two whole runs apart.
+pub(super) fn of_runs(own: &Results, first: &Results) -> Option<String> {
+    own.difference_from(first)
+        .map(|what| format!("other {what}"))
+}
+
+/// The length of a slice, or `None` where the domains yield to each other. A kernel may round what
+/// the target file asks for, so it comes from the rate: each sample takes a slice of each domain.
+pub(super) fn slice_us(results: &Results, result: &ChannelResult) -> Option<f64> {
+    let is_sliced = results.settings.on.is_some() || {
+        let file: toml::Table = results.settings.target_file.parse().unwrap_or_default();
+        let channel = file.get("channel").and_then(|all| all.get(&result.channel));
+        let scenarios = file.get("scenario").and_then(toml::Value::as_array);
+        let scenario = scenarios.into_iter().flatten().find(|scenario| {
+            scenario.get("name").and_then(toml::Value::as_str) == Some(&result.scenario)
+        });
+        file.contains_key("slice_us")
+            || channel.is_some_and(|channel| channel.get("slice_us").is_some())
+            || scenario.is_some_and(|scenario| scenario.get("least_slice_us").is_some())
+    };
+    (is_sliced && result.samples_per_second > 0.0).then(|| 0.5e6 / result.samples_per_second)
+}
+
+fn slice_text(slice_us: Option<f64>) -> String {
+    match slice_us {
+        None => "none".to_owned(),
+        Some(us @ ..999.5) => format!("{us:.0} µs"),
+        Some(us) => format!("{:.1} ms", us / 1000.0),
+    }
+}
+
+/// Each way in which two results of a channel were measured on other terms.
+pub(super) fn of_channels(
+    own: (&Results, &ChannelResult),
+    first: (&Results, &ChannelResult),
+) -> Vec<String> {
+    let [inputs, their_inputs] = [own, first].map(|(_, result)| result.estimate.inputs);
+    let [slice, their_slice] = [own, first].map(|(results, result)| slice_us(results, result));
+    let slices_differ = match slice.zip(their_slice) {
+        Some((one, other)) => is_far(one, other),
+        None => slice.is_some() != their_slice.is_some(),
+    };
+    let differences = [
+        of_runs(own.0, first.0),
+        (inputs != their_inputs).then(|| format!("{inputs} inputs against {their_inputs}")),
+        slices_differ.then(|| {
+            format!(
+                "slice {} against {}",
+                slice_text(slice),
+                slice_text(their_slice)
+            )
+        }),
+    ];
+    differences.into_iter().flatten().collect()
+}
+
+pub(super) fn channel(
+    own: (&Results, &ChannelResult),
+    first: (&Results, &ChannelResult),
+) -> Against {
+    let differences = of_channels(own, first);
+    if !differences.is_empty() {
+        return Against::Apart(differences.join(", "));
+    }
+    // A blind or mispaired probe has a low bound too, and that must not read as an improvement.
+    let is_below = |low: &ChannelResult, high: &ChannelResult| {
+        let is_sound = low.doubts.as_ref().is_none_or(Vec::is_empty);
+        is_sound && low.estimate.mi_upper_bits < high.estimate.mi_lower_bits
+    };
+    let differs = |how: &str| Against::Differs(how.to_owned());
+    match (first.1.estimate.verdict, own.1.estimate.verdict) {
+        _ if own.0.target.timing == Timing::Untimed => Against::Alike,
+        (Verdict::Closed, Verdict::Leak) => differs("opened"),
+        (Verdict::Leak, Verdict::Closed) => differs("now closed"),
+        (Verdict::Leak, Verdict::Leak) if is_below(first.1, own.1) => differs("leaks more"),
+        (Verdict::Leak, Verdict::Leak) if is_below(own.1, first.1) => differs("leaks less"),
+        _ => Against::Alike,
+    }
+}
+
+/// The programs behind a figure.
+fn programs<'a>((results, overhead): (&'a Results, &'a Overhead)) -> Vec<[&'a str; 3]> {
+    let is_part = |other: &&Overhead| {
+        (&other.benchmark, &other.scenario) == (&overhead.benchmark, &overhead.scenario)
+            && (overhead.variant == GEOMETRIC_MEAN || other.variant == overhead.variant)
+    };
+    let parts = results.overheads.iter().filter(is_part);
+    let mut parts: Vec<_> = parts
+        .map(|o| [&*o.suite, &o.variant, &o.program_sha256])
+        .collect();
+    parts.sort_unstable();
+    parts
+}
+
+/// What makes two costs those of different work.
+pub(super) fn of_overheads(
+    own: (&Results, &Overhead),
+    first: (&Results, &Overhead),
+) -> Option<String> {
+    let sizes = [own, first].map(|(results, _)| results.settings.overheads.full_size);
+    let differences = [
+        (own.1.unit != first.1.unit, "other unit"),
+        (sizes[0] != sizes[1], "other workload sizes"),
+        (programs(own) != programs(first), "other programs"),
+    ];
+    let found = differences.iter().find(|(differs, _)| *differs);
+    of_runs(own.0, first.0).or(found.map(|(_, what)| (*what).to_owned()))
+}
+
+pub(super) fn overhead(own: (&Results, &Overhead), first: (&Results, &Overhead)) -> Against {
+    if let Some(why) = of_overheads(own, first) {
+        return Against::Apart(why);
+    }
+    let (own, first) = (own.1, first.1);
+    // Without yardsticks these are NaN, which is far from nothing.
+    let [ticks, their_ticks] = [own, first].map(|overhead| {
+        let each = overhead.yardstick_ticks.iter().map(|&ticks| ticks as f64);
+        median(&each.collect::<Vec<_>>())
+    });
+    if is_far(ticks, their_ticks) {
+        let percent = (ticks.max(their_ticks) / ticks.min(their_ticks) - 1.0) * 100.0;
+        let way = if ticks > their_ticks {
+            "slower"
+        } else {
+            "faster"
+        };
+        return Against::Apart(format!("the core ran {percent:.0}% {way}"));
+    }
+    let mut warnings = own.warnings.iter().chain(&first.warnings);
+    if warnings.any(|warning| warning.code == "few-runs") {
+        return Against::Apart("too few runs for an interval".to_owned());
+    }
+    let way = match () {
+        () if own.lower > first.upper => "slower",
+        () if own.upper < first.lower => "faster",
+        () => return Against::Alike,
+    };
+    Against::Differs(match (own.median / first.median - 1.0).abs() * 100.0 {
+        _ if first.median <= 0.0 => way.to_owned(),
+        ..0.1 => format!("{way} by under 0.1%"),
+        percent => format!("{way} by {}%", digits(percent, 1)),
+    })
+}
