@@ -11,7 +11,7 @@ use tpbench_reports::text::printable;
 use tpbench_runners::{Audit, verify};
 
 use crate::failure::Failure;
-use crate::output;
+use crate::{output, report};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const PAGE: &str = "report.html";
@@ -56,11 +56,14 @@ struct Checked {
 }
 
 pub fn main(args: Args) -> Result<ExitCode, Failure> {
-    let (paths, site_differences) = (vec![args.path], None::<Vec<String>>);
-    let runs: Vec<_> = paths
-        .iter()
-        .map(|path| check_run(path))
-        .collect::<Result<_, _>>()?;
+    let (runs, site_differences) = match args.path.join("site.json").exists() {
+        true => {
+            let carried = report::site_runs(&args.path)?;
+            let runs = carried.iter().map(|path| check_carried(path)).collect();
+            (runs, Some(report::check_site(&args.path)?))
+        }
+        false => (vec![check_run(&args.path)?], None),
+    };
     let findings = Findings {
         agrees: runs.iter().all(|run| run.audit.differences.is_empty())
             && site_differences.iter().all(Vec::is_empty),
@@ -74,6 +77,20 @@ pub fn main(args: Args) -> Result<ExitCode, Failure> {
         false => output::print(&summary(&findings))?,
     }
     Ok(ExitCode::from(u8::from(!findings.agrees)))
+}
+
+/// The site vouches for its runs, so one that cannot be read is a difference and not bad input.
+fn check_carried(path: &Path) -> Checked {
+    check_run(path).unwrap_or_else(|failure| {
+        let (mut audit, said) = (Audit::default(), failure.to_string());
+        audit.differ(
+            "the run",
+            "results.json",
+            said.lines().next().unwrap_or_default(),
+        );
+        let path = path.display().to_string();
+        Checked { path, audit }
+    })
 }
 
 fn check_run(path: &Path) -> Result<Checked, Failure> {

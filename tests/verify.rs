@@ -293,6 +293,40 @@ fn a_changed_page_is_named_if_this_release_wrote_it() {
 }
 
 #[test]
+fn a_site_agrees_until_its_page_or_a_run_that_it_carries_is_changed() {
+    let (run, site) = (copy_of_run(), tempdir().unwrap());
+    let build = || {
+        let words = format!("report . paper:dkmm --out {}", site.path().display());
+        succeed(run.path(), &words);
+    };
+    let expect = |words: &str| {
+        let output = tpbench(site.path(), "verify .");
+        assert_eq!(output.status.code(), Some(1), "{output:?}");
+        assert!(
+            String::from_utf8_lossy(&output.stdout).contains(words),
+            "{output:?}"
+        );
+    };
+    build();
+    let findings: Value = serde_json::from_str(&succeed(site.path(), "verify . --json")).unwrap();
+    assert_eq!(findings["site_differences"], json!([]));
+
+    // Such a site is true to its run, and only the samples can contradict it.
+    edit(run.path(), |results| {
+        results["channels"][0]["estimate"]["mi_bits"] = json!(0.5)
+    });
+    build();
+    expect("bhb in raw: estimate.mi_bits: stored 0.5");
+    fs::write(site.path().join("index.html"), "closed").unwrap();
+    expect("index.html: differs");
+    let carried = site
+        .path()
+        .join(findings["runs"][0]["path"].as_str().unwrap());
+    fs::remove_file(carried.join("results.json")).unwrap();
+    expect("the run: results.json");
+}
+
+#[test]
 fn what_is_no_run_is_bad_input() {
     let run = copy_of_run();
     edit(run.path(), |results| {
@@ -344,6 +378,27 @@ fn runs_on_the_host_by_a_policy_and_from_a_log_agree() {
     for run in ["host", "budget", "imported"] {
         tpbench(&format!("verify {run}"));
     }
+}
+
+#[test]
+fn a_suites_name_and_mean_follow_from_its_programs() {
+    let folder = tempdir().unwrap();
+    let target = "name = 'two'\nport = 'linux'\nsamples = 100\nbatch = 100\n\
+                  scenario = [{ name = 'raw', default = true }]\n\
+                  benchmark = [{ name = 'splash', variants = ['fft', 'lu'] }]";
+    fs::write(folder.path().join("two.toml"), target).unwrap();
+    succeed(
+        folder.path(),
+        "run --target two.toml --only overheads --runs 1 --out run",
+    );
+    let run = folder.path().join("run");
+    succeed(&run, "verify .");
+    edit(&run, |results| {
+        results["overheads"][0]["suite"] = json!("Splash-3");
+        results["overheads"][2]["median"] = json!(0);
+    });
+    assert_named(&run, "splash fft in raw: suite");
+    assert_named(&run, "splash geomean in raw: median");
 }
 
 #[test]

@@ -38,14 +38,9 @@ impl Bench<'_> {
         let timer = &target.platform.timer;
         let unit = Benchmark::named(&benchmark)?.unit(&timer.name);
         let run_medians = timings.run_medians(&samples, unit);
-        let suite = match (&self.plan.programs, &*benchmark) {
-            (Some(manifest), SPLASH) => &manifest.suite,
-            (None, SPLASH) => BUILT_IN_SUITE,
-            _ => "",
-        };
         let program = trial.program.as_ref();
         let mut overhead = Overhead {
-            suite: suite.to_owned(),
+            suite: self.plan.suite(&benchmark).to_owned(),
             program_sha256: program
                 .map(|program| program.sha256())
                 .transpose()?
@@ -68,6 +63,15 @@ impl Bench<'_> {
 }
 
 impl Plan {
+    /// As in [`Overhead::suite`].
+    pub(crate) fn suite(&self, benchmark: &str) -> &str {
+        match (&self.programs, benchmark) {
+            (Some(manifest), SPLASH) => &manifest.suite,
+            (None, SPLASH) => BUILT_IN_SUITE,
+            _ => "",
+        }
+    }
+
     /// With each suite's geometric mean after its programs, and every slowdown.
     pub(crate) fn compared(
         &self,

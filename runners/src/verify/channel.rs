@@ -127,13 +127,13 @@ impl Stored<'_> {
         let rate = again.mi_bits * stored.samples_per_second;
         audit.compare(subject, "bits_per_second", &stored.bits_per_second, &rate);
         let doubts = doubts(&again, &haul, job.channel.symbols, &controls, &lost, timing);
-        // Absent doubts claim that there are none.
-        audit.compare(
-            subject,
-            "doubts",
-            &stored.doubts.clone().unwrap_or_default(),
-            &doubts,
-        );
+        match &stored.doubts {
+            Some(stored) => audit.compare(subject, "doubts", stored, &doubts),
+            // The format allows that, and the gate then trusts no bound but that of `closed`.
+            None => audit
+                .notes
+                .push(format!("{subject} does not record its doubts.")),
+        }
         Ok(audit)
     }
 

@@ -71,6 +71,7 @@ impl Stored<'_> {
         }
         let mut again = Overhead {
             unit: unit.to_owned(),
+            suite: self.plan.suite(&stored.benchmark).to_owned(),
             slowdown: None,
             ..stored.clone()
         };
