@@ -43,6 +43,8 @@ install_system_packages() {
             have "$tool" || missing+=("$tool")
         done
         have qemu-system-arm || missing+=(qemu-system-arm)
+        # Ubuntu's Chromium is a snap, which cannot read a test's files.
+        have chromium || ! grep -qsx 'ID=debian' /etc/os-release || missing+=(chromium)
         [[ $(arm-none-eabi-gcc -print-file-name=libc.a 2>/dev/null) == /* ]] ||
             missing+=(gcc-arm-none-eabi libnewlib-arm-none-eabi)
     fi
