@@ -36,6 +36,15 @@ impl HeatMap {
 
     /// An SVG file that stands alone, with its title and the legend.
     pub fn file(&self, title: &str, output: &str) -> String {
-        svg::file(&self.0, title, output)
+        self.file_under(&[title], output)
+    }
+
+    pub(crate) fn file_under(&self, titles: &[&str], output: &str) -> String {
+        svg::file(&self.0, titles, output)
+    }
+
+    /// The range of outputs that one row takes in.
+    pub(crate) fn row_height(&self) -> f64 {
+        self.0.rows.height
     }
 }

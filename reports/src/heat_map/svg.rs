@@ -8,6 +8,7 @@ use crate::text::{markup, shorten};
 
 const WIDTH: u32 = 360;
 const TITLE_HEIGHT: u32 = 24;
+const TITLE_LINE_HEIGHT: u32 = 14;
 const TITLE_COLUMNS: usize = 52;
 const AXIS_NAME_COLUMNS: usize = 34;
 pub(super) const PLOT_LEFT: f64 = 68.0;
@@ -35,19 +36,30 @@ pub(super) fn inline(matrix: &Matrix, title: &str, output: &str) -> String {
     open(height, title) + &shapes + "</svg>"
 }
 
-pub(super) fn file(matrix: &Matrix, title: &str, output: &str) -> String {
+pub(super) fn file(matrix: &Matrix, titles: &[&str], output: &str) -> String {
     let (shapes, height) = plot(matrix, output);
-    let legend_top = TITLE_HEIGHT + height;
+    framed(titles, &shapes, height, &scale::legend_shapes())
+}
+
+/// A file that has these lines above the shapes, and a legend below.
+pub(super) fn framed(titles: &[&str], shapes: &str, height: u32, legend: &str) -> String {
+    let line = |(title, index): (&&str, u32)| {
+        format!(
+            "<text x=\"{}\" y=\"{}\" text-anchor=\"middle\" font-weight=\"600\">{}</text>",
+            WIDTH / 2,
+            16 + index * TITLE_LINE_HEIGHT,
+            markup(&shorten(title, TITLE_COLUMNS))
+        )
+    };
+    let top = TITLE_HEIGHT + TITLE_LINE_HEIGHT * titles.len().saturating_sub(1) as u32;
+    let legend_top = top + height;
     let height = legend_top + scale::LEGEND_HEIGHT + 4;
     format!(
-        "{}<rect width=\"{WIDTH}\" height=\"{height}\" fill=\"#fff\"/>\
-         <text x=\"{}\" y=\"16\" text-anchor=\"middle\" font-weight=\"600\">{}</text>\
-         <g transform=\"translate(0 {TITLE_HEIGHT})\">{shapes}</g>\
-         <g transform=\"translate(0 {legend_top})\">{}</g></svg>\n",
-        open(height, title),
-        WIDTH / 2,
-        markup(&shorten(title, TITLE_COLUMNS)),
-        scale::legend_shapes()
+        "{}<rect width=\"{WIDTH}\" height=\"{height}\" fill=\"#fff\"/>{}\
+         <g transform=\"translate(0 {top})\">{shapes}</g>\
+         <g transform=\"translate(0 {legend_top})\">{legend}</g></svg>\n",
+        open(height, &titles.join(": ")),
+        titles.iter().zip(0..).map(line).collect::<String>()
     )
 }
 

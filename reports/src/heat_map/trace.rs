@@ -18,6 +18,7 @@ const SYMBOLS_TOP: f64 = 4.0;
 const SYMBOLS_HEIGHT: f64 = 10.0;
 const TOP: f64 = 20.0;
 const HEIGHT: f64 = 160.0;
+const FULL_HEIGHT: u32 = (TOP + HEIGHT) as u32 + 34;
 const SENDER_COLOUR: &str = "#b4400f";
 
 /// One trace, ready to draw.
@@ -70,6 +71,16 @@ impl SetPlot {
 
     /// SVG for a page. `title` is plain text, for screen readers.
     pub fn inline(&self, title: &str, scale_ticks: f64) -> String {
+        open(FULL_HEIGHT, title) + &self.shapes(scale_ticks) + "</svg>"
+    }
+
+    /// An SVG file that stands alone, under these lines and with the legend.
+    pub fn file(&self, titles: &[&str], scale_ticks: f64) -> String {
+        let legend = Self::legend_shapes(scale_ticks);
+        super::svg::framed(titles, &self.shapes(scale_ticks), FULL_HEIGHT, &legend)
+    }
+
+    fn shapes(&self, scale_ticks: f64) -> String {
         let symbols = self.busy.iter().map(|&busy| busy.then_some(0)).collect();
         let level = |&ticks: &f64| {
             let level = (ticks / scale_ticks * LEVELS as f64) as usize;
@@ -79,13 +90,11 @@ impl SetPlot {
             .map(|set| set.iter().map(level).collect())
             .collect();
         [
-            open((TOP + HEIGHT) as u32 + 34, title),
             panel(&[symbols], SYMBOLS_TOP, SYMBOLS_HEIGHT, |_| {
                 SENDER_COLOUR.to_owned()
             }),
             panel(&levels, TOP, HEIGHT, colour),
             self.axes(),
-            "</svg>".to_owned(),
         ]
         .concat()
     }
@@ -135,12 +144,13 @@ impl SetPlot {
 
     /// The scale as an SVG bar.
     pub fn legend(scale_ticks: f64) -> String {
+        let title = "Colour scale: a darker cell is further from rest";
+        open(LEGEND_HEIGHT, title) + &Self::legend_shapes(scale_ticks) + "</svg>"
+    }
+
+    fn legend_shapes(scale_ticks: f64) -> String {
         const LEVEL_WIDTH: usize = 33;
-        let mut svg = open(
-            LEGEND_HEIGHT,
-            "Colour scale: a darker cell is further from rest",
-        );
-        svg += &format!(
+        let mut svg = format!(
             "<text x=\"86\" y=\"12\">timer ticks from the set's resting time</text>\
              <rect x=\"20\" y=\"19\" width=\"22\" height=\"12\" fill=\"#fff\" stroke=\"#99a\"/>\
              <text x=\"31\" y=\"45\" text-anchor=\"middle\">0</text><text x=\"86\" y=\"45\">&gt; 0</text>\
@@ -154,7 +164,7 @@ impl SetPlot {
                 colour(level)
             );
         }
-        svg + "</svg>"
+        svg
     }
 }
 

@@ -81,7 +81,9 @@ pub(crate) fn compared(cell: &Compared) -> String {
         let link = markup(link);
         html += &format!("<a class=\"verdict {verdict}\" href=\"{link}\">{verdict}</a> ");
     }
-    html += &format!("<span class=\"figure\">{}</span>", markup(&cell.figure));
+    // A narrow column may break before the interval, but not within it.
+    let figure = markup(&cell.figure).replace(" [", "</span> <span class=\"figure\">[");
+    html += &format!("<span class=\"figure\">{figure}</span>");
     if let Some(mark) = &cell.mark {
         html += &format!(" <strong class=\"differs\">{}</strong>", markup(mark));
     }

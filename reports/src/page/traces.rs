@@ -7,9 +7,9 @@ use crate::cells;
 use crate::heat_map::SetPlot;
 use crate::text::markup;
 
-const HOW_TO_READ: &str = "The probe times a walk over each set, turn after turn. The sender is \
+pub(crate) const HOW_TO_READ: &str = "The probe times a walk over each set, turn after turn. The sender is \
     synthetic: in the turns marked along the top it had just used the set at the arrow. Colour is \
-    the distance from that set's median time while the sender rests, on one scale for all plots. \
+    the distance from that set's median time while the sender rests, on one scale for a run's plots. \
     A row that repeats the sender's pattern is a leak. A plot only illustrates: the verdict comes \
     from the channel's own samples.";
 const INCOMPLETE: &str = "<p class=\"notice\">This trace is not drawn, since it lacks a sample of each set in each turn.</p>";

@@ -7,9 +7,18 @@ use crate::page::{definitions, platform};
 use crate::text::markup;
 use crate::{remarks, summary};
 
+/// More cards scroll sideways, or they would push the figures out of sight.
+const MAX_WRAPPED_CARDS: usize = 3;
+
 pub(super) fn cards(columns: &[Column]) -> String {
     let first = columns.iter().find_map(Column::run);
-    let mut html = "<div class=\"columns\">\n".to_owned();
+    let mut html = match columns.len() {
+        ..=MAX_WRAPPED_CARDS => "<div class=\"columns\">\n",
+        _ => {
+            "<div class=\"columns strip\" tabindex=\"0\" role=\"region\" aria-label=\"Columns\">\n"
+        }
+    }
+    .to_owned();
     for column in columns {
         html += &format!(
             "<section class=\"card\">\n<h2>{} {}</h2>\n",

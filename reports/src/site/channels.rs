@@ -77,8 +77,33 @@ pub(super) fn frame(heading: &str, lead: &str, corner: &str, columns: &[&Column]
     let timings = [""]
         .into_iter()
         .chain(columns.iter().map(|column| column.timing()));
+    let first = columns.iter().find_map(|column| column.run());
+    let apart = |column: &&Column| {
+        let (run, first) = column
+            .run()
+            .zip(first)
+            .filter(|(run, first)| run.column.key != first.column.key)?;
+        terms::of_runs(run.results, first.results)
+    };
+    let mut rows = Vec::new();
+    if columns.iter().any(|column| apart(column).is_some()) {
+        let say = |column| apart(column).map(|why| format!("not compared: {why}"));
+        let cells = columns
+            .iter()
+            .map(|column| Entry::Text(say(column).unwrap_or_default()));
+        rows.push(Row {
+            quoted: true,
+            ..row("with the first run".to_owned(), cells)
+        });
+    }
     let mut notes = Vec::new();
     for column in columns {
+        if let Some((why, first)) = apart(column).zip(first) {
+            notes.push(format!(
+                "{} is not compared with {}: {why}.",
+                column.name, first.column.name
+            ));
+        }
         let caveats = column.run().map(|run| run.caveats()).unwrap_or_default();
         if !caveats.is_empty() {
             notes.push(format!("{} is {}.", column.name, caveats.join("; ")));
@@ -90,7 +115,7 @@ pub(super) fn frame(heading: &str, lead: &str, corner: &str, columns: &[&Column]
         lead: lead.to_owned(),
         groups: timings.map(|timing| (timing, 1)).collect(),
         columns: names.map(summary::Column::words).collect(),
-        rows: Vec::new(),
+        rows,
         notes,
     }
 }

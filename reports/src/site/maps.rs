@@ -1,20 +1,24 @@
 //! The heat maps of each channel, side by side and on one scale.
 
-use mi_estimator::Samples;
+use mi_estimator::{Samples, Verdict};
+use tpbench_datasets::read::Labels;
 
 use super::channels::{self, Key};
 use super::column::Run;
 use super::pages::{image, timing_badge};
 use super::{Error, Files};
 use crate::cells::distinct;
-use crate::heat_map::HeatMap;
-use crate::page::HOW_TO_READ;
+use crate::heat_map::{HeatMap, SetPlot};
 use crate::page::summary::compared;
+use crate::page::{HOW_TO_READ, traces};
 use crate::text::markup;
 
 const SCALES: &str = "All maps have one colour scale, and those in a row have one output axis \
-    wherever their runs have the same timer. A shared axis can flatten a small leak, so go by the \
-    verdict, which leads to the same map on an axis of its own.";
+    wherever their runs have the same timer. A leak that this axis would flatten is drawn again \
+    on its own.";
+/// Rows this much coarser than a map's own can make a leak look like none.
+const FLATTENING: f64 = 4.0;
+const OUTPUT: &str = "output (timer ticks)";
 
 pub(super) fn page(runs: &[Run], files: &mut Files) -> Result<String, Error> {
     let mut keys = channels::keys(runs);
@@ -47,7 +51,10 @@ pub(super) fn page(runs: &[Run], files: &mut Files) -> Result<String, Error> {
     }
     Ok(match html.is_empty() {
         true => html,
-        false => format!("<h2>Heat maps</h2>\n<p>{HOW_TO_READ}</p>\n<p>{SCALES}</p>\n{html}"),
+        false => format!(
+            "<h2>Heat maps</h2>\n<p>{HOW_TO_READ}</p>\n<p>{SCALES}</p>\n{html}{}",
+            sets_over_time(runs, files)?
+        ),
     })
 }
 
@@ -102,25 +109,34 @@ fn strip(
             cell.asides
                 .extend((axis > 0).then(|| "another timer, so another output axis".into()));
         }
-        let picture = map.map(|map| {
-            // A long title loses its middle, so the timing stands last.
-            let title = format!("{}, {}: {name} ({timing})", key.0, key.1);
-            let file = format!(
-                "map {} {} {}",
-                key.0,
-                key.1,
-                &run.column.key["runs/".len()..]
-            );
-            image(
-                &files.plot(&file, map.file(&title, "output (timer ticks)")),
-                &title,
-            )
-        });
+        let mut pictures = String::new();
+        if let Some((map, (_, result))) = map.zip(channels::measured(run, key)) {
+            let title = format!("{}, {} ({timing})", key.0, key.1);
+            let file = format!("map {} {} {}", key.0, key.1, run.column.key);
+            let mut show = |map: &HeatMap, file: &str| {
+                let path = files.plot(file, map.file_under(&[&title, name], OUTPUT));
+                image(&path, &format!("Channel matrix of {title}: {name}"))
+            };
+            pictures += &show(&map, &file);
+            if result.estimate.verdict == Verdict::Leak {
+                let samples = run.directory.read_samples(&result.samples_file)?;
+                let own = HeatMap::new(
+                    &samples,
+                    run.results.target.platform.timer.step_ticks,
+                    &Labels::new(),
+                );
+                if let Some(own) =
+                    own.filter(|own| own.row_height() * FLATTENING < map.row_height())
+                {
+                    pictures += "<p>The same leak on its own axis:</p>\n";
+                    pictures += &show(&own, &format!("own {file}"));
+                }
+            }
+        }
         html += &format!(
-            "<section class=\"card\">\n<h4>{} {}</h4>\n{}<p>{}</p>\n</section>\n",
+            "<section class=\"card\">\n<h4>{} {}</h4>\n<p>{}</p>\n{pictures}</section>\n",
             markup(name),
             timing_badge(run.column),
-            picture.unwrap_or_default(),
             cell.map_or_else(
                 || channels::absence(run.results, key).to_owned(),
                 |cell| compared(&cell)
@@ -128,4 +144,34 @@ fn strip(
         );
     }
     Ok(html + "</div>\n")
+}
+
+/// Each run has a scale of its own, since each may have a timer of its own.
+fn sets_over_time(runs: &[Run], files: &mut Files) -> Result<String, Error> {
+    let mut cards = String::new();
+    for run in runs.iter().filter(|run| !run.is_untimed()) {
+        let mut plots = Vec::new();
+        for result in &run.results.channels {
+            if let Some(trace) = &result.trace {
+                let samples = run.directory.read_samples(&trace.samples_file)?;
+                plots.extend(SetPlot::new(trace, &samples).map(|plot| (result, plot)));
+            }
+        }
+        let scale_ticks = SetPlot::scale_ticks(plots.iter().map(|plot| &plot.1));
+        for (result, plot) in plots {
+            let cell = format!("{}, {}", result.channel, result.scenario);
+            let title = format!("{cell} ({})", run.column.timing());
+            let svg = plot.file(&[&title, &run.column.name], scale_ticks);
+            let path = files.plot(&format!("sets {cell} {}", run.column.key), svg);
+            let words = format!("Sets over time in {title}: {}", run.column.name);
+            cards += &format!("<div class=\"card\">{}</div>\n", image(&path, &words));
+        }
+    }
+    Ok(match cards.is_empty() {
+        true => cards,
+        false => format!(
+            "<h2>Cache sets over time</h2>\n<p>{}</p>\n<div class=\"maps\">\n{cards}</div>\n",
+            traces::HOW_TO_READ
+        ),
+    })
 }

@@ -5,13 +5,15 @@ use tpbench_datasets::published::{Measure, Platform};
 use super::column::{Column, Source};
 use crate::summary::{self, Entry, Row, Summary};
 
-/// Whose figures these are, if they are not ours.
-pub(super) fn credit(column: &Column) -> Option<String> {
+/// Whose figures these are, if they are not ours, and what a reader must know of them.
+pub(super) fn credit(column: &Column) -> Vec<String> {
     let Source::Paper(paper, platform) = column.source else {
-        return None;
+        return Vec::new();
     };
     let (name, credit, system) = (&column.name, paper.credit(), &platform.system);
-    Some(format!("{name} quotes {credit}. They measured {system}."))
+    let notes = platform.notes.iter().map(|note| format!("{name}: {note}"));
+    let credit = format!("{name} quotes {credit}. They measured {system}.");
+    [credit].into_iter().chain(notes).collect()
 }
 
 pub(super) fn tables(column: &Column) -> Vec<Summary> {
@@ -29,7 +31,7 @@ pub(super) fn tables(column: &Column) -> Vec<Summary> {
         rows: (rows.into_iter())
             .map(|row| Row::ours(row.into_iter().map(Entry::Text).collect()))
             .collect(),
-        notes: credit(column).into_iter().collect(),
+        notes: credit(column),
     };
     let own = platform.tables.iter().map(|own| {
         let heads: Vec<_> = own.columns.iter().map(String::as_str).collect();

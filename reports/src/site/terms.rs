@@ -1,7 +1,7 @@
 //! Whether two figures compare, and whether they then differ significantly.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{ChannelResult, GEOMETRIC_MEAN, Overhead, Results, Timing, median};
+use tpbench_datasets::{ChannelResult, GEOMETRIC_MEAN, Overhead, Results, median};
 
 use crate::overheads::numbers::digits;
 use crate::summary::Compared;
@@ -11,7 +11,7 @@ const TOLERANCE: f64 = 0.1;
 
 /// A figure against that of the first run.
 pub(super) enum Against {
-    /// Nothing can be told from the two.
+    /// Nothing can be told from the two, or the whole runs are apart, which their columns say once.
     Alike,
     Differs(String),
     /// Why the two are not set against each other.
@@ -63,7 +63,7 @@ fn slice_text(slice_us: Option<f64>) -> String {
     }
 }
 
-/// Each way in which two results of a channel were measured on other terms.
+/// Each way in which two results of a channel differ in their terms, besides [`of_runs`].
 pub(super) fn of_channels(
     own: (&Results, &ChannelResult),
     first: (&Results, &ChannelResult),
@@ -75,7 +75,6 @@ pub(super) fn of_channels(
         None => slice.is_some() != their_slice.is_some(),
     };
     let differences = [
-        of_runs(own.0, first.0),
         (inputs != their_inputs).then(|| format!("{inputs} inputs against {their_inputs}")),
         slices_differ.then(|| {
             format!(
@@ -103,9 +102,9 @@ pub(super) fn channel(
     };
     let differs = |how: &str| Against::Differs(how.to_owned());
     match (first.1.estimate.verdict, own.1.estimate.verdict) {
-        _ if own.0.target.timing == Timing::Untimed => Against::Alike,
-        (Verdict::Closed, Verdict::Leak) => differs("opened"),
-        (Verdict::Leak, Verdict::Closed) => differs("now closed"),
+        _ if of_runs(own.0, first.0).is_some() => Against::Alike,
+        (Verdict::Closed, Verdict::Leak) => differs("differs: leaks"),
+        (Verdict::Leak, Verdict::Closed) => differs("differs: closed"),
         (Verdict::Leak, Verdict::Leak) if is_below(first.1, own.1) => differs("leaks more"),
         (Verdict::Leak, Verdict::Leak) if is_below(own.1, first.1) => differs("leaks less"),
         _ => Against::Alike,
@@ -138,10 +137,13 @@ pub(super) fn of_overheads(
         (programs(own) != programs(first), "other programs"),
     ];
     let found = differences.iter().find(|(differs, _)| *differs);
-    of_runs(own.0, first.0).or(found.map(|(_, what)| (*what).to_owned()))
+    found.map(|(_, what)| (*what).to_owned())
 }
 
 pub(super) fn overhead(own: (&Results, &Overhead), first: (&Results, &Overhead)) -> Against {
+    if of_runs(own.0, first.0).is_some() {
+        return Against::Alike;
+    }
     if let Some(why) = of_overheads(own, first) {
         return Against::Apart(why);
     }

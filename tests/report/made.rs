@@ -1,0 +1,159 @@
+//! Runs with made-up figures, and the sites of them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use mi_estimator::{Samples, Verdict};
+use tempfile::{TempDir, tempdir};
+use tpbench_datasets::{Overhead, Results, Row, RunDir, Timing};
+
+pub const HOSTILE: &str = "=1+1<b>&\"'\\{}$%#_^~|`x`[y](z)時\n</svg><img src=x>";
+
+/// `l1d` leaks 1.5 bits, `tlb` is closed, and IPC takes about 100 ns.
+pub fn results(label: &str) -> Results {
+    let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("datasets/tests/format-1");
+    let mut results = RunDir::load(example).unwrap().1;
+    (results.target.label, results.target.timing) = (label.to_owned(), Timing::Hardware);
+    results.channels[0].controls.clear();
+    results.channels.push(results.channels[0].clone());
+    results.channels[1].channel = "tlb".into();
+    judge(&mut results, 1, Verdict::Closed, [0.0, 0.0, 0.004]);
+    results.settings.cells.push(results.channels[1].cell());
+    results.overheads.push(Overhead {
+        benchmark: "ipc".into(),
+        variant: "pipe".into(),
+        scenario: "raw".into(),
+        unit: "ns".into(),
+        yardstick_ticks: vec![1000; 6],
+        ..Overhead::default()
+    });
+    time(&mut results, 100.0);
+    results.settings.overheads.rows = Vec::<Row>::from([results.overheads[0].row()]);
+    results
+}
+
+pub fn judge(results: &mut Results, index: usize, verdict: Verdict, bits: [f64; 3]) {
+    let estimate = &mut results.channels[index].estimate;
+    estimate.verdict = verdict;
+    [
+        estimate.mi_lower_bits,
+        estimate.mi_bits,
+        estimate.mi_upper_bits,
+    ] = bits;
+}
+
+/// With an interval of 2 ns either way.
+pub fn time(results: &mut Results, ns: f64) {
+    let runs = [-2.0, -1.0, 0.0, 0.0, 1.0, 2.0].map(|off| ns + off);
+    results.overheads[0].summarise(runs.to_vec(), Timing::Hardware, false);
+}
+
+/// A folder with runs called `0`, `1` and so on.
+pub struct Lab(TempDir);
+
+impl Lab {
+    /// Each run's outputs lie 1,000 ticks above those of the one before.
+    pub fn of(runs: &[Results]) -> Self {
+        let lab = Self(tempdir().unwrap());
+        for (number, results) in (0..).zip(runs) {
+            let mut results = results.clone();
+            let run = RunDir::create(lab.path(&number.to_string()), &results).unwrap();
+            let mut samples = Samples::new();
+            for i in 0..200 {
+                samples
+                    .push(i % 4, f64::from(1000 * number + 10 * (i % 4) + i % 7))
+                    .unwrap();
+            }
+            let stored = run.write_samples("all", &samples).unwrap();
+            for result in &mut results.channels {
+                result.samples_file.clone_from(&stored.file);
+                result.samples_sha256.clone_from(&stored.sha256);
+            }
+            run.save(&results).unwrap();
+        }
+        lab
+    }
+
+    /// With a site of the runs and these papers in `site`.
+    pub fn with_site(runs: &[Results], papers: &[&str]) -> Self {
+        let lab = Self::of(runs);
+        let names = (0..runs.len()).map(|number| number.to_string());
+        let names: Vec<_> = names
+            .chain(papers.iter().map(|&name| name.into()))
+            .collect();
+        lab.succeeds(&format!("report {} --out site", names.join(" ")));
+        lab
+    }
+
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.0.path().join(file)
+    }
+
+    pub fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.path(file)).unwrap()
+    }
+
+    pub fn files(&self, folder: &str, extension: &str) -> Vec<PathBuf> {
+        let paths = fs::read_dir(self.path(folder))
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        paths
+            .filter(|path| path.extension().is_some_and(|own| own == extension))
+            .collect()
+    }
+
+    pub fn tpbench(&self, arguments: &str) -> Output {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tpbench"));
+        command
+            .current_dir(self.path("."))
+            .args(arguments.split(' '))
+            .output()
+            .unwrap()
+    }
+
+    #[track_caller]
+    pub fn succeeds(&self, arguments: &str) {
+        let output = self.tpbench(arguments);
+        assert!(output.status.success(), "{output:?}");
+    }
+
+    #[track_caller]
+    pub fn refuses(&self, arguments: &str, words: &str) {
+        let output = self.tpbench(arguments);
+        assert_eq!(output.status.code(), Some(2), "{output:?}");
+        assert!(
+            String::from_utf8_lossy(&output.stderr).contains(words),
+            "{output:?}"
+        );
+    }
+
+    /// The cells of a row of a Markdown table, after its name and without their escapes.
+    #[track_caller]
+    pub fn row(&self, table: &str, name: &str) -> Vec<String> {
+        let text = self
+            .read(&format!("site/tables/{table}.md"))
+            .replace('\\', "");
+        let line = text
+            .lines()
+            .find_map(|line| line.strip_prefix(&format!("| {name} | ")));
+        let line = line.unwrap_or_else(|| panic!("no `{name}` in\n{text}"));
+        line.trim_end_matches(" |")
+            .split(" | ")
+            .map(String::from)
+            .collect()
+    }
+}
+
+/// Whether a program is installed. If not, says that the test is skipped.
+pub fn has(program: &str) -> bool {
+    use std::io::Write;
+    let found = Command::new(program)
+        .arg("--version")
+        .output()
+        .is_ok_and(|output| output.status.success());
+    if !found {
+        let _ = writeln!(std::io::stderr(), "SKIPPED: {program} is not installed");
+    }
+    found
+}
