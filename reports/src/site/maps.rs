@@ -134,7 +134,7 @@ fn strip(
             }
         }
         html += &format!(
-            "<section class=\"card\">\n<h4>{} {}</h4>\n<p>{}</p>\n{pictures}</section>\n",
+            "<section class=\"card\">\n<h4>{} {}</h4>\n<p>{}</p>\n<div>{pictures}</div></section>\n",
             markup(name),
             timing_badge(run.column),
             cell.map_or_else(

@@ -3,7 +3,7 @@
 use super::column::Run;
 use super::pages::image;
 use super::{Files, channels, costs, terms};
-use crate::overheads::{Interval, numbers};
+use crate::overheads::{Interval, grid, numbers};
 use crate::plots::trend::{Point, plot};
 use crate::summary::{Compared, Entry};
 use crate::text::markup;
@@ -84,12 +84,16 @@ fn of_cost(series: &[Run], key: costs::Key) -> Option<(String, Vec<Point>)> {
                 terms::of_overheads((run.results, own), (first.results, base)).is_none()
             })
             .and_then(|(_, cell)| cell.value);
-        point(
-            run,
-            value,
-            costs::compared(run, first, key),
-            costs::absence(run.results, key),
-        )
+        let mut cell = costs::compared(run, first, key);
+        // A plot has no notes to explain a warning's mark.
+        if let Some((cell, (own, _))) = cell.as_mut().zip(costs::measured(run, key)) {
+            cell.asides.extend(
+                own.warnings
+                    .iter()
+                    .map(|w| format!("{} {}", grid::mark(w), w.code)),
+            );
+        }
+        point(run, value, cell, costs::absence(run.results, key))
     });
     Some((
         format!("time ({})", numbers::unit(&base.unit)),
