@@ -81,10 +81,10 @@ void tp_overhead(void) {
     workload->setup();
     tp_ticks cost = workload->is_difference ? 0 : timer_cost(workload);
     if (port_rendezvous()) {
-        tp_ticks yardstick = tp_yardstick();
+        tp_yardstick_begin();
         for (uint32_t turn = 0; turn < turns; turn++)
             log[turn].value = workload->time();
-        yardstick += tp_yardstick();
+        tp_ticks yardstick = tp_yardstick_end();
         tp_print_slots(log + warm_up, 0, tp_job.samples);
         tp_fact("timer_ticks", cost);
         tp_fact("yardstick_ticks", yardstick);

@@ -173,4 +173,7 @@ const struct tp_operation *port_operations(void);
 /* As port_now(), before and after work so long that a narrow counter may wrap unseen. */
 tp_ticks port_long_now(void);
 
+/* Where other programs may take the core: how long it has spent on this job so far. */
+tp_ticks port_own_ticks(void);
+
 #endif

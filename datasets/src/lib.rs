@@ -12,7 +12,7 @@ mod run_dir;
 mod shard;
 
 pub use error::Error;
-pub use medians::{LEAST_RUNS, median, median_bounds, median_interval, ticks_per_unit};
+pub use medians::{LEAST_RUNS, median, median_interval, ticks_per_unit};
 pub use overheads::*;
 pub use results::*;
 pub use run_dir::{RunDir, StoredSamples};

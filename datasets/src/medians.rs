@@ -26,7 +26,7 @@ pub fn median(values: &[f64]) -> f64 {
 
 /// Two of the values, each of which the true median lies beyond with at most this chance, whatever
 /// the distribution. With too few values for that, they are the least and the greatest.
-pub fn median_bounds(values: &[f64], risk: f64) -> [f64; 2] {
+fn median_bounds(values: &[f64], risk: f64) -> [f64; 2] {
     let (sorted, count) = (sorted(values), values.len());
     if count == 0 {
         return [f64::NAN; 2];
@@ -133,7 +133,8 @@ impl Overhead {
             let each = programs
                 .iter()
                 .map(|program| program.yardstick_ticks.get(run));
-            Some(each.sum::<Option<u64>>()? / programs.len() as u64)
+            let undisturbed = each.clone().all(|ticks| ticks != Some(&0));
+            Some(each.sum::<Option<u64>>()? / programs.len() as u64 * u64::from(undisturbed))
         };
         let mut mean = Self {
             variant: GEOMETRIC_MEAN.to_owned(),

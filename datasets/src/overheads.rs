@@ -58,6 +58,7 @@ pub struct Overhead {
     #[serde(default)]
     pub run_medians: Vec<f64>,
     /// On a host, how long some fixed work took around each run's timings: the core's speed then.
+    /// It is 0 where the run did not have the core to itself.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub yardstick_ticks: Vec<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

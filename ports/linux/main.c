@@ -8,7 +8,10 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 /* In the probe: the sender's process, and the one that answers its messages. */
@@ -86,6 +89,23 @@ bool linux_fork(void) {
         die_with(probe, SIGKILL);
     }
     return server;
+}
+
+static double seconds_of(pid_t process) {
+    clockid_t clock;
+    struct timespec time;
+    if (clock_getcpuclockid(process, &clock) || clock_gettime(clock, &time))
+        return 0;
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+tp_ticks port_own_ticks(void) {
+    struct rusage ended;
+    getrusage(RUSAGE_CHILDREN, &ended);
+    timeradd(&ended.ru_utime, &ended.ru_stime, &ended.ru_utime);
+    double seconds = (double)ended.ru_utime.tv_sec + (double)ended.ru_utime.tv_usec / 1e6;
+    seconds += seconds_of(0) + seconds_of(sender) + (server ? seconds_of(server) : 0);
+    return (tp_ticks)(seconds * (double)tp_param("timer_hz", 0));
 }
 
 int main(int count, char **arguments) {

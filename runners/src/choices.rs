@@ -180,25 +180,25 @@ pub(crate) fn check_halves(choices: &Choices, settings: &Settings) -> Result<(),
 /// Where the target's image runs, or `None` for a target that runs on the host.
 pub(crate) fn transport(file: &TargetFile, choices: &Choices) -> Result<Option<Transport>, Error> {
     let on = match (file.port, choices.on) {
-        (Port::Linux, None) => None,
-        (Port::Linux, Some(_)) => {
-            let message = format!("{} runs on this machine, so --on does not apply", file.name);
+        (port, None) if !port.is_for_sabre() => None,
+        (port, Some(_)) if !port.is_for_sabre() => {
+            let message = format!("{} is no Sabre target, so --on does not apply", file.name);
             return Err(Error::usage(
                 message,
                 "leave it out, or use --target ref-sabre",
             ));
         }
-        (Port::Ref | Port::Sel4, None | Some(Transport::Board)) if file.board.is_some() => {
+        (_, None | Some(Transport::Board)) if file.board.is_some() => {
             Some(Transport::Board)
         }
-        (Port::Ref | Port::Sel4, Some(Transport::Board)) => {
+        (_, Some(Transport::Board)) => {
             let message = format!("the target {} describes no board", file.name);
             return Err(Error::usage(
                 message,
                 "use --on model or --on qemu, or a target file with a [board] table (docs/boards.md)",
             ));
         }
-        (Port::Ref | Port::Sel4, on) => on.or(Some(Transport::Model)),
+        (_, on) => on.or(Some(Transport::Model)),
     };
     if on != Some(Transport::Model) && !choices.model.is_empty() {
         return Err(Error::usage(

@@ -227,7 +227,7 @@ impl Plan {
     pub(crate) fn is_untimed(&self) -> bool {
         match (self.settings.on, &self.file.board) {
             (Some(Transport::Board), Some(board)) => board.timing == Timing::Untimed,
-            (on, _) => on == Some(Transport::Qemu),
+            (on, _) => on == Some(Transport::Qemu) || self.file.timing == Some(Timing::Untimed),
         }
     }
 

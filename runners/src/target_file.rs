@@ -7,6 +7,7 @@ use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tpbench_datasets::Timing;
 
 use crate::overheads::{Entry, MAX_RUNS};
 use crate::{Channel, Error, MAX_SAMPLES, Sources, board, extends};
@@ -23,6 +24,8 @@ pub struct TargetFile {
     #[serde(default)]
     pub about: String,
     pub(crate) port: Port,
+    /// Where the timing comes from, for a target that the file's own commands start.
+    pub(crate) timing: Option<Timing>,
     pub(crate) samples: u64,
     pub(crate) batch: u64,
     /// The length of a turn, for channels that name none.
@@ -67,6 +70,11 @@ pub(crate) enum Port {
 }
 
 impl Port {
+    /// Whether it builds a boot image for the Sabre, which `--on` then places.
+    pub(crate) fn is_for_sabre(self) -> bool {
+        matches!(self, Self::Ref | Self::Sel4)
+    }
+
     /// A mistyped key would otherwise measure no defence under a defence's name.
     pub(crate) fn check_params(self, params: &BTreeMap<String, u64>) -> Result<(), String> {
         const COMMON: &[&str] = &[
@@ -247,7 +255,12 @@ impl TargetFile {
             return Err("only a file that --target names may have `extends`".to_owned());
         }
         match (&self.board, self.port) {
-            (Some(_), Port::Linux) => return Err("the linux port takes no [board]".to_owned()),
+            (Some(_), port) if !port.is_for_sabre() => {
+                return Err("only the ref and sel4 ports take a [board]".to_owned());
+            }
+            (_, port) if port.is_for_sabre() && self.timing.is_some() => {
+                return Err("on the Sabre, `timing` belongs under [board]".to_owned());
+            }
             (Some(board), _) => board.check()?,
             (None, _) => {}
         }

@@ -219,7 +219,9 @@ fn hold_to(subject: &Subject, result: &ChannelResult, figure: Figure, limit_name
         unit,
     } = figure;
     let digits = if unit == "bits" { 4 } else { 1 };
-    let found = format!("{value:.digits$} {unit} [{lower:.digits$}, {upper:.digits$}]");
+    let step = 10_f64.powi(digits as i32);
+    let [from, to] = [(lower * step).floor() / step, (upper * step).ceil() / step];
+    let found = format!("{value:.digits$} {unit} [{from:.digits$}, {to:.digits$}]");
     let limit_text = format!("{limit_name} of {}", (limit * 1e6).round() / 1e6);
     let scale = if unit == "bits" {
         1.0
@@ -238,7 +240,7 @@ fn hold_to(subject: &Subject, result: &ChannelResult, figure: Figure, limit_name
     } else if let Some(doubt) = doubt(result) {
         subject.undecided(
             format!("its bound cannot be trusted: {doubt}"),
-            "mend that and measure again; more samples would not help",
+            "remove that cause, and measure again",
         )
     } else if repeated_higher {
         subject.undecided(

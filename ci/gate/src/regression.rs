@@ -125,6 +125,11 @@ fn compare(
         )
     } else if upper <= rule.max_regression + rule.max_noise {
         subject.passed(format!("{found} is not beyond {}", percent(limit)))
+    } else if doubt == Some(Doubt::Disturbed) {
+        subject.undecided(
+            format!("{found}: other programs took the core, or the workload slept"),
+            "run it and its baseline on a machine that does nothing else",
+        )
     } else if doubt == Some(Doubt::OtherSpeed) {
         subject.undecided(
             format!("{found}: the core ran at another speed than in the baseline, as when a neighbour shares it"),

@@ -1,12 +1,15 @@
 //! How much slower a cost is than in the baselines.
 //!
 //! A shared core runs a third slower for seconds or minutes at a time, which no interval within one
-//! run shows. So each run is set against those of the baselines whose yardstick took as long.
+//! run shows. So only runs whose yardsticks took as long are compared.
 
-use tpbench_datasets::{LEAST_RUNS, Overhead, median, median_bounds};
+use statrs::distribution::{ContinuousCDF, StudentsT};
+use tpbench_datasets::{LEAST_RUNS, Overhead, median};
 
 /// Yardsticks that differ by more than this factor were taken at different speeds.
 const SAME_SPEED: f64 = 1.1;
+/// One run in this many is left out of a mean at each end.
+const TRIMMED: usize = 5;
 /// The chance that any overhead of a run fails though none is slower.
 const FALSE_FAILURE_RISK: f64 = 0.005;
 const FALSE_PASS_RISK: f64 = 0.05;
@@ -14,8 +17,10 @@ const FALSE_PASS_RISK: f64 = 0.05;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Doubt {
     FewRuns,
-    /// The interval allows for anything from none to all of the yardstick's change.
+    /// Too few runs on each side had the same speed.
     OtherSpeed,
+    /// Too few runs had the core to themselves, so none of this can show a regression.
+    Disturbed,
 }
 
 /// Fractions: 0.05 is 5% slower.
@@ -34,7 +39,9 @@ struct Run {
 
 /// Empty where the runs are not there, or are not those that the figure came from.
 fn runs(overhead: &Overhead) -> Vec<Run> {
-    if median(&overhead.run_medians) != overhead.median {
+    if median(&overhead.run_medians) != overhead.median
+        || overhead.run_medians.iter().any(|&cost| cost <= 0.0)
+    {
         return Vec::new();
     }
     let yardsticks = overhead
@@ -47,25 +54,83 @@ fn runs(overhead: &Overhead) -> Vec<Run> {
         .collect()
 }
 
-fn alike(run: &Run, others: &[Run]) -> Vec<f64> {
-    let near = |other: &&Run| (other.yardstick / run.yardstick).ln().abs() <= SAME_SPEED.ln();
-    others.iter().filter(near).map(|other| other.cost).collect()
+fn undisturbed(runs: &[Run]) -> Vec<Run> {
+    runs.iter()
+        .filter(|run| run.yardstick > 0.0)
+        .copied()
+        .collect()
 }
 
-/// The logarithm of each run's cost over that of the others at its speed, where there are any.
-fn matched(own: &[Run], others: &[Run]) -> Vec<f64> {
-    let ratios = own
+fn at_speed(runs: &[Run], yardstick: f64) -> Vec<Run> {
+    let near = |run: &&Run| (run.yardstick / yardstick).ln().abs() <= SAME_SPEED.ln();
+    runs.iter().filter(near).copied().collect()
+}
+
+/// Both sides' runs at the fastest speed at which each has enough, if there is one.
+fn matched(own: &[Run], others: &[Run], least: usize) -> Option<[Vec<Run>; 2]> {
+    let mut speeds: Vec<_> = own.iter().map(|run| run.yardstick).collect();
+    speeds.sort_by(f64::total_cmp);
+    let classes: Vec<_> = speeds
         .iter()
-        .map(|run| (run.cost / median(&alike(run, others))).ln());
-    ratios.filter(|ratio| !ratio.is_nan()).collect()
+        .map(|&speed| [own, others].map(|side| at_speed(side, speed)))
+        .collect();
+    let size = |sides: &[Vec<Run>; 2]| sides[0].len().min(sides[1].len());
+    // A faster class is steadier, unless it is only the edge of a larger one.
+    let enough = least.max(classes.iter().map(size).max()? * 4 / 5);
+    classes.into_iter().find(|sides| size(sides) >= enough)
 }
 
-/// How far the lower and the upper bound lie from the median.
-fn reach(values: &[f64], risks: [f64; 2]) -> [f64; 2] {
-    let middle = median(values);
+/// A trimmed mean of logarithms. Unlike a median, it does not jump where runs fall in two groups.
+struct Mean {
+    value: f64,
+    variance: f64,
+    freedom: f64,
+}
+
+impl Mean {
+    /// With the variance of Yuen (1974), from the values with their ends drawn in.
+    fn of(runs: &[Run], of: fn(&Run) -> f64) -> Self {
+        let mut logs: Vec<_> = runs.iter().map(|run| of(run).ln()).collect();
+        logs.sort_by(f64::total_cmp);
+        let (count, cut) = (logs.len(), logs.len() / TRIMMED);
+        let kept = &logs[cut..count - cut];
+        let drawn_in: Vec<_> = (0..count)
+            .map(|at| logs[at.clamp(cut, count - cut - 1)])
+            .collect();
+        let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
+        let (centre, freedom) = (mean(&drawn_in), (kept.len() as f64 - 1.0).max(1.0));
+        let squares: f64 = drawn_in.iter().map(|log| (log - centre).powi(2)).sum();
+        Self {
+            value: mean(kept),
+            variance: squares / (kept.len() as f64 * freedom),
+            freedom,
+        }
+    }
+}
+
+/// The logarithm of how much slower the first side is, with its lower and upper bound. The bounds
+/// allow for anything from none to all of the change in the yardstick.
+fn difference(sides: &[Vec<Run>; 2], risks: [f64; 2]) -> [f64; 3] {
+    let [now, then] = sides.each_ref().map(|side| Mean::of(side, |run| run.cost));
+    let [speed_now, speed_then] = sides
+        .each_ref()
+        .map(|side| Mean::of(side, |run| run.yardstick).value);
+    let (middle, speed, variance) = (
+        now.value - then.value,
+        speed_now - speed_then,
+        now.variance + then.variance,
+    );
+    // Welch's degrees of freedom, of which there are none where nothing varies.
+    let freedom = variance.powi(2)
+        / (now.variance.powi(2) / now.freedom + then.variance.powi(2) / then.freedom);
+    let [below, above] = risks.map(|risk| match StudentsT::new(0.0, 1.0, freedom) {
+        Ok(spread) => spread.inverse_cdf(1.0 - risk) * variance.sqrt(),
+        Err(_) => 0.0,
+    });
     [
-        middle - median_bounds(values, risks[0])[0],
-        median_bounds(values, risks[1])[1] - middle,
+        middle,
+        middle - below - speed.max(0.0),
+        middle + above - speed.min(0.0),
     ]
 }
 
@@ -101,37 +166,32 @@ impl Slowdown {
             );
         }
         let risks = [FALSE_FAILURE_RISK / rows as f64, FALSE_PASS_RISK];
-        let (forth, back) = (matched(&own, &earlier), matched(&earlier, &own));
-        if exact || forth.len().min(back.len()) >= LEAST_RUNS {
-            // Each side's median is uncertain, and the two errors are independent.
-            let back: Vec<_> = back.iter().map(|ratio| -ratio).collect();
-            let (middle, [ours, theirs]) = (
-                median(&forth),
-                [&forth, &back].map(|side| reach(side, risks)),
-            );
-            return Self::from_logs(
-                middle,
-                [
-                    middle - ours[0].hypot(theirs[0]),
-                    middle + ours[1].hypot(theirs[1]),
-                ],
-                None,
-            );
+        let least = if exact { 1 } else { LEAST_RUNS };
+        let clean = [undisturbed(&own), undisturbed(&earlier)];
+        if clean.iter().any(|side| side.len() < least) {
+            let blind = |runs: Vec<Run>| {
+                runs.iter()
+                    .map(|&run| Run {
+                        yardstick: 1.0,
+                        ..run
+                    })
+                    .collect()
+            };
+            let [middle, lower, upper] = difference(&[own, earlier].map(blind), risks);
+            return Self::from_logs(middle, [lower.min(0.0), upper], Some(Doubt::Disturbed));
         }
-        let logs = |runs: &[Run], of: fn(&Run) -> f64, sign: f64| {
-            runs.iter()
-                .map(|run| sign * of(run).ln())
-                .collect::<Vec<_>>()
+        let [overall, lowest, highest] = difference(&clean, risks);
+        let Some(sides) = matched(&clean[0], &clean[1], least) else {
+            return Self::from_logs(overall, [lowest, highest], Some(Doubt::OtherSpeed));
         };
-        let change = |of| median(&logs(&own, of, 1.0)) - median(&logs(&earlier, of, 1.0));
-        let (middle, speed) = (change(|run| run.cost), change(|run| run.yardstick));
-        let [ours, theirs] = [(&own, 1.0), (&earlier, -1.0)]
-            .map(|(side, sign)| reach(&logs(side, |run| run.cost, sign), risks));
-        let bounds = [
-            middle - speed.max(0.0) - ours[0].hypot(theirs[0]),
-            middle - speed.min(0.0) + ours[1].hypot(theirs[1]),
-        ];
-        Self::from_logs(middle, bounds, Some(Doubt::OtherSpeed))
+        let [middle, lower, upper] = difference(&sides, risks);
+        // A few quick yardsticks in a slow spell may only have met its gaps.
+        let is_typical = 2 * sides[0].len() > clean[0].len();
+        Self::from_logs(
+            middle,
+            [if is_typical { lower } else { lower.min(lowest) }, upper],
+            None,
+        )
     }
 
     fn from_logs(median: f64, [lower, upper]: [f64; 2], doubt: Option<Doubt>) -> Self {
@@ -152,7 +212,14 @@ pub(crate) fn variation(baselines: &[&Overhead]) -> f64 {
             .enumerate()
             .filter(|(other, _)| *other != at);
         let others: Vec<_> = others.flat_map(|(_, baseline)| runs(baseline)).collect();
-        median(&matched(&runs(baselines[at]), &others)).exp_m1()
+        let sides = matched(
+            &undisturbed(&runs(baselines[at])),
+            &undisturbed(&others),
+            LEAST_RUNS,
+        );
+        sides.map_or(0.0, |sides| {
+            difference(&sides, [FALSE_PASS_RISK; 2])[0].exp_m1()
+        })
     };
     (0..baselines.len())
         .map(against_the_rest)

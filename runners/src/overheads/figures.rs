@@ -6,6 +6,7 @@ use tpbench_datasets::{GEOMETRIC_MEAN, Overhead, Row, Timing, Timings};
 use super::Trial;
 use super::benchmarks::{BUILT_IN_SUITE, Benchmark, SPLASH};
 use super::hear::Timed;
+use crate::job::Work;
 use crate::measure::Bench;
 use crate::{Error, Plan};
 
@@ -52,8 +53,8 @@ impl Bench<'_> {
             timings: Some(timings),
             yardstick_ticks: runs
                 .iter()
+                .filter(|_| trial.is_on("yardstick"))
                 .map(|timed| timed.yardstick_ticks)
-                .filter(|&ticks| ticks > 0)
                 .collect(),
             ..Overhead::default()
         };

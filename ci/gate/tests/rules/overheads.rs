@@ -32,7 +32,7 @@ fn a_regression_fails_and_noise_decides_nothing() {
         [80.0, 104.0, 110.0].map(|cost| against(ipc(cost, 0.02, 0))),
         [0, 0, 1]
     );
-    assert_eq!(against(ipc(100.0, 0.9, 0)), 3);
+    assert_eq!(code(POLICY, &ipc(100.0, 0.9, 0), &[ipc(100.0, 0.9, 0)]), 3);
     assert_eq!(code(POLICY, &ipc(100.0, 0.02, 0), &[]), 3);
     assert_eq!(
         code(
@@ -85,4 +85,11 @@ fn one_run_decides_only_where_it_is_exact() {
             expected
         );
     }
+}
+
+#[test]
+fn runs_that_lost_the_core_never_fail() {
+    let mut disturbed = ipc(200.0, 0.02, 0);
+    disturbed.overheads[0].yardstick_ticks.fill(0);
+    assert_eq!(code(POLICY, &disturbed, &[ipc(100.0, 0.02, 0)]), 3);
 }

@@ -8,7 +8,6 @@ use super::lines::{Body, Line, parts};
 use crate::job::Work;
 use crate::sabre::firmware::{self, Firmware};
 use crate::sabre::{SPARE_TURNS, Sabre, image::JOB_BYTES, prepare, survey_job};
-use crate::target_file::Port;
 use crate::{Choices, Error, Plan, Sources, TargetFile};
 
 /// At 115200 baud, with a start and a stop bit.
@@ -44,9 +43,9 @@ impl BootImage {
     /// The choices of the plan that `of` takes. The board is out of reach, so the model stands in
     /// for it in the survey.
     pub fn for_survey(file: &TargetFile, choices: &Choices) -> Result<Choices, Error> {
-        if matches!(file.port, Port::Linux) {
+        if !file.port.is_for_sabre() {
             return Err(Error::usage(
-                format!("{} runs on this machine, and has no boot image", file.name),
+                format!("{} is no Sabre target, and has no boot image", file.name),
                 "use --target ref-sabre or --target sel4-sabre",
             ));
         }
