@@ -37,4 +37,7 @@ tp_ticks arch_counter(void);
 extern const char arch_counter_name[];
 void arch_geometry(struct tp_geometry *geometry);
 
+/* On AArch64 and RISC-V: this core's own cycle counter, which may trap or stand still. */
+tp_ticks arch_cycles(void);
+
 #endif

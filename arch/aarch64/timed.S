@@ -1,0 +1,60 @@
+/* The timed sections of AArch64. */
+    .text
+
+.macro function name
+    .globl \name
+    .type \name, %function
+    .balign 64
+\name:
+.endm
+
+.macro counter name, register
+function \name
+    dsb nsh                 /* An isb alone need not wait for earlier loads. */
+    isb
+    mrs x0, \register
+    isb                     /* Stops later work starting before the counter is read. */
+    ret
+.endm
+
+counter arch_counter, cntvct_el0
+counter arch_cycles, pmccntr_el0
+
+function arch_chase
+    cbz x1, 2f
+1:  ldr x0, [x0]
+    subs x1, x1, #1
+    b.ne 1b
+2:  ret
+
+function arch_call
+    tst w1, #1              /* Generated branches read this flag, and nothing there changes it. */
+    br x0
+
+function arch_call_late
+    stp x29, x30, [sp, #-16]!
+    and w1, w1, #1
+.rept 64
+    mul w1, w1, w1          /* Zero and one are their own squares. */
+.endr
+    tst w1, #1
+    blr x0
+.rept 64
+    mul x0, x0, x0
+.endr
+    ldp x29, x30, [sp], #16
+    ret
+
+function arch_delay
+1:  mul w1, w1, w1          /* Its latency paces the loop, however wide the core. */
+    subs x0, x0, #1
+    b.cs 1b
+    ret
+
+    .arch_extension fp
+function arch_use_fpu
+    fmov d0, #1.0
+    fadd d0, d0, d0
+    ret
+
+    .section .note.GNU-stack, "", %progbits

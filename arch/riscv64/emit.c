@@ -1,0 +1,57 @@
+/* Encodings from the RISC-V Instruction Set Manual, volume 1. None is compressed. */
+#include "arch/arch.h"
+
+const char arch_counter_name[] = "rdtime";
+
+/* One fetch of 64 bits, and room for the longer form of a jump. */
+const size_t arch_branch_bytes = 8;
+
+#define JUMP 0x0000006fu
+#define JUMP_REACH_BYTES (1 << 20)
+#define ADD_UPPER_TO_PC_IN_T1 0x00000317u
+#define JUMP_BY_T1 0x00030067u
+#define BRANCH_IF_A1 0x00059063u
+#define RETURN 0x00008067u
+#define NOP 0x00000013u
+
+static uint8_t *emit(uint8_t *at, uint32_t instruction) {
+    *(uint32_t *)at = instruction;
+    return at + sizeof instruction;
+}
+
+/* Moves bits `high` down to `low` of an offset so that the lowest is at `place`. */
+static uint32_t field(ptrdiff_t offset, int high, int low, int place) {
+    return ((uint32_t)offset >> low & ((2u << (high - low)) - 1)) << place;
+}
+
+uint8_t *arch_emit_jump(uint8_t *at, const uint8_t *to) {
+    ptrdiff_t offset = to - at;
+    if (offset >= -JUMP_REACH_BYTES && offset < JUMP_REACH_BYTES)
+        return emit(at, JUMP | field(offset, 20, 20, 31) | field(offset, 10, 1, 21) |
+                            field(offset, 11, 11, 20) | field(offset, 19, 12, 12));
+    /* The lower part is signed, so the upper part is rounded. */
+    at = emit(at, ADD_UPPER_TO_PC_IN_T1 | field(offset + 0x800, 31, 12, 12));
+    return emit(at, JUMP_BY_T1 | field(offset, 11, 0, 20));
+}
+
+/* It reaches 4 KiB either way. */
+uint8_t *arch_emit_conditional(uint8_t *at, const uint8_t *to) {
+    ptrdiff_t offset = to - at;
+    return emit(at, BRANCH_IF_A1 | field(offset, 12, 12, 31) | field(offset, 10, 5, 25) |
+                        field(offset, 4, 1, 8) | field(offset, 11, 11, 7));
+}
+
+uint8_t *arch_emit_return(uint8_t *at) {
+    return emit(at, RETURN);
+}
+
+uint8_t *arch_emit_nops(uint8_t *at, const uint8_t *end) {
+    while (at < end)
+        at = emit(at, NOP);
+    return at;
+}
+
+/* No register describes the caches. */
+void arch_geometry(struct tp_geometry *geometry) {
+    (void)geometry;
+}

@@ -1,0 +1,59 @@
+/* The timed sections of RV64GC. */
+    .text
+
+.macro function name
+    .globl \name
+    .type \name, @function
+    .balign 64
+\name:
+.endm
+
+/* A fence counts the reading of a CSR as device input, so it orders that with loads. */
+.macro counter name, instruction
+function \name
+    fence
+    \instruction a0
+    fence
+    ret
+.endm
+
+counter arch_counter, rdtime
+counter arch_cycles, rdcycle
+
+function arch_chase
+    beqz a1, 2f
+1:  ld a0, (a0)
+    addi a1, a1, -1
+    bnez a1, 1b
+2:  ret
+
+/* Generated branches test a1. A jump through a0 leaves the return-address stack alone. */
+function arch_call
+    jr a0
+
+function arch_call_late
+    addi sp, sp, -16
+    sd ra, (sp)
+.rept 64
+    mul a1, a1, a1          /* Zero and one are their own squares. */
+.endr
+    jalr a0
+.rept 64
+    mul a0, a0, a0
+.endr
+    ld ra, (sp)
+    addi sp, sp, 16
+    ret
+
+function arch_delay
+    addi a0, a0, 1
+1:  addi a0, a0, -1
+    bnez a0, 1b
+    ret
+
+function arch_use_fpu
+    fcvt.d.w ft0, zero
+    fadd.d ft0, ft0, ft0
+    ret
+
+    .section .note.GNU-stack, "", @progbits
