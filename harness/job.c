@@ -4,6 +4,10 @@
 struct tp_job tp_job;
 static const char *job_text;
 
+const char *tp_job_text(void) {
+    return job_text;
+}
+
 /* What follows `prefix` in `text`, or NULL if it does not start so. */
 static const char *after(const char *text, const char *prefix) {
     while (*prefix)
@@ -60,9 +64,9 @@ static void read_size(const char *key, uint64_t *size) {
 
 static enum tp_role read_role(void) {
     static const char *const names[] = {
-        [TP_MEASURE] = "measure",   [TP_PLANTED] = "planted", [TP_SILENT] = "silent",
-        [TP_TIMER] = "timer",       [TP_SURVEY] = "survey",   [TP_TRACE] = "trace",
-        [TP_WORKLOAD] = "workload",
+        [TP_MEASURE] = "measure",   [TP_PLANTED] = "planted",         [TP_SILENT] = "silent",
+        [TP_TIMER] = "timer",       [TP_SURVEY] = "survey",           [TP_TRACE] = "trace",
+        [TP_WORKLOAD] = "workload", [TP_CONFORMANCE] = "conformance",
     };
     for (size_t role = 0; role < sizeof names / sizeof *names; role++)
         if (tp_param_is("role", names[role]))
@@ -83,7 +87,7 @@ void tp_load_job(const char *text, enum tp_domain domain) {
     tp_job.alone = tp_param("alone", 0);
     tp_job.timer_step_ticks = tp_param("timer_step_ticks", 1);
     tp_each_size(read_size);
-    if (tp_job.role != TP_SURVEY && tp_job.role != TP_WORKLOAD &&
+    if (tp_job.role != TP_SURVEY && tp_job.role != TP_WORKLOAD && tp_job.role != TP_CONFORMANCE &&
         (tp_job.symbols < 2 || !tp_job.batch))
         tp_fail("the job needs a batch size and at least two symbols");
 }

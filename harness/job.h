@@ -18,6 +18,8 @@ enum tp_role {
     TP_TRACE,
     /* No channel: time an overhead benchmark. */
     TP_WORKLOAD,
+    /* No channel: one part of the check of a port. */
+    TP_CONFORMANCE,
 };
 
 struct tp_job {
@@ -38,6 +40,9 @@ struct tp_job {
 };
 
 extern struct tp_job tp_job;
+
+/* The job as the port gave it. */
+const char *tp_job_text(void);
 
 /* Whether the job has this word for this key. */
 bool tp_param_is(const char *key, const char *word);

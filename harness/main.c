@@ -1,5 +1,6 @@
 /* Finds the job's channel, checks that this port can run it, and runs its batches. */
 #include "harness/channel.h"
+#include "harness/export.h"
 #include "harness/overhead.h"
 #include "harness/records.h"
 #include "harness/survey.h"
@@ -53,11 +54,14 @@ static void run_channel(const struct channel *channel) {
 }
 
 void tp_main(void) {
+    tp_check_export();
     port_geometry(&tp_job.geometry);
     if (tp_job.role == TP_WORKLOAD)
         tp_overhead();
     if (tp_job.role == TP_TRACE)
         tp_trace();
+    else if (tp_job.role == TP_CONFORMANCE)
+        tp_conformance();
     else if (tp_job.role != TP_SURVEY)
         run_channel(find_channel());
     else if (tp_job.domain == TP_PROBE)

@@ -3,7 +3,8 @@
  *
  * A port starts two domains that share no memory that depends on a symbol, and calls tp_main() in
  * each with the same job. It implements the core below, and those optional parts that
- * port_capabilities() claims.
+ * port_capabilities() claims. harness/defaults.c has weak defaults for the optional parts, and for
+ * port_watch() and port_report().
  */
 #ifndef TP_PORT_H
 #define TP_PORT_H
