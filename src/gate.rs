@@ -57,7 +57,10 @@ pub fn main(args: Args) -> Result<ExitCode, Failure> {
         Ok::<_, Failure>(results)
     };
     let baselines = args.baseline.iter().map(&mut load);
-    let baselines = baselines.collect::<Result<Vec<_>, _>>()?;
+    let named = baselines.collect::<Result<Vec<_>, _>>()?;
+    // A baseline that stood twice would pass for twice the evidence.
+    let firsts = (0..named.len()).filter(|&at| !named[..at].contains(&named[at]));
+    let baselines: Vec<_> = firsts.map(|at| named[at].clone()).collect();
     let run = load(&args.run)?;
     let decision = judge(&policy, &run, &baselines, Day::today());
 

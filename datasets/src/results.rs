@@ -74,8 +74,8 @@ pub struct Budget {
     pub scenario: String,
     pub max_bits: Option<f64>,
     pub max_bits_per_second: Option<f64>,
-    /// Whether it is held to a baseline too, and so needs its usual verdict as well.
-    pub against_baseline: bool,
+    /// It is held to a baseline, so a leak is measured until its interval is this narrow.
+    pub max_increase_bits: Option<f64>,
 }
 
 /// The value of `--on`.
@@ -231,6 +231,8 @@ pub struct Control {
     pub samples: u64,
     pub mi_bits: f64,
     pub mi_lower_bits: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mi_upper_bits: Option<f64>,
     pub samples_file: String,
     pub samples_sha256: String,
 }

@@ -37,6 +37,10 @@ pub(crate) fn weigh(estimate: &mut Estimate, study: &Study, rows: &[u16], option
         estimate.mi_upper_bits = estimate.mi_upper_bits.max(lags.upper_bits);
         estimate.closing_bits = estimate.closing_bits.max(lags.upper_bits);
     }
+    // A caller may hold this bound to a budget above the resolution.
+    if !leaks && lags.upper_bits > options.resolution_bits {
+        estimate.closing_bits = estimate.closing_bits.max(lags.upper_bits);
+    }
     if let Some(lag) = lags.found {
         estimate.p_value = estimate.p_value.min(lag.p_value);
         estimate.lag = Some(lag);

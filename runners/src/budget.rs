@@ -8,7 +8,7 @@ use crate::Plan;
 /// A budget in bits per sample, at one job's rate of sampling.
 pub(crate) struct Limit {
     pub bits: f64,
-    needs_verdict: bool,
+    widest_bits: Option<f64>,
 }
 
 impl Plan {
@@ -38,7 +38,7 @@ impl Limit {
                 .into_iter()
                 .chain(by_rate)
                 .fold(f64::INFINITY, f64::min),
-            needs_verdict: budget.against_baseline,
+            widest_bits: budget.max_increase_bits,
         }
     }
 
@@ -52,7 +52,12 @@ impl Limit {
     }
 
     pub fn is_decided(&self, estimate: &Estimate) -> bool {
-        let may_stop = !self.needs_verdict || estimate.verdict != Verdict::Inconclusive;
+        let may_stop = self
+            .widest_bits
+            .is_none_or(|widest| match estimate.verdict {
+                Verdict::Leak => estimate.mi_upper_bits - estimate.mi_lower_bits <= widest,
+                verdict => verdict == Verdict::Closed,
+            });
         self.is_exceeded(estimate) || may_stop && self.is_met(estimate)
     }
 }

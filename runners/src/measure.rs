@@ -46,7 +46,9 @@ impl Plan {
         }
         // A neighbour on shared hardware can wipe the sender's trace for the length of one job.
         let seems_safe = measured.verdict == Verdict::Closed
-            || limit.is_some_and(|limit| measured.mi_upper_bits <= limit.bits);
+            || limit.is_some_and(|limit| {
+                limit.bits.is_finite() && measured.mi_upper_bits <= limit.bits
+            });
         if seems_safe && timing == Timing::Hardware {
             controls.push((ControlKind::Repeat, here.clone()));
         }
@@ -141,7 +143,7 @@ impl Bench<'_> {
             ControlKind::Repeat => {
                 control.verdict == Verdict::Closed
                     || control.samples >= measured.samples
-                    || control.verdict == Verdict::Leak && measured.verdict != Verdict::Leak
+                    || control.verdict == Verdict::Leak && self.plan.limit(place, 1.0).is_none()
             }
         };
         let (haul, estimate) = self.sample(&job, shown)?.unwrap_or_else(|reason| {
@@ -167,6 +169,7 @@ impl Bench<'_> {
             samples: estimate.samples,
             mi_bits: estimate.mi_bits,
             mi_lower_bits: estimate.mi_lower_bits,
+            mi_upper_bits: Some(estimate.mi_upper_bits),
             samples_file: stored.file,
             samples_sha256: stored.sha256,
         };

@@ -16,7 +16,9 @@ fn plan_of(results: &Results) -> Settings {
     let mut settings = results.settings.clone();
     (settings.shard, settings.kernel) = (None, None);
     settings.target.clear();
-    settings.target_file.clear();
+    let mut file: toml::Table = settings.target_file.parse().unwrap_or_default();
+    file.retain(|key, _| !["about", "board", "device", "stall_seconds"].contains(&key));
+    settings.target_file = file.to_string();
     settings
         .overheads
         .programs

@@ -57,7 +57,7 @@ fn a_bad_file_is_refused_before_any_hook_runs() {
             "`hardware`, `model` or `untimed`",
         ),
         (with("extends", "extends = 'sabre'"), "ref-sabre"),
-        (with("extends", "extends = 'linux'"), "takes no [board]"),
+        (with("extends", "extends = 'linux'"), "take a [board]"),
     ] {
         let said = lab.run("--channel l1d", 2);
         assert!(said.contains(words), "no {words:?} in {said}");

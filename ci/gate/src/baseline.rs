@@ -20,6 +20,14 @@ fn difference(run: &Results, baseline: &Results) -> Option<&'static str> {
     };
     let both_timed = !now.rows.is_empty() && !then.rows.is_empty();
     let differences = [
+        (
+            "release of tpbench",
+            run.tool_version != baseline.tool_version,
+        ),
+        (
+            "--resolution",
+            run.settings.resolution_bits != baseline.settings.resolution_bits,
+        ),
         ("--full-size", both_timed && now.full_size != then.full_size),
         ("--programs", both_timed && programs(now) != programs(then)),
     ];

@@ -12,6 +12,9 @@ const MOST_SAMPLES: f64 = 1e8;
 /// One baseline shows nothing of how runs vary, and two show little.
 const ENOUGH_BASELINES: usize = 3;
 
+/// How far a baseline's upper bound may lie above twice its estimate.
+const WIDEST_BASELINE_BITS: f64 = 0.1;
+
 type Kind = (&'static str, fn(&ChannelRule) -> Option<f64>);
 const KINDS: [Kind; 3] = [
     ("max_bits", |rule| rule.max_bits),
@@ -98,6 +101,13 @@ fn judge_result(
                 {
                     warnings.push(format!("{}: a leak's size varies from run to run, so give {ENOUGH_BASELINES} or more baselines", subject.name));
                 }
+                if leaks
+                    && earlier
+                        .iter()
+                        .any(|result| result.estimate.verdict == Verdict::Closed)
+                {
+                    warnings.push(format!("{}: it is closed in one baseline and leaks in another, which sets the limit", subject.name));
+                }
                 let most_bits = ceiling_bits(&earlier) + limit;
                 hold_to(
                     subject,
@@ -136,10 +146,12 @@ fn judge_result(
 
 /// An open interval would let anything through.
 fn is_settled(result: &ChannelResult) -> bool {
-    result.estimate.verdict != Verdict::Inconclusive
+    let estimate = &result.estimate;
+    let is_narrow = estimate.mi_upper_bits <= 2.0 * estimate.mi_bits + WIDEST_BASELINE_BITS;
+    estimate.verdict != Verdict::Inconclusive && is_narrow && doubt(result).is_none()
 }
 
-/// The highest bound of the baselines, and as much again as they differ.
+/// The highest bound of the baselines, and more as they differ.
 fn ceiling_bits(baselines: &[&ChannelResult]) -> f64 {
     let highest = |of: fn(&Estimate) -> f64| {
         baselines
@@ -152,7 +164,9 @@ fn ceiling_bits(baselines: &[&ChannelResult]) -> f64 {
         Verdict::Closed => estimate.resolution_bits,
         _ => estimate.mi_upper_bits,
     });
-    bound + highest(|estimate| estimate.mi_bits) + highest(|estimate| -estimate.mi_bits)
+    let range = highest(|estimate| estimate.mi_bits) + highest(|estimate| -estimate.mi_bits);
+    // Uncapped, one bad baseline would double the limit.
+    bound + range.min(bound / 4.0)
 }
 
 fn undefended<'a>(run: &'a Results, result: &ChannelResult) -> Option<&'a ChannelResult> {
@@ -200,6 +214,9 @@ pub(crate) fn doubt(result: &ChannelResult) -> Option<String> {
         .iter()
         .find(|control| !control.passed && control.kind != ControlKind::Repeat);
     match (&result.doubts, failed) {
+        _ if result.estimate.lag.is_some() => {
+            Some("the leak shows in another sample than its own".to_owned())
+        }
         (Some(doubts), _) if !doubts.is_empty() => Some(doubts[0].message.clone()),
         (_, Some(control)) => Some(format!("its {} control failed", control.kind)),
         _ if planted_bits(result).is_none() => Some("it has no planted control".to_owned()),
@@ -228,8 +245,11 @@ fn hold_to(subject: &Subject, result: &ChannelResult, figure: Figure, limit_name
     } else {
         result.samples_per_second
     };
-    let repeated_higher = (result.controls.iter()).any(|control| {
-        control.kind == ControlKind::Repeat && control.mi_lower_bits * scale > limit
+    let repeated_higher = result.controls.iter().any(|control| {
+        let within = control
+            .mi_upper_bits
+            .is_some_and(|upper| upper * scale <= limit);
+        control.kind == ControlKind::Repeat && control.verdict == Verdict::Leak && !within
     });
 
     let mut check = if result.estimate.verdict == Verdict::Leak && lower > limit {
@@ -244,7 +264,7 @@ fn hold_to(subject: &Subject, result: &ChannelResult, figure: Figure, limit_name
         )
     } else if repeated_higher {
         subject.undecided(
-            format!("a second measurement leaked beyond {limit_text}"),
+            format!("a second measurement leaked, perhaps beyond {limit_text}"),
             "measure again on an idle machine",
         )
     } else if upper <= limit && lower <= upper && scale > 0.0 {

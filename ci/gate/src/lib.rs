@@ -44,6 +44,10 @@ pub fn judge(policy: &Policy, run: &Results, baselines: &[Results], today: Day) 
         today,
     };
     let mut findings = Findings::default();
+    if baselines.contains(run) {
+        let warning = "the run is one of its own baselines, so it cannot be worse than them all";
+        findings.warnings.push(warning.to_owned());
+    }
     // Figures from a source that may not pass may not fail either.
     match refused_timing(policy, run) {
         Some(check) => findings.checks.push(check),

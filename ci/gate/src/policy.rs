@@ -40,7 +40,7 @@ pub struct Policy {
     pub waivers: Vec<Waiver>,
 }
 
-/// For each kind of limit, the most specific rule that has one counts.
+/// For each kind of limit, a rule overrides those that it narrows. Of the rest, the strictest counts.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ChannelRule {
@@ -141,28 +141,17 @@ impl Policy {
         Ok(policy)
     }
 
-    /// The limit of one kind on a cell. Naming the channel outranks naming the scenario, and of
-    /// equal rules the strictest counts.
+    /// The limit of one kind on a cell.
     pub(crate) fn limit(&self, cell: &Cell, kind: fn(&ChannelRule) -> Option<f64>) -> Option<f64> {
         let rules = self.channels.iter().filter(|rule| rule.covers(cell));
-        let ranked =
-            rules.filter_map(|rule| Some(([rule.name == ANY, rule.scenario == ANY], kind(rule)?)));
-        ranked
-            .min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
-            .map(|(_, limit)| limit)
+        let limits = rules.filter_map(|rule| Some(([&rule.name, &rule.scenario], kind(rule)?)));
+        governing(limits.collect(), |&limit| limit)
     }
 
-    /// As `limit`, for a row.
     pub(crate) fn overhead_rule(&self, row: &Row) -> Option<&OverheadRule> {
-        let rank = |rule: &OverheadRule| {
-            [&rule.benchmark, &rule.variant, &rule.scenario].map(|name| name == ANY)
-        };
         let rules = self.overheads.iter().filter(|rule| rule.covers(row));
-        rules.min_by(|a, b| {
-            rank(a)
-                .cmp(&rank(b))
-                .then(a.max_regression.total_cmp(&b.max_regression))
-        })
+        let rules = rules.map(|rule| ([&rule.benchmark, &rule.variant, &rule.scenario], rule));
+        governing(rules.collect(), |rule| rule.max_regression)
     }
 
     /// What a run needs to know to stop this cell once it is decided.
@@ -172,12 +161,12 @@ impl Policy {
             scenario: cell.scenario.clone(),
             max_bits: self.limit(cell, |rule| rule.max_bits),
             max_bits_per_second: self.limit(cell, |rule| rule.max_bits_per_second),
-            against_baseline: self.limit(cell, |rule| rule.max_increase_bits).is_some(),
+            max_increase_bits: self.limit(cell, |rule| rule.max_increase_bits),
         };
-        budget
-            .max_bits
-            .or(budget.max_bits_per_second)
-            .map(|_| budget)
+        self.channels
+            .iter()
+            .any(|rule| rule.covers(cell))
+            .then_some(budget)
     }
 
     fn check(&self) -> Result<(), String> {
@@ -232,6 +221,24 @@ impl Policy {
         }
         Ok(())
     }
+}
+
+/// Of rules that all cover one result, the strictest of those that no other narrows.
+fn governing<T: Copy, const N: usize>(
+    rules: Vec<([&String; N], T)>,
+    limit: fn(&T) -> f64,
+) -> Option<T> {
+    let is_narrowed = |own: &[&String; N]| {
+        let mut others = rules
+            .iter()
+            .map(|(names, _)| names)
+            .filter(|names| *names != own);
+        others.any(|names| own.iter().zip(names).all(|(own, other)| fits(own, other)))
+    };
+    let standing = rules.iter().filter(|(names, _)| !is_narrowed(names));
+    standing
+        .map(|&(_, rule)| rule)
+        .min_by(|a, b| limit(a).total_cmp(&limit(b)))
 }
 
 fn sound(key: &str, limit: f64) -> Result<(), String> {

@@ -153,6 +153,9 @@ pub(super) fn overhead(own: (&Results, &Overhead), first: (&Results, &Overhead))
         let each = overhead.yardstick_ticks.iter().map(|&ticks| ticks as f64);
         median(&each.collect::<Vec<_>>())
     });
+    if ticks == 0.0 || their_ticks == 0.0 {
+        return Against::Apart("other programs took the core".to_owned());
+    }
     if is_far(ticks, their_ticks) {
         let percent = (ticks.max(their_ticks) / ticks.min(their_ticks) - 1.0) * 100.0;
         let way = if ticks > their_ticks {

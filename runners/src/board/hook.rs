@@ -23,7 +23,7 @@ const OUTPUT_BYTES: u64 = 4096;
 
 /// What every command is told.
 #[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub image: &'a Path,
     pub env: &'a BTreeMap<String, String>,
 }

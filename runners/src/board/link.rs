@@ -30,7 +30,7 @@ struct Shared {
     closing: AtomicBool,
 }
 
-pub(super) struct Link {
+pub(crate) struct Link {
     shared: Arc<Shared>,
     heard: Receiver<Vec<u8>>,
     reader: Option<JoinHandle<io::Result<()>>>,

@@ -21,12 +21,12 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use crate::{Console, Error};
-use hook::Context;
-use link::Link;
+pub(crate) use hook::Context;
+pub(crate) use link::Link;
 pub(crate) use retry::{Attempt, persist, persist_with, retried};
 use session::Session;
 use settings::IMAGE_ROOM_BYTES;
-pub(crate) use settings::Settings;
+pub(crate) use settings::{Hook, Line, Settings};
 use signals::Deferral;
 use uboot::Loader;
 

@@ -40,7 +40,7 @@ pub(crate) struct Settings {
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Hook {
+pub(crate) struct Hook {
     pub run: Vec<String>,
     #[serde(default = "number::<60>")]
     pub timeout_seconds: u32,
@@ -49,7 +49,7 @@ pub(super) struct Hook {
 /// Where the console is.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "lowercase")]
-pub(super) enum Line {
+pub(crate) enum Line {
     Serial {
         device: PathBuf,
         #[serde(default = "number::<115_200>")]

@@ -41,7 +41,8 @@ fn nothing_passes_by_default() {
         |run| run.channels[0].doubts = None,
         |run| {
             let mut repeat = run.channels[0].controls[0].clone();
-            repeat.kind = ControlKind::Repeat;
+            (repeat.kind, repeat.verdict, repeat.mi_lower_bits) =
+                (ControlKind::Repeat, Verdict::Leak, 0.001);
             run.channels[0].controls.push(repeat);
         },
         |run| {
@@ -82,7 +83,7 @@ fn nothing_passes_by_default() {
 
 #[test]
 fn a_named_channel_outranks_the_star_and_advice_never_fails() {
-    let named = "[[channel]]\nname = 'l2'\nmax_bits = 1.5\n";
+    let named = "[[channel]]\nname = 'l2'\nscenario = 'protected'\nmax_bits = 1.5\n";
     let both = |l1d| {
         run(vec![
             result("l1d", "protected", l1d),
@@ -92,6 +93,12 @@ fn a_named_channel_outranks_the_star_and_advice_never_fails() {
     assert_eq!(
         [CLOSED, OPEN].map(|bits| code(&format!("{BUDGET}{named}"), &both(bits), &[])),
         [0, 1]
+    );
+    let everywhere = named.replace("scenario = 'protected'", "");
+    assert_eq!(
+        code(&format!("{BUDGET}{everywhere}"), &both(CLOSED), &[]),
+        1,
+        "neither narrows the other"
     );
     let advice = decide(&format!("advisory = true\n{BUDGET}"), &both(OPEN), &[]);
     assert_eq!((advice.outcome, advice.exit_code()), (Outcome::Failed, 0));
@@ -159,9 +166,15 @@ fn leakage_is_held_to_the_baselines_and_how_they_vary() {
         3,
         "it shows nothing"
     );
+    assert_eq!(code(&policy, &l1d(OPEN), &[l1d([0.01, 0.02, 3.0])]), 3);
+    assert_eq!(
+        code(&policy, &l1d([1.6, 1.7, 1.8]), &[l1d(CLOSED), l1d(OPEN)]),
+        1
+    );
 
     assert_eq!(code(&policy, &l1d(CLOSED), &[]), 3);
-    let changes: [(fn(&mut Results), u8); 5] = [
+    let changes: [(fn(&mut Results), u8); 6] = [
+        (|run| run.settings.resolution_bits = 0.5, 3),
         (|run| run.target.kernel.version = "0.9".into(), 0),
         (|run| run.target.platform.cpu = "B".into(), 3),
         (|run| run.target.timing = Timing::Model, 3),

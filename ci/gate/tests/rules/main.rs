@@ -18,6 +18,7 @@ fn result(channel: &str, scenario: &str, [lower, value, upper]: [f64; 3]) -> Cha
         samples: 500,
         mi_bits,
         mi_lower_bits: mi_bits * 0.9,
+        mi_upper_bits: Some(mi_bits * 1.1),
         samples_file: String::new(),
         samples_sha256: String::new(),
     };
