@@ -55,8 +55,11 @@ static _Noreturn void accompany(const struct tp_workload *workload, struct tp_sl
     port_rendezvous();
     if (workload->is_switch) {
         /* The first turn began in the rendezvous. */
-        for (uint32_t turn = 0; turn < turns - 1; turn++)
-            log[turn].value = port_end_turn().resumed;
+        for (uint32_t turn = 0; turn < turns - 1; turn++) {
+            struct tp_switch away = port_end_turn();
+            log[turn] =
+                (struct tp_slot){.start = away.left, .end = away.left, .value = away.resumed};
+        }
         tp_print_slots(log, 0, turns - 1);
         tp_print_done();
         port_rendezvous();
@@ -82,8 +85,11 @@ void tp_overhead(void) {
     tp_ticks cost = workload->is_difference ? 0 : timer_cost(workload);
     if (port_rendezvous()) {
         tp_yardstick_begin();
-        for (uint32_t turn = 0; turn < turns; turn++)
+        for (uint32_t turn = 0; turn < turns; turn++) {
             log[turn].value = workload->time();
+            if (workload->is_switch)
+                log[turn].start = log[turn].end = port_now();
+        }
         tp_ticks yardstick = tp_yardstick_end();
         tp_print_slots(log + warm_up, 0, tp_job.samples);
         tp_fact("timer_ticks", cost);

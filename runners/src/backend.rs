@@ -2,6 +2,7 @@
 
 use tpbench_datasets::Target;
 
+use crate::guests::{self, Guests};
 use crate::linux::{self, Linux};
 use crate::sabre::{self, Sabre};
 use crate::target_file::Port;
@@ -56,6 +57,11 @@ pub trait Console {
     /// Lets the job take its next batch, on a target that waits to be told.
     fn proceed(&mut self) {}
 
+    /// By how much the two domains' clocks may differ. Work that lies closer than this is not paired.
+    fn guard_ticks(&self) -> u64 {
+        0
+    }
+
     /// Waits for more output.
     fn listen(&mut self) -> Result<Heard, Error>;
 }
@@ -71,6 +77,7 @@ pub enum Heard {
 pub fn open_target(plan: &Plan, sources: &Sources) -> Result<Box<dyn Backend>, Error> {
     match plan.file.port {
         Port::Linux => Ok(Box::new(Linux::open(&plan.file, sources)?)),
+        Port::Guests => Ok(Box::new(Guests::open(&plan.file, sources)?)),
         Port::Ref | Port::Sel4 => Ok(Box::new(Sabre::open(plan, sources)?)),
     }
 }
@@ -79,6 +86,7 @@ pub fn open_target(plan: &Plan, sources: &Sources) -> Result<Box<dyn Backend>, E
 pub fn check_target(plan: &Plan, sources: &Sources) -> Result<Vec<Check>, Error> {
     match plan.file.port {
         Port::Linux => linux::check(&plan.file, sources),
+        Port::Guests => guests::check(plan, sources),
         Port::Ref | Port::Sel4 => sabre::check(plan, sources),
     }
 }

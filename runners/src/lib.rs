@@ -13,6 +13,7 @@ mod compiler;
 mod doctor;
 mod error;
 mod extends;
+mod guests;
 mod job;
 mod judge;
 mod linux;

@@ -76,7 +76,19 @@ impl<'a> Sampler<'a> {
         self.await_batch()?;
 
         let [probe, sender] = self.log.take_slots(first + size + ANCHORS);
-        let mut pairs = pair(&probe, &sender, first + 1..first + 1 + size, &self.schedule);
+        let guard = self.console.guard_ticks();
+        let widened = sender.iter().map(|slot| Slot {
+            start: slot.start.saturating_sub(guard),
+            end: slot.end.saturating_add(guard),
+            ..*slot
+        });
+        let widened: Vec<_> = widened.collect();
+        let mut pairs = pair(
+            &probe,
+            &widened,
+            first + 1..first + 1 + size,
+            &self.schedule,
+        );
         pairs.retain(|pair| pair.symbol < self.job.channel.symbols.into());
         pairs.truncate(size as usize);
         let haul = &mut self.haul;

@@ -42,6 +42,7 @@ pub struct TargetFile {
     pub(crate) runs: u64,
     #[serde(default, rename = "benchmark")]
     pub(crate) benchmarks: Vec<Entry>,
+    pub(crate) guests: Option<crate::guests::Settings>,
     pub(crate) board: Option<board::Settings>,
     /// Only in a file that has not yet been laid over the one that it names.
     extends: Option<String>,
@@ -67,6 +68,8 @@ pub(crate) enum Port {
     Ref,
     /// The user's seL4 on the Sabre.
     Sel4,
+    /// Two bare-metal images under a hypervisor.
+    Guests,
 }
 
 impl Port {
@@ -96,6 +99,7 @@ impl Port {
         ];
         let own = match self {
             Self::Linux => crate::linux::PARAMS,
+            Self::Guests => &[],
             Self::Ref => crate::sabre::reference::PARAMS,
             Self::Sel4 => crate::sabre::sel4::PARAMS,
         };
@@ -262,6 +266,11 @@ impl TargetFile {
                 return Err("on the Sabre, `timing` belongs under [board]".to_owned());
             }
             (Some(board), _) => board.check()?,
+            (None, _) => {}
+        }
+        match (&self.guests, self.port) {
+            (Some(guests), Port::Guests) => guests.check().and(self.port.check_params(&guests.params))?,
+            (Some(_), _) => return Err("only the guests port takes [guests]".to_owned()),
             (None, _) => {}
         }
         within("samples", Some(self.samples), MAX_SAMPLES)?;

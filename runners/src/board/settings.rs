@@ -117,18 +117,9 @@ impl Settings {
             ("power", &self.power),
             ("release", &self.release),
         ] {
-            let Some(hook) = hook else { continue };
-            check_arguments(name, &hook.run)?;
-            check_timeout(hook.timeout_seconds)?;
+            hook.iter().try_for_each(|hook| hook.check(name))?;
         }
-        match &self.console {
-            Line::Serial { baud, .. } => within("baud", Some((*baud).into()), 12_000_000)?,
-            Line::Tcp(address) | Line::Telnet(address) => match address.rsplit_once(':') {
-                Some((host, port)) if !host.is_empty() && port.parse::<u16>().is_ok() => {}
-                _ => return Err(format!("the console {address:?} is not HOST:PORT")),
-            },
-            Line::Command(arguments) => check_arguments("command", arguments)?,
-        }
+        self.console.check()?;
         match &self.uboot {
             Some(uboot) if uboot.tftp.is_some() && self.upload.is_none() => {
                 Err("`tftp` needs an `upload` hook that puts the image on the server".to_owned())
@@ -137,6 +128,27 @@ impl Settings {
             None if self.power.is_some() || matches!(self.console, Line::Command(_)) => Ok(()),
             None => Err("nothing starts the image: add [board.uboot] or a `power` hook".to_owned()),
         }
+    }
+}
+
+impl Hook {
+    pub fn check(&self, name: &str) -> Result<(), String> {
+        check_arguments(name, &self.run)?;
+        check_timeout(self.timeout_seconds)
+    }
+}
+
+impl Line {
+    pub fn check(&self) -> Result<(), String> {
+        match self {
+            Line::Serial { baud, .. } => within("baud", Some((*baud).into()), 12_000_000)?,
+            Line::Tcp(address) | Line::Telnet(address) => match address.rsplit_once(':') {
+                Some((host, port)) if !host.is_empty() && port.parse::<u16>().is_ok() => {}
+                _ => return Err(format!("the console {address:?} is not HOST:PORT")),
+            },
+            Line::Command(arguments) => check_arguments("command", arguments)?,
+        }
+        Ok(())
     }
 }
 

@@ -33,6 +33,13 @@ pub(super) fn hear(
 ) -> Result<Ending, Error> {
     let mut log = Log::new(trial.tag());
     let is_switch = trial.workload == "switch";
+    let guard_ticks = console.guard_ticks();
+    // Guests that keep step by the clock may each have met other switches at either end.
+    let least = if guard_ticks > 0 {
+        trial.timings.div_ceil(2)
+    } else {
+        trial.timings
+    };
     console.proceed();
     while !(if is_switch {
         log.has_batches(1)
@@ -60,6 +67,7 @@ pub(super) fn hear(
         ));
     };
     let ticks = match is_switch {
+        true if guard_ticks > 0 => round_trips(&probe, &sender, guard_ticks),
         true => switches(&probe, &sender),
         // A difference of two timings may be negative.
         false => probe.iter().map(|slot| slot.value as i64 as f64).collect(),
@@ -71,7 +79,7 @@ pub(super) fn hear(
     };
     Ok(if stood_still {
         Ending::Failed("the counter did not advance".to_owned())
-    } else if ticks.len() as u64 != trial.timings {
+    } else if !(least..=trial.timings).contains(&(ticks.len() as u64)) {
         Ending::Failed(
             "the domains did not take turns; raise its `slice_us` in the target file".to_owned(),
         )
@@ -101,4 +109,20 @@ fn switches(probe: &[Slot], sender: &[Slot]) -> Vec<f64> {
         (resumed < next).then(|| resumed.saturating_sub(slot.value) as f64)
     };
     probe.iter().zip(next_left).filter_map(switch).collect()
+}
+
+/// Where the clocks agree only within `guard_ticks`: half of what the probe's absence lasted beyond
+/// the sender's turn within it. Any offset between the clocks cancels.
+fn round_trips(probe: &[Slot], sender: &[Slot], guard_ticks: u64) -> Vec<f64> {
+    let half_trip = |away: &Slot| {
+        let first =
+            sender.partition_point(|turn| turn.value.saturating_add(guard_ticks) <= away.value);
+        let (resumed, left) = (sender.get(first)?.value, sender.get(first + 1)?.start);
+        let beyond = away
+            .start
+            .checked_sub(away.value)?
+            .checked_sub(left.checked_sub(resumed)?)?;
+        (left <= away.start.saturating_add(guard_ticks)).then_some(beyond as f64 / 2.0)
+    };
+    probe.iter().filter_map(half_trip).collect()
 }

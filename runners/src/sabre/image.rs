@@ -10,7 +10,7 @@ use crate::compiler::{Compiler, named_in};
 /// What stands in the room for the plan until one is written there.
 const PLAN_MARK: &[u8] = b"tpbench: no plan has been written here";
 /// Room for one job.
-pub(super) const JOB_BYTES: usize = 2048;
+pub(crate) const JOB_BYTES: usize = 2048;
 
 const FLAGS: [&str; 10] = [
     "-mcpu=cortex-a9",
@@ -28,7 +28,7 @@ const FLAGS: [&str; 10] = [
 
 const FLOATING: &[&str] = &["-mfloat-abi=softfp", "-mfpu=vfpv3"];
 
-pub(super) struct Image {
+pub(crate) struct Image {
     bytes: Vec<u8>,
     plan_at: usize,
     plan_bytes: usize,

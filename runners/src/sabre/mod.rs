@@ -2,7 +2,7 @@
 
 mod firmware;
 mod hosted;
-mod image;
+pub(crate) mod image;
 mod launcher;
 mod limits;
 mod model;

@@ -1,0 +1,236 @@
+//! Starts a pair of guests by the target file's commands, and reads their consoles line by line.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use super::clocks::{Reading, Readings};
+use super::settings::Settings;
+use crate::Error;
+use crate::board::{Context, Hook, Line, Link};
+
+const MARK: &str = "@tpc ";
+const MOST_LINE_BYTES: usize = 1 << 16;
+/// A guest may be descheduled when a question comes, so the host asks until one is answered quickly.
+const MOST_QUESTIONS: usize = 200;
+const ANSWER_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Why the guests are of no more use.
+pub(super) type Fault = String;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum State {
+    Busy,
+    /// It waits for the host.
+    Ready,
+    Ended,
+}
+
+struct Console {
+    link: Link,
+    unfinished: Vec<u8>,
+    state: State,
+    reading: Option<u64>,
+}
+
+/// Dropping it ends the guests.
+pub(super) struct Pair {
+    consoles: Vec<Console>,
+    /// Whole lines that nobody has taken yet.
+    pub printed: Vec<u8>,
+    began: Instant,
+    stop: Option<Hook>,
+    folder: TempDir,
+}
+
+/// Each `{name}` is replaced once, so that a value which holds braces stays as it is.
+fn filled(arguments: &[String], values: &BTreeMap<&str, String>) -> Vec<String> {
+    let fill = |argument: &String| {
+        let mut pieces = argument.split('{');
+        let first = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(first, |text, piece| {
+            let known = piece
+                .split_once('}')
+                .and_then(|(name, rest)| Some((values.get(name)?, rest)));
+            known.map_or_else(
+                || format!("{text}{{{piece}"),
+                |(value, rest)| format!("{text}{value}{rest}"),
+            )
+        })
+    };
+    arguments.iter().map(fill).collect()
+}
+
+impl Pair {
+    /// `images` are the probe's and the sender's, each as an ELF file and flat.
+    pub fn launch(
+        settings: &Settings,
+        images: [[Vec<u8>; 2]; 2],
+        mut values: BTreeMap<&str, String>,
+    ) -> Result<Self, Error> {
+        let folder = TempDir::with_prefix("tpbench-").map_err(Error::no_room)?;
+        let names = [
+            ("probe", "probe.elf"),
+            ("probe_binary", "probe.bin"),
+            ("sender", "sender.elf"),
+            ("sender_binary", "sender.bin"),
+        ];
+        for ((key, name), bytes) in names.into_iter().zip(images.as_flattened()) {
+            let path = folder.path().join(name);
+            fs::write(&path, bytes).map_err(Error::no_room)?;
+            values.insert(key, path.display().to_string());
+        }
+        let hook = |hook: &Option<Hook>| {
+            hook.as_ref().map(|hook| Hook {
+                run: filled(&hook.run, &values),
+                ..hook.clone()
+            })
+        };
+        let mut pair = Self {
+            consoles: Vec::new(),
+            printed: Vec::new(),
+            began: Instant::now(),
+            stop: hook(&settings.stop),
+            folder,
+        };
+        let lines = [&settings.probe.console, &settings.sender.console];
+        let lines = lines.into_iter().flatten().map(|line| match line {
+            Line::Command(arguments) => Line::Command(filled(arguments, &values)),
+            other => other.clone(),
+        });
+        let started = pair.start(lines, hook(&settings.start));
+        started.map_err(|fault| Error::target(fault, "check the commands under [guests] (docs/guests.md); the built-in target needs qemu-system-x86_64 and taskset"))?;
+        Ok(pair)
+    }
+
+    /// The consoles open first, so that nothing is lost.
+    fn start(
+        &mut self,
+        lines: impl Iterator<Item = Line>,
+        hook: Option<Hook>,
+    ) -> Result<(), Fault> {
+        let (image, env) = (self.folder.path().join("probe.elf"), BTreeMap::new());
+        let context = Context {
+            image: &image,
+            env: &env,
+        };
+        for line in lines {
+            self.consoles.push(Console {
+                link: Link::open(&line, context)?,
+                unfinished: Vec::new(),
+                state: State::Busy,
+                reading: None,
+            });
+        }
+        context.run("start", hook.as_ref(), || Ok(()))
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.began.elapsed().as_secs_f64()
+    }
+
+    pub fn all(&self, state: State) -> bool {
+        self.consoles.iter().all(|console| console.state == state)
+    }
+
+    pub fn any(&self, state: State) -> bool {
+        self.consoles.iter().any(|console| console.state == state)
+    }
+
+    /// Waits a moment for each console.
+    pub fn listen(&mut self) -> Result<(), Fault> {
+        (0..self.consoles.len()).try_for_each(|guest| self.listen_to(guest).map(drop))
+    }
+
+    /// Returns whether a line of ours began.
+    fn listen_to(&mut self, guest: usize) -> Result<bool, Fault> {
+        let console = &mut self.consoles[guest];
+        let bytes = console
+            .link
+            .read()
+            .inspect_err(|_| self.printed.append(&mut console.unfinished))?;
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            console.unfinished.extend(piece);
+            if !piece.ends_with(b"\n") && console.unfinished.len() < MOST_LINE_BYTES {
+                continue;
+            }
+            let line = std::mem::take(&mut console.unfinished);
+            match String::from_utf8_lossy(&line)
+                .split_once(MARK)
+                .map(|(_, rest)| rest.trim_end())
+            {
+                Some("r") => console.state = State::Ready,
+                Some("x") => console.state = State::Ended,
+                Some(text) => console.reading = reading_in(text),
+                None => self.printed.extend(line),
+            }
+        }
+        Ok(bytes.contains(&b'@'))
+    }
+
+    /// The guest latches its counter before it prints, so the first character ends the span.
+    fn ask(&mut self, guest: usize) -> Result<Reading, Fault> {
+        self.consoles[guest].reading = None;
+        let (asked, mut answered) = (self.seconds(), None);
+        self.consoles[guest].link.write(b"?")?;
+        while self.seconds() - asked < ANSWER_PATIENCE.as_secs_f64() {
+            if self.listen_to(guest)? {
+                answered = answered.or(Some(self.seconds()));
+            }
+            if let Some((ticks, answered)) = self.consoles[guest].reading.zip(answered) {
+                return Ok(Reading {
+                    ticks,
+                    seconds: (asked + answered) / 2.0,
+                    doubt_seconds: (answered - asked) / 2.0,
+                });
+            }
+        }
+        Err("a guest did not answer on its console, which must carry input too".to_owned())
+    }
+
+    /// Each guest's most exact reading, once both are within `doubt_seconds` or asking is given up.
+    pub fn read_clocks(&mut self, doubt_seconds: f64) -> Result<Readings, Fault> {
+        let mut best = [self.ask(0)?, self.ask(1)?];
+        for guest in [0, 1].into_iter().cycle().take(2 * MOST_QUESTIONS) {
+            if best[guest].doubt_seconds > doubt_seconds {
+                let next = self.ask(guest)?;
+                if next.doubt_seconds < best[guest].doubt_seconds {
+                    best[guest] = next;
+                }
+            }
+        }
+        Ok(best)
+    }
+
+    /// Tells both when the batch begins, and the sender its line to the common time.
+    pub fn begin_batch(&mut self, start_ticks: u64, line: [u64; 3]) -> Result<(), Fault> {
+        for (console, [own, common, rate]) in self.consoles.iter_mut().zip([[0; 3], line]) {
+            console.state = State::Busy;
+            console
+                .link
+                .write(format!("{start_ticks:x} {own:x} {common:x} {rate:x} ").as_bytes())?;
+        }
+        Ok(())
+    }
+}
+
+fn reading_in(text: &str) -> Option<u64> {
+    let (plain, inverted) = text.strip_prefix('=')?.split_at_checked(16)?;
+    let [plain, inverted] = [plain, inverted].map(|digits| u64::from_str_radix(digits, 16).ok());
+    plain.filter(|&plain| Some(!plain) == inverted)
+}
+
+impl Drop for Pair {
+    fn drop(&mut self) {
+        self.consoles.clear();
+        let (image, env) = (self.folder.path().join("probe.elf"), BTreeMap::new());
+        // If it fails, the next job's `start` says so.
+        let _ = Context {
+            image: &image,
+            env: &env,
+        }
+        .run("stop", self.stop.as_ref(), || Ok(()));
+    }
+}

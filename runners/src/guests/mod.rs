@@ -1,0 +1,334 @@
+//! The `guests` port: the sender and the probe as two bare-metal images under a hypervisor.
+
+mod clocks;
+mod console;
+mod image;
+mod launch;
+mod rates;
+mod settings;
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use sha2::{Digest, Sha256};
+use tpbench_datasets::{Kernel, Platform, Target, Timing};
+
+use crate::backend::check_unchanged;
+use crate::board::Line;
+use crate::doctor::try_everything;
+use crate::job::{Work, job_text};
+use crate::survey::{Survey, surveyed_params};
+use crate::{
+    Backend, Check, Choices, Error, Job, Launch, Placement, Plan, Schedule, Sources, TargetFile,
+    Trial, open_target,
+};
+use clocks::Rates;
+use console::{Keeping, Session};
+use image::GuestImage;
+use launch::Pair;
+pub(crate) use settings::Settings;
+use settings::{MIB, Sync};
+
+/// Turns that a batch takes beyond its samples, to meet and to warm up.
+const SPARE_TURNS: u64 = 8;
+/// The most that one guest prints for a slot, and for the rest of a batch.
+const SLOT_BYTES: u64 = 24;
+const BATCH_BYTES: u64 = 1000;
+/// The guests' clocks may differ by one part in this many of a slice.
+const GUARD_PART: u64 = 4;
+const REMEDY: &str =
+    "check the commands, the UARTs and the load addresses under [guests] (docs/guests.md)";
+
+type Params = BTreeMap<String, u64>;
+
+pub(crate) struct Guests {
+    settings: Settings,
+    images: [GuestImage; 2],
+    stall_seconds: u32,
+    /// Only where the host keeps the guests in step.
+    rates: Option<Rates>,
+    target: Target,
+}
+
+/// The `linux` target's account of this machine.
+fn this_machine(sources: &Sources) -> Result<Target, Error> {
+    let plan = Plan::new(TargetFile::find("linux", sources)?, &Choices::default())?;
+    Ok(open_target(&plan, sources)?.target().clone())
+}
+
+fn hypervisor(settings: &Settings) -> Result<Kernel, Error> {
+    let hash = |path: &String| {
+        let bytes = fs::read(path).map_err(|error| {
+            Error::usage(
+                format!("cannot read {path}: {error}"),
+                "mend `hypervisor_file`",
+            )
+        })?;
+        Ok::<_, Error>(format!("{:x}", Sha256::digest(bytes)))
+    };
+    let unnamed = if settings.sync == Sync::Call {
+        "no kernel"
+    } else {
+        "an unnamed hypervisor"
+    };
+    Ok(Kernel {
+        version: settings.hypervisor.as_deref().unwrap_or(unnamed).to_owned(),
+        sha256: settings.hypervisor_file.as_ref().map(hash).transpose()?,
+        ..Kernel::default()
+    })
+}
+
+impl Guests {
+    pub fn open(file: &TargetFile, sources: &Sources) -> Result<Self, Error> {
+        let (Some(settings), Some(timing)) = (file.guests.clone(), file.timing) else {
+            return Err(Error::usage(
+                "the guests port needs `timing` and a [guests] table",
+                "docs/guests.md describes them",
+            ));
+        };
+        let build = |address| GuestImage::build(settings.isa, address, sources);
+        let mut target = Target {
+            name: file.name.clone(),
+            timing,
+            label: String::new(),
+            kernel: hypervisor(&settings)?,
+            notes: vec!["A guest cannot tell which core it runs on. That, and the timing source, rest on the target file.".to_owned()],
+            platform: Platform {
+                cpu: format!("an {} machine that the target file starts", settings.isa.name()),
+                cores: vec![0, 1],
+                ..Platform::default()
+            },
+        };
+        if settings.on_this_machine {
+            let host = this_machine(sources)?;
+            target
+                .kernel
+                .config
+                .insert("host_kernel".to_owned(), host.kernel.version);
+            target.kernel.mitigations = host.kernel.mitigations;
+            target.platform = host.platform;
+            target.notes.extend(host.notes);
+        }
+        target.platform.architecture = settings.isa.name().to_owned();
+        target.platform.virtualisation = if settings.sync == Sync::Call {
+            "none"
+        } else {
+            "guests"
+        }
+        .to_owned();
+        let mut guests = Self {
+            images: [
+                build(settings.probe.load_address)?,
+                build(settings.sender.load_address)?,
+            ],
+            stall_seconds: file.stall_seconds,
+            rates: None,
+            settings,
+            target,
+        };
+        let usual = file.scenarios.iter().find(|scenario| scenario.default);
+        guests.survey(usual.map_or("raw", |scenario| &scenario.name))?;
+        Ok(guests)
+    }
+
+    fn survey(&mut self, scenario: &str) -> Result<(), Error> {
+        let by_host = self.settings.sync == Sync::Console;
+        let mut params = self.target.platform.geometry.clone();
+        params.extend(self.settings.params.clone());
+        // Where the host measures the rate, the guest needs only some figure to print.
+        params.insert(
+            "timer_hz".to_owned(),
+            self.settings.timer_hz.unwrap_or(by_host.into()),
+        );
+        params.insert("alone".to_owned(), (!by_host).into());
+        let text = job_text("role=survey".to_owned(), &params, &Params::new());
+        let pair = self.launch(&text, scenario, Placement::SameCore)?;
+        let mut session = Session::new(pair, None, 0, self.stall_seconds.into());
+        let mut survey = Survey::hear(&mut session, REMEDY)?;
+        if by_host {
+            let rates =
+                rates::measure_rates(&mut session).map_err(|fault| Error::target(fault, REMEDY))?;
+            (survey.timer.hz, self.rates) = (rates.0[0] as u64, Some(rates));
+        }
+        (self.target.platform.timer, self.target.platform.geometry) =
+            (survey.timer, survey.geometry);
+        Ok(())
+    }
+
+    fn launch(&self, job: &str, scenario: &str, placement: Placement) -> Result<Pair, Error> {
+        let Settings {
+            probe,
+            sender,
+            memory_mib,
+            counter,
+            sync,
+            ..
+        } = &self.settings;
+        // The last page of the probe's memory is where two images on one core hand over.
+        let end = |address: u64| address + memory_mib * MIB - 4096;
+        let image = |at: usize| {
+            let guest = [probe, sender][at];
+            self.images[at].with_job(&format!(
+                "{job} is_sender={at} sync={} counter={} uart={} uart_address={} memory_bytes={} memory_end_address={} \
+                 other_stack_address={} sender_entry_address={}",
+                format!("{sync:?}").to_lowercase(),
+                counter.as_deref().unwrap_or("any"),
+                guest.uart,
+                guest.uart_address,
+                memory_mib * MIB,
+                end(guest.load_address),
+                end(probe.load_address),
+                self.images[1].warm_start_address,
+            ))
+        };
+        let cores = &self.target.platform.cores;
+        let sender_core = cores
+            .get(usize::from(placement != Placement::SameCore))
+            .unwrap_or(&cores[0]);
+        let values = [
+            ("scenario", scenario.to_owned()),
+            ("probe_core", cores[0].to_string()),
+            ("sender_core", sender_core.to_string()),
+        ];
+        Pair::launch(&self.settings, [image(0)?, image(1)?], values.into())
+    }
+
+    /// Whether a job can have a core for each guest where its scenario does not.
+    fn can_part_guests(&self) -> bool {
+        let lines = [&self.settings.probe.console, &self.settings.sender.console];
+        let commands = lines.into_iter().flatten().filter_map(|line| match line {
+            Line::Command(arguments) => Some(arguments),
+            _ => None,
+        });
+        let mut arguments = commands
+            .chain(self.settings.start.iter().map(|hook| &hook.run))
+            .flatten();
+        arguments.any(|argument| argument.contains("{sender_core}"))
+    }
+
+    /// `turns` is the length of a batch. With `alone`, the sender halts.
+    fn begin(
+        &self,
+        work: &dyn Work,
+        scenario: &str,
+        turns: u64,
+        alone: bool,
+        limit_seconds: u32,
+    ) -> Result<Launch<'_>, Error> {
+        let (platform, sync) = (&self.target.platform, self.settings.sync);
+        let hz = platform.timer.hz;
+        let slice_ticks = if sync == Sync::Call {
+            0
+        } else {
+            work.slice_ticks(hz)
+        };
+        let refusal = match (work.placement(), sync) {
+            (Placement::SiblingThreads, _) => Some("guests are placed on cores, not on threads"),
+            (Placement::SeparateCores, Sync::Call) => {
+                Some("with no kernel, both images run on one core")
+            }
+            (Placement::SeparateCores, _) if platform.cores.len() < 2 => Some("it needs two cores"),
+            _ if slice_ticks == 0 && sync != Sync::Call && !alone => {
+                Some("it needs a `slice_us` in the target file")
+            }
+            _ => None,
+        };
+        if let Some(reason) = refusal {
+            return Ok(Launch::Skipped(reason.to_owned()));
+        }
+        let batch_ticks = (2 * (turns + SPARE_TURNS)).saturating_mul(slice_ticks);
+        let printing_ticks = (turns * SLOT_BYTES + BATCH_BYTES) * 10 * hz / self.settings.baud;
+        let meeting_ticks = self.settings.meeting_ms * hz / 1000;
+        let mut params = surveyed_params(platform);
+        params.extend(self.settings.params.clone());
+        let own = [
+            ("slice_ticks", slice_ticks),
+            ("alone", alone.into()),
+            ("batch_ticks", batch_ticks),
+            ("printing_ticks", printing_ticks),
+            ("meeting_ticks", meeting_ticks),
+        ];
+        params.extend(own.map(|(key, value)| (key.to_owned(), value)));
+        let guard_ticks = match sync {
+            Sync::Console => slice_ticks / GUARD_PART,
+            Sync::Clock => 1,
+            Sync::Call => 0,
+        };
+        let keeping = self.rates.filter(|_| !alone).map(|rates| Keeping {
+            rates,
+            guard_seconds: guard_ticks as f64 / hz as f64,
+        });
+        let silent_seconds =
+            batch_ticks.saturating_add(printing_ticks + meeting_ticks) as f64 / hz as f64;
+        let patience_seconds = silent_seconds + f64::from(self.stall_seconds.max(limit_seconds));
+        let pair = self.launch(&work.text(&params), scenario, work.placement())?;
+        let schedule = Schedule {
+            slice_ticks,
+            late_ticks: if sync == Sync::Call {
+                hz
+            } else {
+                2 * slice_ticks
+            },
+            ..Schedule::default()
+        };
+        Ok(Launch::Running(
+            Box::new(Session::new(pair, keeping, guard_ticks, patience_seconds)),
+            schedule,
+        ))
+    }
+}
+
+impl Backend for Guests {
+    fn target(&self) -> &Target {
+        &self.target
+    }
+
+    fn resume(&mut self, earlier: &Target) -> Result<(), Error> {
+        check_unchanged(&self.target, earlier)?;
+        self.target = earlier.clone();
+        Ok(())
+    }
+
+    fn start(&self, job: &Job) -> Result<Launch<'_>, Error> {
+        let reason = if job.channel.needs_slice {
+            "the guests keep their own slices, and so cannot time the hypervisor's"
+        } else if job.placement() != job.scenario.placement && !self.can_part_guests() {
+            "it needs a core for each guest, and no command takes `{sender_core}`"
+        } else {
+            return self.begin(job, &job.scenario.name, job.batch, false, 0);
+        };
+        Ok(Launch::Skipped(reason.to_owned()))
+    }
+
+    fn start_trial(&self, trial: &Trial) -> Result<Launch<'_>, Error> {
+        if trial.program.is_some() {
+            return Ok(Launch::Skipped(
+                "a guest cannot run your own programs".to_owned(),
+            ));
+        }
+        let alone = trial.workload != "switch";
+        self.begin(
+            trial,
+            &trial.scenario.name,
+            trial.timings,
+            alone,
+            trial.limit_seconds,
+        )
+    }
+}
+
+pub(crate) fn check(plan: &Plan, sources: &Sources) -> Result<Vec<Check>, Error> {
+    let guests = Guests::open(&plan.file, sources)?;
+    let mut checks = vec![Check::ok(
+        "cross compiler",
+        &guests.images[0].image.compiler,
+    )];
+    if guests.target.timing == Timing::Untimed {
+        checks.push(Check::limited(
+            "timing",
+            "the target file says that it is untimed",
+        ));
+    }
+    checks.extend(try_everything(&plan.file, None, &guests)?);
+    Ok(checks)
+}

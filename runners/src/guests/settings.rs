@@ -1,0 +1,120 @@
+//! The `[guests]` table of a target file.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::board::{Hook, Line};
+use crate::target_file::{plain_name, within};
+
+pub(super) const MIB: u64 = 1 << 20;
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Guests")]
+pub(crate) struct Settings {
+    pub(super) isa: Isa,
+    pub(super) sync: Sync,
+    /// Of each guest, from its load address on.
+    #[serde(default = "number::<64>")]
+    pub(super) memory_mib: u64,
+    /// The counter to try first.
+    pub(super) counter: Option<String>,
+    /// Its rate, where the guest cannot tell and the host cannot ask.
+    pub(super) timer_hz: Option<u64>,
+    /// Whether the guests run on this machine, and so have its caches and cores.
+    #[serde(default)]
+    pub(super) on_this_machine: bool,
+    /// With `sync = "clock"`, the guests first meet at the next multiple of this on their counter.
+    #[serde(default = "number::<4000>")]
+    pub(super) meeting_ms: u64,
+    /// With `sync = "clock"`, what a shared UART carries.
+    #[serde(default = "number::<115_200>")]
+    pub(super) baud: u64,
+    /// The hypervisor's name and release, and its image, for the record.
+    pub(super) hypervisor: Option<String>,
+    pub(super) hypervisor_file: Option<String>,
+    /// Run around each job, where a console's command does not launch the guests itself.
+    pub(super) start: Option<Hook>,
+    pub(super) stop: Option<Hook>,
+    /// Handed to every job, such as the sizes of the caches.
+    #[serde(default)]
+    pub params: BTreeMap<String, u64>,
+    pub(super) probe: Guest,
+    pub(super) sender: Guest,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Guest {
+    pub load_address: u64,
+    /// The kind of its UART, such as `16550` or `pl011`.
+    pub uart: String,
+    #[serde(default)]
+    pub uart_address: u64,
+    /// The sender has none if it shares the probe's.
+    pub console: Option<Line>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(rename = "GuestIsa")]
+pub(super) enum Isa {
+    X86_64,
+    Aarch64,
+    Riscv64,
+}
+
+/// How the guests agree on when a batch begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Sync {
+    /// The host compares their counters through their consoles.
+    Console,
+    /// They read one counter.
+    Clock,
+    /// There is no hypervisor, and they call each other on one core.
+    Call,
+}
+
+fn number<const N: u64>() -> u64 {
+    N
+}
+
+impl Settings {
+    pub fn check(&self) -> Result<(), String> {
+        within("memory_mib", Some(self.memory_mib), 1024)?;
+        within("timer_hz", self.timer_hz, 100_000_000_000)?;
+        within("meeting_ms", Some(self.meeting_ms), 600_000)?;
+        within("baud", Some(self.baud), 1_000_000_000)?;
+        self.counter.iter().try_for_each(|name| plain_name(name))?;
+        for (name, hook) in [("start", &self.start), ("stop", &self.stop)] {
+            hook.iter().try_for_each(|hook| hook.check(name))?;
+        }
+        for guest in [&self.probe, &self.sender] {
+            plain_name(&guest.uart)?;
+            within("load_address", Some(guest.load_address), 1 << 40)?;
+            if guest.load_address % (2 * MIB) != 0 {
+                return Err("a `load_address` must be a multiple of 2 MiB".to_owned());
+            }
+            guest.console.iter().try_for_each(Line::check)?;
+        }
+        let apart =
+            self.probe.load_address.abs_diff(self.sender.load_address) >= self.memory_mib * MIB;
+        let fault = match (&self.probe.console, &self.sender.console, self.sync) {
+            (None, ..) => "[guests.probe] needs a `console`",
+            (Some(line), ..) if !matches!(line, Line::Command(_)) && self.start.is_none() => {
+                "nothing launches the guests: add a `start` hook, or give a console a `command`"
+            }
+            (_, None, Sync::Console) => {
+                "`sync = \"console\"` needs a `console` for each guest; guests that share one need `sync = \"clock\"`"
+            }
+            (.., Sync::Call) if !apart => {
+                "with `sync = \"call\"`, the load addresses must lie `memory_mib` apart"
+            }
+            _ => return Ok(()),
+        };
+        Err(fault.to_owned())
+    }
+}
