@@ -19,19 +19,33 @@ static uint32_t slot_of(uint32_t turn) {
     return turn < TP_WARM_UP ? 0 : turn - TP_WARM_UP;
 }
 
+uint32_t tp_rounds(void) {
+    uint32_t rounds = (uint32_t)tp_param("rounds", 1);
+    return rounds && !tp_job.slice_ticks ? rounds : 1;
+}
+
+static void send(const struct tp_sender *sender, uint32_t symbol) {
+    if (tp_job.role == TP_MEASURE)
+        sender->send(symbol);
+    else if (tp_job.role == TP_SILENT)
+        sender->send(tp_job.symbols / 2);
+}
+
 void tp_sender_turns(const struct tp_sender *sender, struct tp_slot *log, uint32_t index,
                      uint32_t slots) {
     tp_ticks whole_slice = tp_param("whole_slice_ticks", tp_job.slice_ticks);
+    uint32_t rounds = tp_rounds();
     for (uint32_t turn = 0; turn < TP_WARM_UP + slots; turn++) {
         struct tp_slot *slot = &log[slot_of(turn)];
         uint32_t symbol = symbol_of(index + slot_of(turn));
         slot->start = port_now();
         slot->value = symbol;
         probe_due = slot->start + whole_slice;
-        if (tp_job.role == TP_MEASURE)
-            sender->send(symbol);
-        else if (tp_job.role == TP_SILENT)
-            sender->send(tp_job.symbols / 2);
+        send(sender, symbol);
+        for (uint32_t round = 1; round < rounds; round++) {
+            probe_due = port_end_turn().resumed;
+            send(sender, symbol);
+        }
         slot->core = port_core();
         slot->end = port_now();
         port_end_turn();
@@ -65,20 +79,31 @@ static tp_ticks time_delay(uint32_t symbol) {
     return port_now() - start;
 }
 
+static inline tp_ticks observe(const struct tp_probe *probe, const struct tp_sender *sender,
+                               uint32_t index, struct tp_switch *arrival) {
+    /* Only a control learns the symbol. */
+    if (tp_job.role == TP_PLANTED)
+        *arrival = plant(probe, sender, symbol_of(index), *arrival);
+    if (tp_job.role == TP_TIMER)
+        return time_delay(symbol_of(index));
+    return probe->measure ? probe->measure(*arrival) : 0;
+}
+
 void tp_probe_turns(const struct tp_probe *probe, const struct tp_sender *sender,
                     struct tp_slot *log, uint32_t index, uint32_t slots) {
+    uint32_t rounds = tp_rounds();
     prime(probe);
     struct tp_switch next = port_end_turn();
     for (uint32_t turn = 0; turn < TP_WARM_UP + slots; turn++) {
+        tp_ticks output = 0;
+        for (uint32_t round = 1; round < rounds; round++) {
+            output += observe(probe, sender, index + slot_of(turn), &next);
+            prime(probe);
+            next = port_end_turn();
+        }
         struct tp_switch arrival = next;
-        tp_ticks start = arrival.resumed, output = 0;
-        /* Only a control learns the symbol. */
-        if (tp_job.role == TP_PLANTED)
-            arrival = plant(probe, sender, symbol_of(index + slot_of(turn)), arrival);
-        if (tp_job.role == TP_TIMER)
-            output = time_delay(symbol_of(index + slot_of(turn)));
-        else if (probe->measure)
-            output = probe->measure(arrival);
+        tp_ticks start = arrival.resumed;
+        output += observe(probe, sender, index + slot_of(turn), &arrival);
 
         struct tp_slot *slot = &log[slot_of(turn)];
         *slot = (struct tp_slot){.start = start, .value = output, .core = port_core()};

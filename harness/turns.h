@@ -14,6 +14,13 @@
 /* Turns that are overwritten in the log, while caches and predictors recover from the printing. */
 #define TP_WARM_UP 4
 
+/*
+ * How many turns of each domain make one sample, for a counter too coarse to time one. They carry
+ * one symbol, and their outputs are summed. The sender's slot spans them all and the probe's is the
+ * last, so the host checks the first and the last hand-off. A slot with a slice has one round.
+ */
+uint32_t tp_rounds(void);
+
 /* Each fills `log` with `slots` slots, numbered from `index`. */
 void tp_sender_turns(const struct tp_sender *sender, struct tp_slot *log, uint32_t index,
                      uint32_t slots);

@@ -16,6 +16,30 @@ void linux_report_timer(void);
 /* An argument with which this program exits at once. */
 #define LINUX_ONLY_EXIT "--exit"
 
+/* counter.c: takes the job's `counter`, or else the best. It comes before the domains part. */
+void linux_choose_counter(void);
+uint64_t linux_counter_hz(void);
+
+/* Whether it ran to its end, and met no instruction that user mode is denied. */
+bool linux_survives(void (*attempt)(void));
+
+/* self.c: whether an emulator of user mode, such as qemu-aarch64, runs this program. */
+bool linux_is_emulated(void);
+
+/* The words that start this program again with one argument, and NULL. A shell can run them too. */
+char **linux_self_command(char *argument);
+
+/* describe.c: prints what the kernel says of itself and the machine. */
+#define LINUX_DESCRIBE "--describe"
+void linux_describe(void);
+
+/* The CRC-32 that ends each line of a description, and each order to the agent. */
+uint32_t linux_checksum(const char *text, size_t length);
+
+/* agent.c: runs jobs for a host at the other end of standard input, then removes this program. */
+#define LINUX_AGENT "--agent"
+_Noreturn void linux_agent(void);
+
 /* Starts a child that ends with the probe. Returns whether this is the probe. */
 bool linux_fork(void);
 

@@ -1,19 +1,11 @@
-/* The counter and the geometry: from sysfs, and from the processor where a container hides that. */
+/* The geometry: from the job, from sysfs, and from the processor where a container hides that. */
 #include "arch/arch.h"
 #include "harness/job.h"
+#include "ports/linux/linux.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
-
-#define NS_PER_SECOND 1000000000
-#define CALIBRATION_NS 20000000
-#define TRIES 16
-
-tp_ticks port_now(void) {
-    return arch_counter();
-}
 
 struct tp_switch port_watch(tp_ticks until, tp_ticks gap) {
     struct tp_switch last = {0, port_now()};
@@ -21,39 +13,6 @@ struct tp_switch port_watch(tp_ticks until, tp_ticks gap) {
         last = (struct tp_switch){last.resumed, port_now()};
     while (last.resumed - last.left <= gap && last.resumed < until);
     return last;
-}
-
-const char *port_counter_name(void) {
-    return arch_counter_name;
-}
-
-struct instant {
-    tp_ticks ticks;
-    double seconds;
-};
-
-/* Both clocks at once: of several tries, the one that was least disturbed. */
-static struct instant read_clocks(void) {
-    struct instant instant = {0};
-    tp_ticks narrowest = UINT64_MAX;
-    for (int try = 0; try < TRIES; try++) {
-        struct timespec now;
-        tp_ticks before = port_now();
-        clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-        tp_ticks width = port_now() - before;
-        if (width < narrowest) {
-            narrowest = width;
-            instant = (struct instant){before, now.tv_sec + (double)now.tv_nsec / NS_PER_SECOND};
-        }
-    }
-    return instant;
-}
-
-static uint64_t measure_hz(void) {
-    struct instant start = read_clocks();
-    nanosleep(&(struct timespec){.tv_nsec = CALIBRATION_NS}, NULL);
-    struct instant end = read_clocks();
-    return (uint64_t)((double)(end.ticks - start.ticks) / (end.seconds - start.seconds));
 }
 
 /* The first word of one of a cache's files, or "" where there is none. */
@@ -94,12 +53,36 @@ static void read_sysfs(struct tp_geometry *geometry) {
     }
 }
 
+static struct tp_geometry found;
+
+static void ask_processor(void) {
+    arch_geometry(&found);
+}
+
+static void offer(uint64_t *known, uint64_t size) {
+    if (!*known)
+        *known = size;
+}
+
+static void offer_cache(struct tp_cache *known, struct tp_cache cache) {
+    offer(&known->bytes, cache.bytes);
+    offer(&known->ways, cache.ways);
+}
+
 void port_geometry(struct tp_geometry *geometry) {
     /* Every other job is given what the survey found. */
     if (tp_job.role != TP_SURVEY)
         return;
     geometry->page_bytes = (uint64_t)getpagesize();
-    geometry->timer_hz = measure_hz();
-    read_sysfs(geometry);
-    arch_geometry(geometry);
+    geometry->timer_hz = linux_counter_hz();
+    /* An emulator would pass on the sizes of its host. */
+    if (!linux_is_emulated())
+        read_sysfs(&found);
+    linux_survives(ask_processor);
+    offer(&geometry->line_bytes, found.line_bytes);
+    offer(&geometry->tlb_entries, found.tlb_entries);
+    offer_cache(&geometry->l1d, found.l1d);
+    offer_cache(&geometry->l1i, found.l1i);
+    offer_cache(&geometry->l2, found.l2);
+    offer_cache(&geometry->llc, found.llc);
 }

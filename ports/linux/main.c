@@ -112,6 +112,12 @@ int main(int count, char **arguments) {
     /* What the fork-exec benchmarks start. */
     if (count == 2 && !strcmp(arguments[1], LINUX_ONLY_EXIT))
         return 0;
+    if (count == 2 && !strcmp(arguments[1], LINUX_AGENT))
+        linux_agent();
+    if (count == 2 && !strcmp(arguments[1], LINUX_DESCRIBE)) {
+        linux_describe();
+        return 0;
+    }
     if (count < 2) {
         fputs("this program takes one job from tpbench\n", stderr);
         return 2;
@@ -122,6 +128,8 @@ int main(int count, char **arguments) {
     signal(SIGPIPE, SIG_IGN);
     die_with(getppid(), SIGTERM);
     tp_load_job(arguments[1], TP_PROBE);
+    pin(tp_param("probe_core", 0));
+    linux_choose_counter();
 
     /* Every buffer is made after the fork, so the domains share none. */
     int to_sender[2], to_probe[2];
@@ -137,7 +145,8 @@ int main(int count, char **arguments) {
     close(incoming[1]);
     close(outgoing[0]);
     prctl(PR_SET_NAME, probing ? "tpbench-probe" : "tpbench-sender");
-    pin(tp_param(probing ? "probe_core" : "sender_core", 0));
+    if (!probing)
+        pin(tp_param("sender_core", 0));
     linux_join_turns(probing ? TP_PROBE : TP_SENDER, incoming[0], outgoing[1]);
     linux_apply_mitigations();
     linux_open_objects();

@@ -15,8 +15,7 @@
 static int null_file, zero_file;
 static struct stat status;
 static char byte;
-/* This program, by a path that a shell can run too. */
-static char self[64], command[sizeof self + sizeof LINUX_ONLY_EXIT];
+static char **self, command[128];
 
 static long must(long result) {
     if (result < 0)
@@ -67,8 +66,9 @@ static void fork_and(char *const arguments[]) {
 }
 
 static void find_self(void) {
-    snprintf(self, sizeof self, "/proc/self/fd/%ld", must(open("/proc/self/exe", O_RDONLY)));
-    snprintf(command, sizeof command, "%s %s", self, LINUX_ONLY_EXIT);
+    if (!(self = linux_self_command(LINUX_ONLY_EXIT)))
+        tp_fail(linux_because("cannot open /proc/self/exe"));
+    snprintf(command, sizeof command, "%s %s %s", self[0], self[1], self[2] ? self[2] : "");
 }
 
 static void find_shell(void) {
@@ -82,7 +82,7 @@ static void fork_exit(void) {
 }
 
 static void fork_exec(void) {
-    fork_and((char *const[]){self, LINUX_ONLY_EXIT, NULL});
+    fork_and(self);
 }
 
 static void fork_sh(void) {

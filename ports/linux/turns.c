@@ -6,6 +6,7 @@
  * there. So a job with yield=1 keeps the token in a word that both processes map, and yields until
  * it arrives. The word says whose turn it is and nothing else.
  */
+#include "harness/turns.h"
 #include "ports/linux/linux.h"
 
 #include <errno.h>
@@ -120,8 +121,12 @@ bool port_rendezvous(void) {
 void port_report(void) {
     if (self == TP_SENDER)
         linux_report_timer();
+    uint32_t rounds = tp_rounds();
+    if (self == TP_PROBE && rounds > 1)
+        tp_fact("rounds", rounds);
+    /* The host weighs them against samples. */
     if (states && self == TP_PROBE)
-        tp_fact("late_turns", late_turns);
+        tp_fact("late_turns", (late_turns + rounds - 1) / rounds);
 }
 
 void port_yield(void) {

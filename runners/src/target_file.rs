@@ -43,7 +43,14 @@ pub struct TargetFile {
     #[serde(default, rename = "benchmark")]
     pub(crate) benchmarks: Vec<Entry>,
     pub(crate) guests: Option<crate::guests::Settings>,
+    pub(crate) device: Option<crate::device::Settings>,
     pub(crate) board: Option<board::Settings>,
+    pub(crate) outside: Option<crate::outside::Settings>,
+    #[serde(default, rename = "own_channel")]
+    pub(crate) own_channels: Vec<crate::outside::OwnChannel>,
+    /// The same, as jobs refer to them.
+    #[serde(skip)]
+    pub(crate) declared: Vec<&'static Channel>,
     /// Only in a file that has not yet been laid over the one that it names.
     extends: Option<String>,
     /// The file as it was written, with what it inherits.
@@ -68,6 +75,8 @@ pub(crate) enum Port {
     Ref,
     /// The user's seL4 on the Sabre.
     Sel4,
+    /// The user's own port, which the file's commands build and start.
+    Outside,
     /// Two bare-metal images under a hypervisor.
     Guests,
 }
@@ -93,6 +102,8 @@ impl Port {
             "tlb_entries",
             "btb_entries",
             "memory_bytes",
+            "overfill_percent",
+            "prime_passes",
             "set_stride",
             "pause_readings",
             "working_bytes",
@@ -100,6 +111,7 @@ impl Port {
         let own = match self {
             Self::Linux => crate::linux::PARAMS,
             Self::Guests => &[],
+            Self::Outside => &[],
             Self::Ref => crate::sabre::reference::PARAMS,
             Self::Sel4 => crate::sabre::sel4::PARAMS,
         };
@@ -109,6 +121,9 @@ impl Port {
                 return Err("`colour_percent` needs `colour = 1` beside it".to_owned());
             }
         }
+        let overfill = params.get("overfill_percent").copied();
+        within("overfill_percent", overfill.filter(|&n| n > 0), 400)?;
+        within("prime_passes", params.get("prime_passes").copied(), 16)?;
         let known = [own, COMMON].concat();
         match params.keys().find(|key| !known.contains(&key.as_str())) {
             Some(key) => Err(format!(
@@ -189,6 +204,10 @@ impl TargetFile {
 
     /// Takes the value of `--target`: a built-in name, or else a path.
     pub fn find(name: &str, sources: &Sources) -> Result<Self, Error> {
+        Self::read(name, sources)?.located(name)
+    }
+
+    fn read(name: &str, sources: &Sources) -> Result<Self, Error> {
         let built_in = Self::built_in(sources)?;
         if let Some(target) = built_in.iter().find(|target| target.name == name) {
             return Ok(target.clone());
@@ -235,7 +254,7 @@ impl TargetFile {
     pub fn parse(origin: &str, text: &str) -> Result<Self, Error> {
         let mut file: Self =
             toml::from_str(text).map_err(|error| malformed(origin, text, &error))?;
-        file.check()
+        (file.declare_channels().and_then(|()| file.check()))
             .map_err(|fault| Error::usage(format!("{origin}: {fault}"), HELP))?;
         file.text = text.to_owned();
         Ok(file)
@@ -255,6 +274,7 @@ impl TargetFile {
 
     fn check(&self) -> Result<(), String> {
         plain_name(&self.name)?;
+        self.check_outside()?;
         if self.extends.is_some() {
             return Err("only a file that --target names may have `extends`".to_owned());
         }
@@ -269,8 +289,13 @@ impl TargetFile {
             (None, _) => {}
         }
         match (&self.guests, self.port) {
-            (Some(guests), Port::Guests) => guests.check().and(self.port.check_params(&guests.params))?,
+            (Some(guests), Port::Guests) => guests.check().and(self.check_params(&guests.params))?,
             (Some(_), _) => return Err("only the guests port takes [guests]".to_owned()),
+            (None, _) => {}
+        }
+        match (&self.device, self.port) {
+            (Some(device), Port::Linux) => device.check()?,
+            (Some(_), _) => return Err("only the linux port takes a [device]".to_owned()),
             (None, _) => {}
         }
         within("samples", Some(self.samples), MAX_SAMPLES)?;
@@ -288,7 +313,7 @@ impl TargetFile {
             plain_name(&scenario.name)?;
             within("most_samples", scenario.most_samples, MAX_SAMPLES)?;
             within("least_slice_us", scenario.least_slice_us, MAX_SLICE_US)?;
-            self.port.check_params(&scenario.params)?;
+            self.check_params(&scenario.params)?;
             if scenario.params.contains_key("alone") {
                 return Err("a scenario takes `alone = true` beside its `params`".to_owned());
             }
@@ -302,14 +327,14 @@ impl TargetFile {
                 ));
             }
             for name in &scenario.removes {
-                let channel = Channel::named(name).map_err(|error| error.to_string())?;
+                let channel = self.channel(name).map_err(|error| error.to_string())?;
                 let baseline = self.scenario(self.settings(channel).baseline());
                 baseline.map_err(|error| error.to_string())?;
             }
         }
         for (name, settings) in &self.channels {
-            Channel::named(name).map_err(|error| error.to_string())?;
-            self.port.check_params(&settings.params)?;
+            self.channel(name).map_err(|error| error.to_string())?;
+            self.check_params(&settings.params)?;
             within("samples", settings.samples, MAX_SAMPLES)?;
             within("batch", settings.batch, MAX_BATCH)?;
             within("slice_us", settings.slice_us, MAX_SLICE_US)?;

@@ -38,6 +38,9 @@ impl Context<'_> {
                 text => command.arg(text),
             };
         }
+        if let Some(folder) = self.env.get("PWD") {
+            command.current_dir(folder);
+        }
         command
             .envs(self.env)
             .env("TPBENCH_IMAGE", self.image)
@@ -50,11 +53,23 @@ impl Context<'_> {
         self,
         name: &str,
         hook: Option<&Hook>,
+        meanwhile: impl FnMut() -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        hook.map_or(Ok(()), |hook| {
+            self.run_with(Stdio::null(), name, hook, meanwhile)
+        })
+    }
+
+    /// As `run`, with this standard input.
+    pub fn run_with(
+        self,
+        input: Stdio,
+        name: &str,
+        hook: &Hook,
         mut meanwhile: impl FnMut() -> Result<(), Fault>,
     ) -> Result<(), Fault> {
-        let Some(hook) = hook else { return Ok(()) };
         let broken = |error| format!("cannot run the {name} hook `{}`: {error}", hook.run[0]);
-        let (mut group, output) = self.spawn(hook).map_err(broken)?;
+        let (mut group, output) = self.spawn(hook, input).map_err(broken)?;
         let deadline = Instant::now() + Duration::from_secs(hook.timeout_seconds.into());
         let why = loop {
             match group.0.try_wait().map_err(broken)? {
@@ -74,11 +89,11 @@ impl Context<'_> {
     }
 
     /// Its output goes to a file, since a daemon that it starts would hold a pipe open.
-    fn spawn(self, hook: &Hook) -> io::Result<(Group, File)> {
+    fn spawn(self, hook: &Hook, input: Stdio) -> io::Result<(Group, File)> {
         let output = tempfile::tempfile()?;
         let mut command = self.command(&hook.run);
         command
-            .stdin(Stdio::null())
+            .stdin(input)
             .stdout(output.try_clone()?)
             .stderr(output.try_clone()?);
         Ok((Group(command.spawn()?), output))

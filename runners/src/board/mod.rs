@@ -21,19 +21,20 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use crate::{Console, Error};
+pub(crate) use dialogue::Dialogue;
 pub(crate) use hook::Context;
 pub(crate) use link::Link;
 pub(crate) use retry::{Attempt, persist, persist_with, retried};
 use session::Session;
 use settings::IMAGE_ROOM_BYTES;
 pub(crate) use settings::{Hook, Line, Settings};
-use signals::Deferral;
+pub(crate) use signals::Deferral;
 use uboot::Loader;
 
 /// What went wrong in one boot. Another may fare better.
 type Fault = String;
 
-fn check_signals() -> Result<(), Fault> {
+pub(crate) fn check_signals() -> Result<(), Fault> {
     match signals::is_pending() {
         true => Err("interrupted".to_owned()),
         false => Ok(()),
@@ -41,7 +42,7 @@ fn check_signals() -> Result<(), Fault> {
 }
 
 /// An interrupt is an error, so that it is never retried, and unwinds to the release.
-fn check_interrupt() -> Result<(), Error> {
+pub(crate) fn check_interrupt() -> Result<(), Error> {
     check_signals().map_err(|why| Error::target(why, "finished results are kept for --resume"))
 }
 

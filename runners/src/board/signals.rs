@@ -40,7 +40,7 @@ fn is_ignored(signal: i32) -> bool {
 }
 
 /// Dropping it lets a signal that came meanwhile end the process.
-pub(super) struct Deferral(());
+pub(crate) struct Deferral(());
 
 impl Deferral {
     pub fn begin() -> Self {

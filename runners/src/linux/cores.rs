@@ -1,13 +1,11 @@
-//! Chooses the cores of the two domains from those that this process may use.
+//! Chooses the cores of the two domains from those that the probes may use.
 
-use rustix::thread::{CpuSet, sched_getaffinity};
-
-use super::host::read;
+use super::Description;
 use crate::job::Work;
 use crate::{Error, Placement};
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Cores {
+pub(crate) struct Cores {
     pub probe: u32,
     /// Another physical core, and whether it shares the probe's last-level cache.
     other: Option<(u32, bool)>,
@@ -16,30 +14,47 @@ pub(super) struct Cores {
 }
 
 impl Cores {
-    pub fn choose() -> Result<Self, Error> {
-        let set = sched_getaffinity(None).map_err(|error| {
-            Error::target(
-                format!("cannot tell which CPUs this process may use: {error}"),
-                "allow sched_getaffinity and sched_setaffinity in the container",
-            )
-        })?;
-        let allowed: Vec<_> = (0..CpuSet::MAX_CPU)
-            .filter(|&cpu| set.is_set(cpu))
-            .map(|cpu| cpu as u32)
-            .collect();
+    /// `probe` and `sender` are the user's choices, which may be cores that the kernel keeps free.
+    pub fn choose(
+        machine: &Description,
+        probe: Option<u32>,
+        sender: Option<u32>,
+    ) -> Result<Self, Error> {
+        let (allowed, usable) = (machine.cores("allowed"), machine.cores("usable"));
         // The first CPU tends to take the most interrupts.
-        let probe = allowed.get(1).or(allowed.first()).copied().unwrap_or(0);
-        let of_probe = |file: &str| read(&format!("/sys/devices/system/cpu/cpu{probe}/{file}"));
+        let Some(&usual) = allowed.get(1).or(allowed.first()) else {
+            return Err(Error::target(
+                "cannot tell which CPUs the probes may use",
+                "allow sched_getaffinity and sched_setaffinity in the container",
+            ));
+        };
+        let help = || format!("choose from {}", machine.kinds().join("; "));
+        if let Some(core) = [probe, sender]
+            .into_iter()
+            .flatten()
+            .find(|core| !usable.contains(core))
+        {
+            return Err(Error::usage(
+                format!("the device has no core {core} that the probes may use"),
+                help(),
+            ));
+        }
+        let probe = probe.unwrap_or(usual);
+        let of_probe = |file: &str| machine.of_core(probe, file);
         let siblings = of_probe("topology/thread_siblings_list").unwrap_or_default();
         let last_level = (0..)
             .map_while(|index| of_probe(&format!("cache/index{index}/shared_cpu_list")))
             .last();
-        Ok(Self::among(
-            &allowed,
-            probe,
-            &siblings,
-            last_level.as_deref(),
-        ))
+        let mut cores = Self::among(&allowed, probe, siblings, last_level);
+        if let Some(sender) = sender {
+            cores.other = Self::among(&[sender], probe, siblings, last_level).other;
+            if cores.other.is_none() {
+                let message =
+                    format!("`sender_core = {sender}` is the probe's core, or a thread of it");
+                return Err(Error::usage(message, help()));
+            }
+        }
+        Ok(cores)
     }
 
     /// Where the machine does not say who shares the last level, the measurement has to.
@@ -96,6 +111,7 @@ fn lists(list: &str, cpu: u32) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use super::super::description::tests::described;
     use super::*;
 
     #[test]
@@ -109,6 +125,16 @@ mod tests {
                 sibling: Some(9)
             }
         );
+    }
+
+    #[test]
+    fn the_user_may_choose_isolated_cores() {
+        let machine = described(&[("allowed", "0\n1"), ("usable", "0\n1\n4\n5")]);
+        let choose =
+            |probe, sender| Cores::choose(&machine, probe, sender).map(|cores| cores.all());
+        assert_eq!(choose(None, None).unwrap(), [1, 0]);
+        assert_eq!(choose(Some(4), Some(5)).unwrap(), [4, 5]);
+        assert!(choose(Some(2), None).is_err() && choose(Some(4), Some(4)).is_err());
     }
 
     #[test]

@@ -1,23 +1,28 @@
-//! The `linux` port: two pinned processes on the machine that tpbench runs on.
+//! The `linux` port: two pinned processes on the machine that tpbench runs on, or on a device.
 
+mod build;
 mod cores;
+mod counter;
+mod description;
 mod doctor;
-mod host;
+mod facts;
+mod open;
 mod program;
+mod runner;
 
-use std::env;
 use std::ffi::OsString;
 
-use tpbench_datasets::{Platform, Target, Timing};
+use tpbench_datasets::{Target, Timer};
 
 use crate::backend::check_unchanged;
-use crate::compiler::{Compiler, named_in};
 use crate::job::Work;
-use crate::survey::{Survey, surveyed_params};
-use crate::{Backend, Error, Job, Launch, Placement, Schedule, Sources, TargetFile, Trial};
-use cores::Cores;
+use crate::survey::surveyed_params;
+use crate::{Backend, Error, Job, Launch, Placement, Schedule, Trial};
+pub(crate) use build::Architecture;
+pub(crate) use cores::Cores;
+pub(crate) use description::{DESCRIBE, Description};
 pub(crate) use doctor::check;
-use program::Program;
+use runner::Runner;
 
 /// A hand-off takes a few microseconds. Another process that gets the core keeps it for longer.
 const LATE_US: u64 = 200;
@@ -26,79 +31,15 @@ const LATE_US: u64 = 200;
 pub(crate) const PARAMS: &[&str] = &["ibpb", "l1d_flush", "core_sched", "poll", "yield"];
 
 pub(crate) struct Linux {
-    program: Program,
+    runner: Runner,
     cores: Cores,
     memory_bytes: u64,
+    /// What stands in for a counter of which each core has its own.
+    clock: Option<Timer>,
+    /// The user's choice, if there is one.
+    rounds: Option<u64>,
+    stall_seconds: u32,
     target: Target,
-}
-
-fn compiler() -> Compiler {
-    Compiler {
-        command: named_in("CC").unwrap_or_else(|| vec!["cc".to_owned()]),
-        extra: &[],
-        floating: &[],
-        remedy: "install gcc or clang with the C library's headers (on Debian, `apt install \
-                 build-essential`), or name one in CC",
-    }
-}
-
-impl Linux {
-    pub fn open(file: &TargetFile, sources: &Sources) -> Result<Self, Error> {
-        let architecture = env::consts::ARCH;
-        let arch_folder = format!("arch/{architecture}");
-        if sources.under(&arch_folder).next().is_none() {
-            return Err(Error::target(
-                format!("there are no timed sections for {architecture}"),
-                "run the `linux` target on x86-64",
-            ));
-        }
-        let bytes = compiler().build(
-            sources,
-            &[&arch_folder, "ports/linux"],
-            &["-D_GNU_SOURCE"],
-            &[],
-        )?;
-        let program = Program::new(&bytes, file.stall_seconds)?;
-        let cores = Cores::choose()?;
-        let job = format!("role=survey probe_core={0} sender_core={0}", cores.probe);
-        let survey = Survey::hear(
-            &mut program.start(&job, &[], 0)?,
-            "the probes must be allowed to fork, pin themselves, read the cycle counter and run \
-             generated code; check the container's seccomp or SELinux policy",
-        )?;
-        let virtualisation = host::virtualisation();
-        let target = Target {
-            name: file.name.clone(),
-            timing: Timing::Hardware,
-            label: String::new(),
-            kernel: host::kernel(),
-            notes: notes(&virtualisation),
-            platform: Platform {
-                cpu: host::cpu(),
-                architecture: architecture.to_owned(),
-                virtualisation,
-                cores: cores.all(),
-                timer: survey.timer,
-                geometry: survey.geometry,
-                ..Platform::default()
-            },
-        };
-        Ok(Self {
-            program,
-            cores,
-            memory_bytes: host::memory_allowance_bytes(),
-            target,
-        })
-    }
-}
-
-fn notes(virtualisation: &str) -> Vec<String> {
-    let note = "In a virtual machine, the hypervisor decides which physical cores and caches the \
-                domains share, and with whom.";
-    (virtualisation != "none")
-        .then(|| note.to_owned())
-        .into_iter()
-        .collect()
 }
 
 impl Backend for Linux {
@@ -108,6 +49,16 @@ impl Backend for Linux {
 
     fn resume(&mut self, earlier: &Target) -> Result<(), Error> {
         check_unchanged(&self.target, earlier)?;
+        let (now, then) = (&self.target.platform.timer, &earlier.platform.timer);
+        if now.name != then.name {
+            return Err(Error::usage(
+                format!(
+                    "this run began with the counter `{}`, not `{}`",
+                    then.name, now.name
+                ),
+                "start a new run with another --out, and fix `counter` under [device]",
+            ));
+        }
         self.target = earlier.clone();
         Ok(())
     }
@@ -126,6 +77,11 @@ impl Backend for Linux {
     }
 
     fn start_trial(&self, trial: &Trial) -> Result<Launch<'_>, Error> {
+        if trial.program.is_some() && matches!(self.runner, Runner::Device(_)) {
+            let reason =
+                "the programs of --programs are built for the host, and are not copied to a device";
+            return Ok(Launch::Skipped(reason.to_owned()));
+        }
         let program = trial
             .program
             .as_ref()
@@ -150,10 +106,17 @@ impl Linux {
         };
         let timer = &self.target.platform.timer;
         let slice_ticks = job.slice_ticks(timer.hz);
+        // A cycle counter is one core's own, and may be so narrow that long work wraps it.
+        let across = sender_core != self.cores.probe;
+        let counter = self.clock.as_ref().filter(|_| across || job.is_long());
+        let counter = counter.unwrap_or(timer);
+        let rounds = self.rounds.unwrap_or_else(|| counter::rounds(counter));
         let mut params = surveyed_params(&self.target.platform);
         params.extend(
             [
                 ("slice_ticks", slice_ticks),
+                ("timer_step_ticks", counter.step_ticks),
+                ("rounds", rounds),
                 ("probe_core", self.cores.probe.into()),
                 ("sender_core", sender_core.into()),
                 ("poll", (job.placement() != Placement::SameCore).into()),
@@ -165,11 +128,11 @@ impl Linux {
             probe_core: self.cores.probe,
             sender_core,
             slice_ticks,
-            late_ticks: slice_ticks + timer.hz / 1_000_000 * LATE_US,
+            late_ticks: slice_ticks + timer.hz * LATE_US / 1_000_000,
         };
-        let process = self
-            .program
-            .start(&job.text(&params), arguments, limit_seconds)?;
-        Ok(Launch::Running(Box::new(process), schedule))
+        let text = format!("{} counter={}", job.text(&params), counter.name);
+        let seconds = limit_seconds.max(self.stall_seconds.saturating_mul(rounds as u32));
+        let console = self.runner.start(&text, arguments, seconds)?;
+        Ok(Launch::Running(console, schedule))
     }
 }
