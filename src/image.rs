@@ -15,6 +15,7 @@ use crate::{output, progress};
     mut_arg("target", |arg| arg.required(true).help("ref-sabre, sel4-sabre, or a target file for either")),
     mut_arg("on", |arg| arg.help("Where the image is to be booted [default: board]")),
     mut_arg("samples", |arg| arg.help("The samples for each result [default: 16000]")),
+    mut_arg("mastik", |arg| arg.hide(true)),
     mut_arg("all_samples", |arg| arg.hide(true))
 )]
 pub struct Args {

@@ -20,6 +20,9 @@ pub struct PlanFlags {
     /// The installed seL4 to measure [default: $SEL4_PREFIX]
     #[arg(long, value_name = "PATH")]
     pub kernel: Option<PathBuf>,
+    /// An installed Mastik, whose cache probes then run beside ours
+    #[arg(long, value_name = "PREFIX", conflicts_with = "policy")]
+    mastik: Option<PathBuf>,
     /// Channels to measure [default: all]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub channel: Vec<String>,
@@ -130,6 +133,7 @@ impl PlanFlags {
             runs: self.runs.or(base.runs),
             full_size: self.full_size || base.full_size,
             kernel: self.kernel.clone().or(base.kernel),
+            mastik: self.mastik.clone().or(base.mastik),
             target: self.target.clone().unwrap_or(base.target),
             channels: or(&self.channel, base.channels),
             scenarios: or(&self.scenario, base.scenarios),

@@ -196,6 +196,10 @@ fn resume(args: &Args) -> Result<Started, Failure> {
         ("--runs", asked.runs != stored.runs),
         ("--full-size", asked.full_size != stored.full_size),
         (
+            "--mastik",
+            absolute(&asked.mastik) != absolute(&stored.mastik),
+        ),
+        (
             "--programs",
             absolute(&asked.programs) != absolute(&stored.programs),
         ),

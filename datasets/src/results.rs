@@ -54,6 +54,9 @@ pub struct Settings {
     /// The path of the kernel that the user supplied.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kernel: Option<String>,
+    /// The Mastik whose probes ran beside ours.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mastik: Option<Mastik>,
     /// Whether one image ran the whole plan, with fixed budgets, and its log was imported.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub image: bool,
@@ -65,6 +68,24 @@ pub struct Settings {
     /// The part of the plan that this run measures. The rest of the settings describe the whole.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+}
+
+/// The scenario under which Mastik's results stand. It is `raw` with other probes, and no defence.
+pub const MASTIK: &str = "mastik";
+
+/// The user's installed Mastik.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Mastik {
+    pub prefix: String,
+    /// The hash of `lib/libmastik.a` there.
+    pub library_sha256: String,
+}
+
+impl Settings {
+    /// Whether this scenario's results come from Mastik's probes.
+    pub fn is_mastik(&self, scenario: &str) -> bool {
+        self.mastik.is_some() && scenario == MASTIK
+    }
 }
 
 /// The most that one cell may leak.

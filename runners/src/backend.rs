@@ -4,6 +4,8 @@ use tpbench_datasets::Target;
 
 use crate::guests::{self, Guests};
 use crate::linux::{self, Linux};
+use crate::mastik::Beside;
+use crate::outside::{self, Outside};
 use crate::sabre::{self, Sabre};
 use crate::target_file::Port;
 use crate::{Check, Error, Job, Plan, Sources, Trial};
@@ -75,18 +77,25 @@ pub enum Heard {
 
 /// Builds what the plan's target needs, and surveys it.
 pub fn open_target(plan: &Plan, sources: &Sources) -> Result<Box<dyn Backend>, Error> {
+    let sources = &plan.file.with_own_channels(sources);
+    if let Some(mastik) = &plan.settings.mastik {
+        return Ok(Box::new(Beside::open(plan, mastik, sources)?));
+    }
     match plan.file.port {
         Port::Linux => Ok(Box::new(Linux::open(&plan.file, sources)?)),
         Port::Guests => Ok(Box::new(Guests::open(&plan.file, sources)?)),
+        Port::Outside => Ok(Box::new(Outside::open(&plan.file, sources)?)),
         Port::Ref | Port::Sel4 => Ok(Box::new(Sabre::open(plan, sources)?)),
     }
 }
 
 /// What would limit a run of this plan's target. An error means that nothing can run.
 pub fn check_target(plan: &Plan, sources: &Sources) -> Result<Vec<Check>, Error> {
+    let sources = &plan.file.with_own_channels(sources);
     match plan.file.port {
         Port::Linux => linux::check(&plan.file, sources),
         Port::Guests => guests::check(plan, sources),
+        Port::Outside => outside::doctor(plan, sources),
         Port::Ref | Port::Sel4 => sabre::check(plan, sources),
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use tpbench_datasets::{Cell, Settings, Shard, Transport};
 
 use crate::target_file::Port;
-use crate::{CHANNELS, Channel, Error, TargetFile};
+use crate::{Channel, Error, TargetFile};
 
 /// How the name of a scenario begins that leaves one mechanism out.
 const ABLATION: &str = "protected-no-";
@@ -29,6 +29,8 @@ pub struct Choices {
     pub ablate: bool,
     /// The value of `--kernel`.
     pub kernel: Option<PathBuf>,
+    /// The value of `--mastik`.
+    pub mastik: Option<PathBuf>,
     /// With `None`, naming channels or benchmarks leaves the other half out.
     pub only: Option<Only>,
     pub benchmarks: Vec<String>,
@@ -64,6 +66,7 @@ impl Default for Choices {
             model: Vec::new(),
             ablate: false,
             kernel: None,
+            mastik: None,
             only: None,
             benchmarks: Vec::new(),
             runs: None,
@@ -79,10 +82,10 @@ pub(crate) fn cells(file: &TargetFile, choices: &Choices) -> Result<Vec<Cell>, E
     let channels: Vec<_> = match &*choices.channels {
         _ if choices.only == Some(Only::Overheads) => Vec::new(),
         [] if choices.only.is_none() && !choices.benchmarks.is_empty() => Vec::new(),
-        [] => CHANNELS.iter().collect(),
+        [] => file.all_channels().collect(),
         names => names
             .iter()
-            .map(|name| Channel::named(name))
+            .map(|name| file.channel(name))
             .collect::<Result<_, _>>()?,
     };
     let mut cells = Vec::new();
@@ -188,9 +191,7 @@ pub(crate) fn transport(file: &TargetFile, choices: &Choices) -> Result<Option<T
                 "leave it out, or use --target ref-sabre",
             ));
         }
-        (_, None | Some(Transport::Board)) if file.board.is_some() => {
-            Some(Transport::Board)
-        }
+        (_, None | Some(Transport::Board)) if file.board.is_some() => Some(Transport::Board),
         (_, Some(Transport::Board)) => {
             let message = format!("the target {} describes no board", file.name);
             return Err(Error::usage(

@@ -13,7 +13,7 @@ use crate::{Error, Sources};
 const COMMON: [&str; 4] = ["harness", "probes", "senders", "workloads"];
 /// Only these may use the FPU unasked. Anywhere else that would show in the `fpu` channel.
 const COMPUTING: &str = "workloads/splash/";
-const FLAGS: [&str; 6] = [
+pub(crate) const FLAGS: [&str; 6] = [
     "-std=gnu11",
     "-O2",
     "-Wall",
@@ -102,7 +102,8 @@ impl Compiler {
         let arguments = objects
             .iter()
             .map(String::as_str)
-            .chain(flags.iter().copied());
+            .chain(flags.iter().copied())
+            .chain(sources.link_arguments.iter().map(String::as_str));
         self.run(root.path(), arguments.chain(["-o", OUTPUT]))?;
         fs::read(root.path().join(OUTPUT)).map_err(|error| {
             Error::target(

@@ -15,6 +15,9 @@ const SAME_COMMAND: &str =
 fn plan_of(results: &Results) -> Settings {
     let mut settings = results.settings.clone();
     (settings.shard, settings.kernel) = (None, None);
+    if let Some(mastik) = &mut settings.mastik {
+        mastik.prefix.clear();
+    }
     settings.target.clear();
     let mut file: toml::Table = settings.target_file.parse().unwrap_or_default();
     file.retain(|key, _| !["about", "board", "device", "stall_seconds"].contains(&key));

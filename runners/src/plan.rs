@@ -10,7 +10,7 @@ use tpbench_datasets::{
 use crate::choices::{cells, check_halves, kernel, transport};
 use crate::overheads::{MAX_RUNS, rows};
 use crate::programs::Manifest;
-use crate::{Channel, Choices, Error, Job, Only, Role, TargetFile, looks};
+use crate::{Choices, Error, Job, Only, Role, TargetFile, looks};
 
 /// The largest budget of samples for one result.
 pub const MAX_SAMPLES: u64 = 100_000_000;
@@ -39,7 +39,8 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(file: TargetFile, choices: &Choices) -> Result<Self, Error> {
-        let cells = cells(&file, choices)?;
+        let mut cells = cells(&file, choices)?;
+        let mastik = crate::mastik::choose(&file, choices, &mut cells)?;
         let programs = choices
             .programs
             .as_deref()
@@ -63,6 +64,7 @@ impl Plan {
             on: transport(&file, choices)?,
             model: choices.model.clone(),
             kernel: kernel(&file, choices)?,
+            mastik,
             image: false,
             overheads,
             budgets: Vec::new(),
@@ -96,7 +98,8 @@ impl Plan {
             ..Default::default()
         };
         options.validate()?;
-        let file = TargetFile::parse(&settings.target, &settings.target_file)?;
+        let mut file = TargetFile::parse(&settings.target, &settings.target_file)?;
+        crate::mastik::add_scenario(&mut file, &settings)?;
         let plan = Self {
             programs: settings
                 .overheads
@@ -129,7 +132,7 @@ impl Plan {
     pub(crate) fn every_job(&self) -> Result<Vec<Job>, Error> {
         let mut jobs = Vec::<Job>::new();
         for cell in self.settings.own_cells() {
-            let tuning = self.file.settings(Channel::named(&cell.channel)?);
+            let tuning = self.file.settings(self.file.channel(&cell.channel)?);
             let scenario = self.file.scenario(&cell.scenario)?;
             let removed = scenario.removes.contains(&cell.channel);
             let mut planted_in = cell.clone();
@@ -198,7 +201,10 @@ impl Plan {
         Choices {
             target: self.settings.target.clone(),
             channels: cells.iter().map(|cell| cell.channel.clone()).collect(),
-            scenarios: cells.iter().map(|cell| cell.scenario.clone()).collect(),
+            scenarios: (cells.iter().map(|cell| cell.scenario.clone()))
+                .filter(|scenario| !self.settings.is_mastik(scenario))
+                .collect(),
+            mastik: (self.settings.mastik.as_ref()).map(|mastik| mastik.prefix.clone().into()),
             samples: self.settings.samples,
             all_samples: self.settings.all_samples,
             alpha: self.settings.alpha,
@@ -240,7 +246,7 @@ impl Plan {
     }
 
     pub fn job(&self, cell: &Cell, role: Role) -> Result<Job, Error> {
-        let channel = Channel::named(&cell.channel)?;
+        let channel = self.file.channel(&cell.channel)?;
         let tuning = self.file.settings(channel);
         let scenario = self.file.scenario(&cell.scenario)?.clone();
         let mut usual = tuning

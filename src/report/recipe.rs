@@ -47,6 +47,10 @@ pub fn of_run(results: &Results, carried_target: &str) -> Recipe {
             "The site does not carry the kernel. Its SHA-256 is under the settings.",
         ),
         (
+            settings.mastik.is_some(),
+            "The site does not carry Mastik. Its library's SHA-256 is under the settings.",
+        ),
+        (
             settings.overheads.programs.is_some(),
             "The site does not carry the programs. results.json holds their manifest.",
         ),
@@ -91,7 +95,9 @@ fn rows(settings: &Settings, any_programs: bool) -> Vec<[&str; 3]> {
 
 /// The choices that select a run's results, and whether they select no others.
 fn selection(settings: &Settings) -> (Choices, bool) {
-    let (cells, timed) = (&settings.cells, &settings.overheads.rows);
+    let (mut cells, timed) = (settings.cells.clone(), &settings.overheads.rows);
+    // --mastik adds these by itself.
+    cells.retain(|cell| !settings.is_mastik(&cell.scenario));
     let channels = distinct(cells.iter().map(|cell| cell.channel.clone()));
     let benchmarks = distinct(timed.iter().map(|row| row.benchmark.clone()));
     let of_cells = || cells.iter().map(|cell| cell.scenario.clone());
@@ -136,7 +142,7 @@ fn selection(settings: &Settings) -> (Choices, bool) {
             .ok()
             .and_then(|file| Plan::new(file.clone(), choices).ok());
         plan.is_some_and(|plan| {
-            plan.settings.cells == *cells
+            plan.settings.cells == cells
                 && rows(&plan.settings, any_programs) == rows(settings, any_programs)
         })
     };
@@ -166,6 +172,7 @@ fn flags(results: &Results, selection: &Choices) -> Vec<String> {
     let valued = [
         ("on", on.map(String::from)),
         ("kernel", settings.kernel.clone()),
+        ("mastik", settings.mastik.clone().map(|m| m.prefix)),
         ("only", only.map(String::from)),
         ("channel", Some(selection.channels.join(","))),
         ("scenario", Some(selection.scenarios.join(","))),

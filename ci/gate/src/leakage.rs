@@ -37,6 +37,8 @@ pub(crate) fn judge(case: &Case, findings: &mut Findings) {
             cells.push(cell);
         }
     }
+    cells.retain(|cell| !case.run.settings.is_mastik(&cell.scenario));
+    hear_mastik(case, findings);
     for cell in &cells {
         for (rule, kind) in KINDS {
             let Some(limit) = case.policy.limit(cell, kind) else {
@@ -74,6 +76,30 @@ pub(crate) fn judge(case: &Case, findings: &mut Findings) {
                 findings
                     .checks
                     .push(case.waived(check, name, None, &rule.scenario));
+            }
+        }
+    }
+}
+
+/// Mastik's probes cannot pass a rule. But a leak that they find in `raw` is real, and can fail one.
+fn hear_mastik(case: &Case, findings: &mut Findings) {
+    let results = case.run.channels.iter();
+    for result in results.filter(|result| case.run.settings.is_mastik(&result.scenario)) {
+        let raw = Cell {
+            scenario: "raw".to_owned(),
+            ..result.cell()
+        };
+        // A baseline's limit comes from our probe, so only the budgets apply.
+        for (rule, kind) in &KINDS[..2] {
+            let Some(limit) = case.policy.limit(&raw, *kind) else {
+                continue;
+            };
+            let subject = subject(&raw.channel, "raw, by Mastik's probe", rule);
+            let rate = (*rule == "max_bits_per_second").then_some(result.samples_per_second);
+            let check = hold_to(&subject, result, figure(result, limit, rate), "the budget");
+            if check.outcome == Outcome::Failed {
+                let check = case.waived(check, &raw.channel, None, &raw.scenario);
+                findings.checks.push(check);
             }
         }
     }

@@ -56,7 +56,7 @@ pub fn first_policy(run: &Results) -> Result<String, &'static str> {
     for result in run
         .channels
         .iter()
-        .filter(|result| result.scenario != "silent")
+        .filter(|result| result.scenario != "silent" && !run.settings.is_mastik(&result.scenario))
     {
         let (name, scenario, estimate) = (&result.channel, &result.scenario, &result.estimate);
         let _ = match budget_bits(result) {

@@ -31,7 +31,7 @@ pub(crate) fn facts(results: &Results) -> String {
             fact
         }
     };
-    let overheads = &settings.overheads;
+    let (overheads, mastik) = (&settings.overheads, settings.mastik.as_ref());
     let sizes = if overheads.full_size { "full" } else { "" };
     let manifest = overheads
         .programs
@@ -50,6 +50,14 @@ pub(crate) fn facts(results: &Results) -> String {
         ("timer", timer),
         ("kernel", kernel.version.clone()),
         ("kernel SHA-256", kernel.sha256.clone().unwrap_or_default()),
+        (
+            "Mastik",
+            mastik.map(|m| m.prefix.clone()).unwrap_or_default(),
+        ),
+        (
+            "Mastik's library SHA-256",
+            mastik.map(|m| m.library_sha256.clone()).unwrap_or_default(),
+        ),
         ("alpha, whole run", of_channels(settings.alpha.to_string())),
         (
             "resolution",

@@ -146,6 +146,9 @@ pub(super) fn verdicts(runs: &[Run]) -> Option<Summary> {
             first.column.name
         ));
     }
+    if runs.iter().any(|run| run.results.settings.mastik.is_some()) {
+        table.notes.push(summary::mastik::MEANING.to_owned());
+    }
     let estimates = runs.iter().flat_map(|run| &run.results.channels);
     table.notes.extend(remarks::closed_meaning(
         estimates.map(|result| &result.estimate),

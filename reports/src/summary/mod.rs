@@ -1,6 +1,7 @@
 //! Tables that sum a run up, as plain text that a terminal or a page then lays out.
 
 mod ablation;
+pub(crate) mod mastik;
 mod paper;
 mod requirements;
 mod switches;
@@ -64,6 +65,7 @@ pub(crate) fn of_run(results: &Results) -> Vec<Summary> {
     published::on_board(&results.target.platform.board)
         .filter_map(|(paper, platform)| paper::summary(results, paper, platform))
         .chain(ablation::summary(results))
+        .chain(mastik::summary(results))
         .chain(switches::summary(results))
         .chain(requirements::summary(results))
         .collect()
