@@ -4,7 +4,10 @@
 static struct tp_ring ring;
 
 static void setup(void) {
-    ring = tp_ring_link(tp_grid_allocate(tp_grid_of_sets(tp_job.geometry.l1d), TP_CONTIGUOUS));
+    struct tp_grid shape = tp_grid_of_sets(tp_job.geometry.l1d);
+    /* Unless replacement is true LRU, just enough lines leave some ways to the last sender. */
+    shape.rows += shape.rows * (size_t)tp_param("overfill_percent", 0) / 100;
+    ring = tp_ring_link(tp_grid_allocate(shape, TP_CONTIGUOUS));
 }
 
 /*
