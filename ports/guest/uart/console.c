@@ -24,6 +24,8 @@ void guest_start_console(void) {
         tp_fail("this instruction set has no such `uart`; docs/hypervisors.md lists them");
     if (!start(*uart ? *uart : *guest_uarts, tp_param("uart_address", guest_usual_uart_address)))
         tp_fail("the guest cannot map `uart_address`; give the console a lower address");
+    /* Only now could a failure be told. */
+    guest_map_job();
 }
 
 void guest_put(char character) {

@@ -29,6 +29,9 @@ _Noreturn void guest_trapped(uint64_t cause, uint64_t address);
 extern const struct uart *const guest_uarts[];
 extern const uintptr_t guest_usual_uart_address;
 
+/* Maps the memory that the job names, unless the start-up code has mapped everything. */
+void guest_map_job(void);
+
 /* Maps the page of these registers uncached. False if it is out of reach. */
 bool guest_map_device(uintptr_t address);
 

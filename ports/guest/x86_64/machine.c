@@ -40,6 +40,8 @@ void guest_map_memory(void) {
     flush_tlb();
 }
 
+void guest_map_job(void) {}
+
 uint32_t guest_paging(void) {
     return TP_CAN_PAGE;
 }
