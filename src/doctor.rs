@@ -16,7 +16,7 @@ pub struct Args {
     /// Where a board's image runs [default: model]
     #[arg(long, value_name = "WHERE")]
     on: Option<On>,
-    /// The installed seL4 to check [default: $SEL4_PREFIX]
+    /// The Linux image to boot, or the installed seL4 to check [default for seL4: $SEL4_PREFIX]
     #[arg(long, value_name = "PATH")]
     kernel: Option<std::path::PathBuf>,
     /// Print one JSON array

@@ -17,7 +17,7 @@ pub struct PlanFlags {
     /// Where a board's image runs [default: board if the target file describes one, else model]
     #[arg(long, value_name = "WHERE")]
     on: Option<On>,
-    /// The installed seL4 to measure [default: $SEL4_PREFIX]
+    /// The Linux image to boot, or the installed seL4 to measure [default for seL4: $SEL4_PREFIX]
     #[arg(long, value_name = "PATH")]
     pub kernel: Option<PathBuf>,
     /// An installed Mastik, whose cache probes then run beside ours

@@ -82,7 +82,12 @@ fn begin(args: &Args) -> Result<Started, Failure> {
     let (sources, choices) = (sources(), args.plan.choices(Choices::default()));
     let plan = args
         .plan
-        .plan(&TargetFile::find(&choices.target, &sources)?, &choices)?;
+        .plan(&TargetFile::find(&choices.target, &sources)?, &choices)?
+        .settle(&sources)?;
+    if let Some(why) = plan.fallback() {
+        progress::show("");
+        output::warn(why);
+    }
     let backend = open_target(&plan, &sources)?;
     let mut results = plan.begin(backend.target());
     results.target.label = args.plan.label.clone().unwrap_or_default();

@@ -45,7 +45,7 @@ pub struct Settings {
     /// The chance that the whole run reports any false `leak` or `closed`.
     pub alpha: f64,
     pub resolution_bits: f64,
-    /// Where a board's image runs. Absent for a target that runs on the host itself.
+    /// Where a board's image runs, or `qemu` for an emulated `linux-vm`. Absent for other targets.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub on: Option<Transport>,
     /// Changes to the model's data file, each as `key=value`.
@@ -165,6 +165,18 @@ pub struct Platform {
     /// Every value of the model's data file, where the timing is a model's.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub model: BTreeMap<String, String>,
+    /// Each scenario's boot, where the scenarios are kernel command lines.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub boots: Vec<Boot>,
+}
+
+/// How the kernel was started for one scenario, and what it made of that on this CPU.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Boot {
+    pub scenario: String,
+    pub command_line: String,
+    /// The kernel's own account of each hardware vulnerability.
+    pub mitigations: BTreeMap<String, String>,
 }
 
 /// The counter whose ticks are the outputs.

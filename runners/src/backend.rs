@@ -8,6 +8,7 @@ use crate::mastik::Beside;
 use crate::outside::{self, Outside};
 use crate::sabre::{self, Sabre};
 use crate::target_file::Port;
+use crate::vm::{self, Vm};
 use crate::{Check, Error, Job, Plan, Sources, Trial};
 
 /// A target that is ready to run jobs.
@@ -85,6 +86,7 @@ pub fn open_target(plan: &Plan, sources: &Sources) -> Result<Box<dyn Backend>, E
         Port::Linux => Ok(Box::new(Linux::open(&plan.file, sources)?)),
         Port::Guests => Ok(Box::new(Guests::open(&plan.file, sources)?)),
         Port::Outside => Ok(Box::new(Outside::open(&plan.file, sources)?)),
+        Port::LinuxVm => Ok(Box::new(Vm::open(plan, sources)?)),
         Port::Ref | Port::Sel4 => Ok(Box::new(Sabre::open(plan, sources)?)),
     }
 }
@@ -96,6 +98,7 @@ pub fn check_target(plan: &Plan, sources: &Sources) -> Result<Vec<Check>, Error>
         Port::Linux => linux::check(&plan.file, sources),
         Port::Guests => guests::check(plan, sources),
         Port::Outside => outside::doctor(plan, sources),
+        Port::LinuxVm => vm::check(plan, sources),
         Port::Ref | Port::Sel4 => sabre::check(plan, sources),
     }
 }

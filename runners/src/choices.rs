@@ -183,6 +183,7 @@ pub(crate) fn check_halves(choices: &Choices, settings: &Settings) -> Result<(),
 /// Where the target's image runs, or `None` for a target that runs on the host.
 pub(crate) fn transport(file: &TargetFile, choices: &Choices) -> Result<Option<Transport>, Error> {
     let on = match (file.port, choices.on) {
+        (Port::LinuxVm, on) => crate::vm::transport(file, on)?,
         (port, None) if !port.is_for_sabre() => None,
         (port, Some(_)) if !port.is_for_sabre() => {
             let message = format!("{} is no Sabre target, so --on does not apply", file.name);
@@ -217,6 +218,7 @@ pub(crate) fn kernel(file: &TargetFile, choices: &Choices) -> Result<Option<Stri
         (Port::Sel4, given) => given
             .clone()
             .or_else(|| from_environment().map(PathBuf::from)),
+        (Port::LinuxVm, given) => given.clone(),
         (_, None) => None,
         (_, Some(_)) => {
             let message = format!(
@@ -225,7 +227,7 @@ pub(crate) fn kernel(file: &TargetFile, choices: &Choices) -> Result<Option<Stri
             );
             return Err(Error::usage(
                 message,
-                "leave it out, or use --target sel4-sabre",
+                "leave it out, or use --target linux-vm or sel4-sabre",
             ));
         }
     };

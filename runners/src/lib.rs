@@ -40,6 +40,7 @@ mod tail;
 mod target_file;
 mod trace;
 mod verify;
+mod vm;
 
 pub use backend::{Backend, Console, Heard, Launch, Schedule, check_target, open_target};
 pub use channels::{CHANNELS, Channel};

@@ -35,6 +35,7 @@ pub struct Plan {
     pub settings: Settings,
     pub seed: u64,
     pub(crate) programs: Option<Manifest>,
+    pub(crate) fallback: Option<String>,
 }
 
 impl Plan {
@@ -107,6 +108,7 @@ impl Plan {
                 .as_ref()
                 .map(Manifest::parse)
                 .transpose()?,
+            fallback: None,
             file,
             settings,
             seed,

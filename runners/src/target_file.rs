@@ -45,6 +45,7 @@ pub struct TargetFile {
     pub(crate) guests: Option<crate::guests::Settings>,
     pub(crate) device: Option<crate::device::Settings>,
     pub(crate) board: Option<board::Settings>,
+    pub(crate) vm: Option<crate::vm::Settings>,
     pub(crate) outside: Option<crate::outside::Settings>,
     #[serde(default, rename = "own_channel")]
     pub(crate) own_channels: Vec<crate::outside::OwnChannel>,
@@ -71,6 +72,8 @@ fn default_stall_seconds() -> u32 {
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Port {
     Linux,
+    /// The same, on the user's kernel under QEMU.
+    LinuxVm,
     /// The reference kernel on the Sabre.
     Ref,
     /// The user's seL4 on the Sabre.
@@ -109,8 +112,8 @@ impl Port {
             "working_bytes",
         ];
         let own = match self {
-            Self::Linux => crate::linux::PARAMS,
-            Self::Guests => &[],
+            Self::Linux | Self::LinuxVm => crate::linux::PARAMS,
+            Self::Guests => &["record_bytes"],
             Self::Outside => &[],
             Self::Ref => crate::sabre::reference::PARAMS,
             Self::Sel4 => crate::sabre::sel4::PARAMS,
@@ -152,6 +155,9 @@ pub struct Scenario {
     pub alone: bool,
     #[serde(default)]
     pub placement: Placement,
+    /// What `linux-vm` boots its kernel with.
+    #[serde(default)]
+    pub command_line: String,
     /// Channels whose very effect this defence removes, so that planting it here shows nothing.
     #[serde(default)]
     pub removes: Vec<String>,
@@ -298,6 +304,7 @@ impl TargetFile {
             (Some(_), _) => return Err("only the linux port takes a [device]".to_owned()),
             (None, _) => {}
         }
+        crate::vm::check_file(self)?;
         within("samples", Some(self.samples), MAX_SAMPLES)?;
         within("batch", Some(self.batch), MAX_BATCH)?;
         within("slice_us", self.slice_us, MAX_SLICE_US)?;

@@ -1,5 +1,6 @@
 //! Pages. Each is one file, with no scripts and nothing to fetch.
 
+pub(crate) mod boots;
 mod estimate;
 mod evidence;
 mod maps;
@@ -57,6 +58,7 @@ pub fn run_page(results: &Results, directory: &RunDir, maps: &mut Maps) -> Resul
     if !results.complete {
         html += "<p class=\"notice\">This run is unfinished: whatever is absent below has not been measured.</p>\n";
     }
+    html += &boots::section(results);
     let summaries = crate::summary::of_run(results);
     html.extend(summaries.iter().map(summary::section));
     let costs = overheads::section(results);

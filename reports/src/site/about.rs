@@ -3,7 +3,7 @@
 use super::column::{Column, Run, Source};
 use super::pages::{points, timing_badge};
 use super::terms;
-use crate::page::{definitions, platform};
+use crate::page::{boots, definitions, platform};
 use crate::text::markup;
 use crate::{remarks, summary};
 
@@ -98,6 +98,7 @@ fn of_run(run: Run, first: Run) -> String {
             &(commands + &points(&stored.recipe.notes)),
         );
     }
+    html += &folded(boots::HEADING, &boots::body(results));
     html += &folded("Hardware and settings", &platform::facts(results));
     let remarks = remarks::on_run(results)
         .into_iter()

@@ -12,7 +12,7 @@ mod runner;
 
 use std::ffi::OsString;
 
-use tpbench_datasets::{Target, Timer};
+use tpbench_datasets::{Platform, Target, Timer};
 
 use crate::backend::check_unchanged;
 use crate::job::Work;
@@ -32,7 +32,7 @@ pub(crate) const PARAMS: &[&str] = &["ibpb", "l1d_flush", "core_sched", "poll", 
 
 pub(crate) struct Linux {
     runner: Runner,
-    cores: Cores,
+    pub cores: Cores,
     memory_bytes: u64,
     /// What stands in for a counter of which each core has its own.
     clock: Option<Timer>,
@@ -64,14 +64,8 @@ impl Backend for Linux {
     }
 
     fn start(&self, job: &Job) -> Result<Launch<'_>, Error> {
-        if job.channel.needs_slice && job.slice_us.is_none() {
-            let name = job.channel.name;
-            let reason = format!("it needs `slice_us` under [channel.{name}] in the target file");
+        if let Some(reason) = unfit(job) {
             return Ok(Launch::Skipped(reason));
-        }
-        if job.channel.across_cores && job.scenario.placement == Placement::SiblingThreads {
-            let reason = "this channel runs across cores, and the scenario uses one core's threads";
-            return Ok(Launch::Skipped(reason.to_owned()));
         }
         self.launch(job, &[], 0)
     }
@@ -100,18 +94,64 @@ impl Linux {
         arguments: &[OsString],
         limit_seconds: u32,
     ) -> Result<Launch<'_>, Error> {
-        let sender_core = match self.cores.for_sender(job) {
-            Ok(core) => core,
-            Err(reason) => return Ok(Launch::Skipped(reason.to_owned())),
+        let stage = Stage {
+            platform: &self.target.platform,
+            cores: &self.cores,
+            memory_bytes: self.memory_bytes,
+            clock: self.clock.as_ref(),
+            rounds: self.rounds,
+            stall_seconds: self.stall_seconds,
         };
-        let timer = &self.target.platform.timer;
+        match stage.arrange(job) {
+            Ok((text, schedule, seconds)) => {
+                let console = (self.runner).start(&text, arguments, seconds.max(limit_seconds))?;
+                Ok(Launch::Running(console, schedule))
+            }
+            Err(reason) => Ok(Launch::Skipped(reason.to_owned())),
+        }
+    }
+}
+
+/// Why no Linux could run this job.
+pub(crate) fn unfit(job: &Job) -> Option<String> {
+    let name = job.channel.name;
+    if job.channel.needs_slice && job.slice_us.is_none() {
+        return Some(format!(
+            "it needs `slice_us` under [channel.{name}] in the target file"
+        ));
+    }
+    let reason = "this channel runs across cores, and the scenario uses one core's threads";
+    (job.channel.across_cores && job.scenario.placement == Placement::SiblingThreads)
+        .then(|| reason.to_owned())
+}
+
+/// The counter that jobs across cores read, where this one is a core's own.
+pub(crate) fn stand_in_for(timer: &Timer) -> Option<&'static str> {
+    counter::is_per_core(timer).then_some(counter::CLOCK)
+}
+
+/// What a job's text and schedule follow from, wherever the probe program runs.
+pub(crate) struct Stage<'a> {
+    pub platform: &'a Platform,
+    pub cores: &'a Cores,
+    pub memory_bytes: u64,
+    pub clock: Option<&'a Timer>,
+    pub rounds: Option<u64>,
+    pub stall_seconds: u32,
+}
+
+impl Stage<'_> {
+    /// The job's text, its schedule and the seconds for which it may be silent; or why it cannot run.
+    pub fn arrange(&self, job: &dyn Work) -> Result<(String, Schedule, u32), &'static str> {
+        let sender_core = self.cores.for_sender(job)?;
+        let timer = &self.platform.timer;
         let slice_ticks = job.slice_ticks(timer.hz);
         // A cycle counter is one core's own, and may be so narrow that long work wraps it.
         let across = sender_core != self.cores.probe;
-        let counter = self.clock.as_ref().filter(|_| across || job.is_long());
+        let counter = self.clock.filter(|_| across || job.is_long());
         let counter = counter.unwrap_or(timer);
         let rounds = self.rounds.unwrap_or_else(|| counter::rounds(counter));
-        let mut params = surveyed_params(&self.target.platform);
+        let mut params = surveyed_params(self.platform);
         params.extend(
             [
                 ("slice_ticks", slice_ticks),
@@ -131,8 +171,10 @@ impl Linux {
             late_ticks: slice_ticks + timer.hz * LATE_US / 1_000_000,
         };
         let text = format!("{} counter={}", job.text(&params), counter.name);
-        let seconds = limit_seconds.max(self.stall_seconds.saturating_mul(rounds as u32));
-        let console = self.runner.start(&text, arguments, seconds)?;
-        Ok(Launch::Running(console, schedule))
+        Ok((
+            text,
+            schedule,
+            self.stall_seconds.saturating_mul(rounds as u32),
+        ))
     }
 }

@@ -81,6 +81,7 @@ impl Sabre {
             kernel: firmware.kernel(),
             notes: [firmware.notes(), launcher.notes()].concat(),
             platform: Platform {
+                boots: Vec::new(),
                 cpu: launcher.cpu().to_owned(),
                 architecture: "armv7-a".to_owned(),
                 virtualisation: "none".to_owned(),
