@@ -1,0 +1,141 @@
+//! Linux on a device: under qemu-user, through sshd, over a shell's terminal, and with faults.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod faults;
+mod rounds;
+mod transports;
+
+use std::io::{Write, stderr};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const HOST: &str = match env::consts::ARCH.as_bytes() {
+    b"arm" => "armv7",
+    _ => env::consts::ARCH,
+};
+/// So that no test needs this machine to tell its own.
+const SIZES: &str = "[device.sizes]\nline_bytes = 64\nl1d_bytes = 8192\nl1d_ways = 2\n\
+                     tlb_entries = 64\nbtb_entries = 64\n";
+const BRIEFLY: [&str; 4] = ["--channel", "l1d", "--samples", "64"];
+
+/// Holds a target file, its run, and a folder that stands for the device's own.
+struct Bench(TempDir);
+
+impl Bench {
+    fn new() -> Self {
+        let bench = Self(tempfile::tempdir().unwrap());
+        fs::create_dir(bench.path("device")).unwrap();
+        bench
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// A device of this machine's architecture, with these further keys.
+    fn file(&self, keys: &str) -> String {
+        let directory = self.path("device");
+        format!(
+            "name = 'device'\nextends = 'linux'\n[device]\narchitecture = '{HOST}'\n\
+             directory = {directory:?}\n{keys}\n{SIZES}"
+        )
+    }
+
+    fn command(&self, file: &str, arguments: &[&str]) -> Command {
+        fs::write(self.path("target.toml"), file).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tpbench"));
+        command.args(["run", "--target", "target.toml", "--out", "run", "--json"]);
+        command.args(arguments).current_dir(self.0.path());
+        command.env_remove("CROSS_COMPILE");
+        command
+    }
+
+    /// The results of a run that passed `tpbench verify`, and left nothing on the device.
+    fn results(&self, file: &str, arguments: &[&str]) -> Value {
+        let printed = succeed(&mut self.command(file, arguments)).stdout;
+        let mut verify = Command::new(env!("CARGO_BIN_EXE_tpbench"));
+        succeed(verify.arg("verify").arg(self.path("run")));
+        self.await_clean_device();
+        let results: Value = serde_json::from_slice(&printed).unwrap();
+        for channel in results["channels"].as_array().unwrap() {
+            let pairing = &channel["pairing"];
+            assert!(pairing["paired"].as_u64() > Some(0), "{channel:#}");
+            assert_eq!(pairing["lost_lines"], 0);
+            assert!(!channel.to_string().contains("stalled"), "{channel:#}");
+        }
+        results
+    }
+
+    #[track_caller]
+    fn refuses(&self, file: &str, expected: &str) {
+        let output = self.command(file, &BRIEFLY).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        let words: Vec<_> = said.split_whitespace().collect();
+        assert!(
+            !output.status.success() && words.join(" ").contains(expected),
+            "{said}"
+        );
+    }
+
+    /// The names of the processes whose program came from the device's folder.
+    fn processes(&self) -> Vec<String> {
+        let name = |process: fs::DirEntry| {
+            let program = fs::read_link(process.path().join("exe")).ok()?;
+            program.starts_with(self.path("device")).then_some(())?;
+            fs::read_to_string(process.path().join("comm")).ok()
+        };
+        fs::read_dir("/proc")
+            .unwrap()
+            .flatten()
+            .filter_map(name)
+            .collect()
+    }
+
+    fn await_clean_device(&self) {
+        eventually("the device is clean", || {
+            let files = fs::read_dir(self.path("device")).unwrap().count();
+            files == 0 && self.processes().is_empty()
+        });
+    }
+}
+
+fn succeed(command: &mut Command) -> Output {
+    let output = command.output().unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    output
+}
+
+fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !holds() {
+        assert!(Instant::now() < deadline, "never true: {what}");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// Its path, or `None` once the test has been reported as skipped.
+fn tool(name: &str) -> Option<PathBuf> {
+    let search = env::var_os("PATH").unwrap_or_default();
+    let folders = env::split_paths(&search).chain([Path::new("/usr/sbin").to_owned()]);
+    let found = folders
+        .map(|folder| folder.join(name))
+        .find(|path| path.is_file());
+    if found.is_none() {
+        skip(&format!("{name} is not installed"));
+    }
+    found
+}
+
+fn skip(why: &str) {
+    writeln!(stderr(), "SKIPPED: {why}").unwrap();
+}

@@ -1,0 +1,54 @@
+//! Samples that sum several rounds, with probes whose outputs are known.
+
+use mi_estimator::Verdict;
+use tpbench_datasets::ChannelResult;
+use tpbench_runners::Choices;
+
+use crate::common::{assert_inconclusive, measure, sources};
+use crate::{HOST, SIZES};
+
+/// It tells the probe its symbol through a page that both map.
+const SENDER: &str = "#include \"harness/channel.h\"
+    #include <sys/mman.h>
+    volatile uint32_t *sent;
+    __attribute__((constructor)) static void map(void) {
+        sent = mmap(NULL, 4, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    }
+    static void send(uint32_t symbol) { *sent = symbol; }
+    const struct tp_sender tp_sender_l1d = {.send = send};";
+
+fn in_three_rounds(output: &str) -> ChannelResult {
+    let probe = format!(
+        "#include \"harness/channel.h\"
+        extern volatile uint32_t *sent;
+        unsigned round_number;
+        static tp_ticks measure(struct tp_switch arrival) {{ (void)arrival; return {output}; }}
+        const struct tp_probe tp_probe_l1d = {{.measure = measure}};"
+    );
+    let sources = sources()
+        .with("probes/l1d.c", &probe)
+        .with("senders/l1d.c", SENDER);
+    let file = format!(
+        "name = 'rounds'\nport = 'linux'\nsamples = 16000\nbatch = 4000\n\
+         [[scenario]]\nname = 'raw'\ndefault = true\n\
+         [device]\narchitecture = '{HOST}'\nrun = ['{{local}}']\nrounds = 3\n\
+         counter = 'clock_gettime'\n{SIZES}"
+    );
+    let choices = Choices {
+        channels: vec!["l1d".to_owned()],
+        ..Choices::default()
+    };
+    measure(&file, &choices, &sources).remove(0)
+}
+
+#[test]
+fn every_round_of_a_sample_counts_and_a_blind_probe_closes_nothing() {
+    // Each round shows one bit of the symbol, so only their sum shows all three.
+    let result = in_three_rounds("*sent & 1 << round_number++ % 3");
+    assert_eq!(result.estimate.verdict, Verdict::Leak);
+    assert!(result.estimate.mi_bits > 2.95, "{result:#?}");
+    assert!(result.controls.iter().all(|control| control.passed));
+    assert_eq!(result.facts["rounds"], 3);
+
+    assert_inconclusive(&in_three_rounds("0"), "blind-probe");
+}
