@@ -62,6 +62,8 @@ pub fn main(args: Args) -> Result<ExitCode, Failure> {
     let firsts = (0..named.len()).filter(|&at| !named[..at].contains(&named[at]));
     let baselines: Vec<_> = firsts.map(|at| named[at].clone()).collect();
     let run = load(&args.run)?;
+    let file = tpbench_runners::TargetFile::parse(&run.settings.target, &run.settings.target_file);
+    policy::check_channels(&policy, file.ok().as_ref())?;
     let decision = judge(&policy, &run, &baselines, Day::today());
 
     let metrics = Metrics::of(&run);

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tpbench_datasets::published::{self, Paper, Platform};
 use tpbench_reports::terminal::table;
-use tpbench_runners::{BENCHMARKS, CHANNELS, TargetFile};
+use tpbench_runners::{BENCHMARKS, TargetFile};
 
 use crate::failure::Failure;
 use crate::output;
@@ -12,7 +12,7 @@ use crate::sources::sources;
 #[derive(clap::Args)]
 pub struct Args {
     what: What,
-    /// List only the scenarios of this target or target file
+    /// List the scenarios or channels of this target or target file
     #[arg(long, value_name = "NAME|FILE")]
     target: Option<String>,
     /// Print one JSON array
@@ -41,7 +41,9 @@ pub fn main(args: Args) -> Result<(), Failure> {
         }
         What::Channels => (
             &["name", "symbols", "about"],
-            CHANNELS.iter().map(|channel| json!(channel)).collect(),
+            (targets.iter().take(1).flat_map(TargetFile::all_channels))
+                .map(|channel| json!(channel))
+                .collect(),
         ),
         What::Scenarios => (
             &["name", "target", "about"],

@@ -14,6 +14,7 @@ mod on;
 mod output;
 mod plan_flags;
 mod policy;
+mod port;
 mod progress;
 mod report;
 mod run;
@@ -51,6 +52,8 @@ enum Command {
     List(list::Args),
     /// Check that a target can run here
     Doctor(doctor::Args),
+    /// Start, export or check a port to another kernel, or a channel of your own
+    Port(port::Args),
     /// Print the JSON Schema of results, policies, target files or the gate's decision
     Schema(schema::Args),
     /// Print a shell's completion script
@@ -72,6 +75,7 @@ fn main() -> ExitCode {
         Command::Estimate(args) => estimate::main(args),
         Command::List(args) => list::main(args),
         Command::Doctor(args) => doctor::main(args),
+        Command::Port(args) => port::main(args),
         Command::Schema(args) => schema::main(args),
         Command::Completions(args) => completions::main(args, Command::command()),
         Command::Man => man::main(Command::command()),

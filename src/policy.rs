@@ -43,18 +43,23 @@ pub fn main(args: Args) -> Result<(), Failure> {
         })
 }
 
-/// Also refuses a name that no run could have.
-pub fn read(path: &Path) -> Result<Policy, Failure> {
-    let policy = Policy::read(path).map_err(|error| Failure::usage(error, HELP))?;
-    let waived = policy.waivers.iter();
+/// Refuses a channel that is neither built in nor declared by the target file.
+pub fn check_channels(policy: &Policy, file: Option<&TargetFile>) -> Result<(), Failure> {
     let channels = (policy.channels.iter().map(|rule| &rule.name))
-        .chain(waived.clone().flat_map(|waiver| &waiver.channel));
+        .chain(policy.waivers.iter().flat_map(|waiver| &waiver.channel));
     for name in channels
         .chain(&policy.require_channels)
         .filter(|name| *name != ANY)
     {
-        Channel::named(name)?;
+        file.map_or_else(|| Channel::named(name), |file| file.channel(name))?;
     }
+    Ok(())
+}
+
+/// Also refuses a benchmark that no run could have.
+pub fn read(path: &Path) -> Result<Policy, Failure> {
+    let policy = Policy::read(path).map_err(|error| Failure::usage(error, HELP))?;
+    let waived = policy.waivers.iter();
     let benchmarks = policy.overheads.iter().map(|rule| &rule.benchmark);
     for name in benchmarks
         .chain(waived.flat_map(|waiver| &waiver.benchmark))
@@ -74,6 +79,7 @@ fn named(pattern: &str) -> Vec<String> {
 
 /// What the policy's rules name, with each channel's budget.
 pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Plan, Failure> {
+    check_channels(policy, Some(file))?;
     let part = |choices: Choices| Plan::new(file.clone(), &choices).map(|plan| plan.settings);
     let (mut cells, mut rows, mut latest) = (Vec::new(), Vec::new(), None::<Settings>);
     for rule in policy

@@ -8,7 +8,7 @@ use super::link::Link;
 /// Far more than a boot loader says. It bounds what a flood can make us keep.
 const MAX_BYTES: usize = 1 << 16;
 
-pub(super) struct Dialogue<'a> {
+pub(crate) struct Dialogue<'a> {
     pub link: &'a mut Link,
     /// Everything that was heard, or the end of it.
     pub transcript: &'a mut Vec<u8>,

@@ -59,7 +59,7 @@ impl Entry {
         }
         within("timings", self.timings, MAX_TIMINGS)?;
         within("slice_us", self.slice_us, MAX_SLICE_US)?;
-        file.port.check_params(&self.params)
+        file.check_params(&self.params)
     }
 
     fn variants(&self, benchmark: &Benchmark, programs: Option<&Manifest>) -> Vec<String> {

@@ -73,6 +73,7 @@ impl BootImage {
     ) -> Result<Self, Error> {
         let on = on.unwrap_or(Transport::Board);
         let plan = surveyed.for_image(on)?;
+        let sources = &plan.file.with_own_channels(sources);
         let Sabre {
             firmware,
             mut target,

@@ -1,0 +1,66 @@
+//! Makes a target file independent of where it lies, since a run stores only its text.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{self, Path};
+
+use toml::{Table, Value};
+
+use super::own_channel::file_name;
+use crate::{Error, TargetFile};
+
+const MAX_SOURCE_BYTES: u64 = 256 << 10;
+
+fn read_source(path: &Path) -> io::Result<String> {
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a file"));
+    }
+    let mut text = String::new();
+    (File::open(path)?.take(MAX_SOURCE_BYTES + 1)).read_to_string(&mut text)?;
+    match text.len() as u64 > MAX_SOURCE_BYTES {
+        true => Err(io::Error::other("it is larger than 256 KiB")),
+        false => Ok(text),
+    }
+}
+
+impl TargetFile {
+    /// Takes in the text of its own channels, and makes a port's folder absolute.
+    pub(crate) fn located(self, origin: &str) -> Result<Self, Error> {
+        if self.outside.is_none() && self.own_channels.is_empty() {
+            return Ok(self);
+        }
+        let folder = Path::new(origin).parent().unwrap_or(Path::new(""));
+        let mut table: Table = self.text.parse().unwrap_or_default();
+        if let (Some(port), Some(Value::Table(stored))) = (&self.outside, table.get_mut("outside"))
+        {
+            let path = folder.join(&port.directory);
+            let absolute = path::absolute(&path).ok().filter(|path| path.is_dir());
+            let text = absolute.as_deref().and_then(Path::to_str).ok_or_else(|| {
+                Error::usage(
+                    format!("{origin}: {} is not a folder", path.display()),
+                    "`directory` starts from the target file's folder, and must be UTF-8",
+                )
+            })?;
+            stored.insert("directory".to_owned(), text.into());
+        }
+        let stored = table.get_mut("own_channel").and_then(Value::as_array_mut);
+        let stored = stored.into_iter().flatten().filter_map(Value::as_table_mut);
+        for (own, stored) in self.own_channels.iter().zip(stored) {
+            let mut texts = Table::new();
+            for file in &own.files {
+                let path = folder.join(file);
+                let text = read_source(&path).map_err(|error| {
+                    Error::usage(
+                        format!("{origin}: cannot read {}: {error}", path.display()),
+                        "`files` start from the target file's folder",
+                    )
+                })?;
+                texts.insert(file_name(file).to_owned(), text.into());
+            }
+            if !texts.is_empty() {
+                stored.insert("text".to_owned(), texts.into());
+            }
+        }
+        Self::parse(origin, &table.to_string())
+    }
+}
