@@ -78,6 +78,7 @@ void tp_load_job(const char *text, enum tp_domain domain) {
     job_text = text;
     tp_job.domain = domain;
     tp_job.tag = (uint32_t)tp_param("tag", 0);
+    tp_job.record_bytes = (uint32_t)tp_param("record_bytes", 0);
     tp_job.role = read_role();
     tp_job.seed = tp_param("seed", 0);
     tp_job.symbols = (uint32_t)tp_param("symbols", 0);

@@ -32,6 +32,8 @@ struct tp_job {
     /* The budget, and how many samples are taken between two printings of the logs. */
     uint32_t samples;
     uint32_t batch;
+    /* The longest line that the console carries whole, or 0. */
+    uint32_t record_bytes;
     tp_ticks slice_ticks;
     /* The probe's domain has the core until it blocks. */
     bool alone;

@@ -4,9 +4,12 @@
 
 /* A line takes no new entry past this length, so that it stays under 256 bytes. */
 #define FULL 190
+/* The most that a slot and the checksum add, and the least in which a first slot fits. */
+#define LAST_BYTES 49
+#define LEAST_FULL 64
 
 static char line[256];
-static size_t length;
+static size_t length, full;
 static uint32_t sequence;
 
 static void put(char character) {
@@ -14,7 +17,7 @@ static void put(char character) {
 }
 
 static void put_text(const char *text) {
-    for (; *text && length < FULL; text++)
+    for (; *text && length < full; text++)
         put(*text >= ' ' && *text < '~' ? *text : '?');
 }
 
@@ -57,8 +60,17 @@ static uint32_t crc32(const char *bytes, size_t count) {
     return ~crc;
 }
 
+/* Some hypervisors break longer lines than the job's `record_bytes`. */
+static size_t full_length(char kind) {
+    uint32_t most = tp_job.record_bytes, last = kind == 'S' ? LAST_BYTES : sizeof "~12345678";
+    if (!most || most > FULL + last)
+        return FULL;
+    return most < LEAST_FULL + last ? LEAST_FULL : most - last;
+}
+
 static void begin(char kind) {
     length = 0;
+    full = full_length(kind);
     put_text("@tp1 ");
     put_hex(tp_job.tag, 8);
     put_text(tp_job.domain == TP_PROBE ? " p " : " s ");
@@ -85,7 +97,7 @@ void tp_print_slots(const struct tp_slot *slots, uint32_t first_index, uint32_t 
         put_packed(first_index + at);
         put_packed(core);
         put_packed(start);
-        for (; at < count && length < FULL && slots[at].core == core; at++) {
+        for (; at < count && length < full && slots[at].core == core; at++) {
             put_change(&period, slots[at].start - start);
             put_change(&duration, slots[at].end - slots[at].start);
             put_change(&value, slots[at].value);
