@@ -51,9 +51,10 @@ function arch_delay
     bnez a0, 1b
     ret
 
+/* As numbers, so that this file also assembles for a core without an FPU. */
 function arch_use_fpu
-    fcvt.d.w ft0, zero
-    fadd.d ft0, ft0, ft0
+    .4byte 0xd2000053       /* fcvt.d.w ft0, zero */
+    .4byte 0x02007053       /* fadd.d ft0, ft0, ft0 */
     ret
 
     .section .note.GNU-stack, "", @progbits
