@@ -41,6 +41,9 @@ void guest_sync_code(void *code, size_t bytes);
 /* TP_CAN_PAGE if memory is mapped in small pages, and otherwise 0. */
 uint32_t guest_paging(void);
 
+/* Gives the core up for about this long, or less. A folder may leave it out. */
+void guest_doze(uint64_t microseconds);
+
 /* Gives the core up for good, and leaves the machine on. */
 _Noreturn void guest_halt(void);
 

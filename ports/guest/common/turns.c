@@ -7,20 +7,26 @@
 /* A shorter gap is an interrupt, and not the other guest's turn. */
 #define GAPS_PER_SECOND 5000
 
-static bool by_call, by_host, awaits_preemption;
+static bool by_call, by_host, awaits_preemption, dozes;
 static tp_ticks turn_start;
 /* With sync=clock: when the guests next meet, and from when this one may print. */
 static tp_ticks meeting, console_free;
 
+__attribute__((weak)) void guest_doze(uint64_t microseconds) {
+    (void)microseconds;
+}
+
 static void await(tp_ticks when) {
-    while (port_now() < when)
-        ;
+    for (tp_ticks now; (now = port_now()) < when;)
+        if (dozes)
+            guest_doze((when - now) * 1000000 / tp_job.geometry.timer_hz);
 }
 
 void guest_start_turns(void) {
     by_call = tp_param_is("sync", "call");
     by_host = tp_param_is("sync", "console");
     awaits_preemption = tp_param_is("workload", "switch");
+    dozes = tp_param("doze", 0) && !awaits_preemption;
     if (by_call || by_host || tp_job.alone)
         return;
     tp_ticks period = tp_param("meeting_ticks", 1);

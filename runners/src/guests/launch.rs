@@ -190,11 +190,12 @@ impl Pair {
         Err("a guest did not answer on its console, which must carry input too".to_owned())
     }
 
-    /// Each guest's most exact reading, once both are within `doubt_seconds` or asking is given up.
+    /// Each guest's most exact reading. It aims at `doubt_seconds`, and settles for less as time goes by.
     pub fn read_clocks(&mut self, doubt_seconds: f64) -> Result<Readings, Fault> {
-        let mut best = [self.ask(0)?, self.ask(1)?];
+        let (began, mut best) = (self.seconds(), [self.ask(0)?, self.ask(1)?]);
         for guest in [0, 1].into_iter().cycle().take(2 * MOST_QUESTIONS) {
-            if best[guest].doubt_seconds > doubt_seconds {
+            let slack = 1.0 + (self.seconds() - began).min(1.0);
+            if best[guest].doubt_seconds > slack * doubt_seconds {
                 let next = self.ask(guest)?;
                 if next.doubt_seconds < best[guest].doubt_seconds {
                     best[guest] = next;

@@ -1,0 +1,88 @@
+//! Two x86-64 guests under QEMU. Nothing here depends on whether the host lets them keep step.
+
+mod common;
+
+use std::process::Command;
+
+use common::{assert_inconclusive, sources, try_run};
+use tpbench_datasets::ChannelResult;
+use tpbench_runners::{Choices, Sources, TargetFile};
+
+const GUESTS: &str = include_str!("../targets/guests.toml");
+const CLOCK: &str = include_str!("../ports/guest/common/clock.c");
+
+/// A probe that draws the symbols itself, so that any slip in the pairing would show.
+const KNOWING: &str = "#include \"harness/channel.h\"
+    #include \"harness/random.h\"
+    #include \"harness/turns.h\"
+    static tp_ticks measure(struct tp_switch arrival) {
+        static uint32_t turn;
+        (void)arrival;
+        return tp_random(tp_job.seed, turn++ - TP_WARM_UP, tp_job.symbols);
+    }
+    const struct tp_probe tp_probe_l1d = {.measure = measure};";
+
+fn l1d(sources: Sources, check: impl Fn(&ChannelResult)) {
+    if Command::new("qemu-system-x86_64").arg("--version").output().is_err() {
+        return eprintln!("SKIPPED guests: install qemu-system-x86");
+    }
+    let target = GUESTS
+        .replace("timing = \"hardware\"", "timing = \"untimed\"")
+        .replace("slice_us = 2000", "slice_us = 30000")
+        .replace("stall_seconds = 20", "stall_seconds = 120");
+    let choices = Choices {
+        channels: vec!["l1d".to_owned()],
+        samples: Some(12),
+        ..Choices::default()
+    };
+    let results = try_run(&target, &choices, &sources.with("probes/l1d.c", KNOWING)).unwrap();
+    assert_ne!(results.target.platform.timer.name, "rdtscp", "QEMU's usual CPU traps it");
+    check(&results.channels[0]);
+}
+
+/// With the sender's counter read through this expression of `ticks`.
+fn with_senders_counter(expression: &str) -> Sources {
+    let skewed = format!(
+        "static tp_ticks skewed(void) {{
+             tp_ticks ticks = counter->read();
+             return tp_job.domain == TP_SENDER ? {expression} : ticks;
+         }}
+         static void try_counter("
+    );
+    let text = CLOCK.replace("counter->read()", "skewed()").replace("static void try_counter(", &skewed);
+    sources().with("ports/guest/common/clock.c", &text)
+}
+
+#[test]
+fn guests_with_different_counters_are_never_mispaired() {
+    l1d(with_senders_counter("(1ull << 50) + ticks + ticks / 4"), |result| {
+        // Symbols that agree leave as much information as the inputs have, and a slip less.
+        let pairing = result.pairing;
+        assert_eq!(pairing.paired + pairing.unpaired, 12, "{result:#?}");
+        assert_eq!(result.estimate.samples, pairing.paired);
+    });
+}
+
+#[test]
+fn guests_that_fall_out_of_step_give_no_samples() {
+    // It jumps by a second at most once the first batch has begun.
+    l1d(with_senders_counter("ticks + (line.rate ? tp_job.geometry.timer_hz : 0)"), |result| {
+        assert!(assert_inconclusive(result, "stalled").contains("out of step"));
+        assert_eq!(result.pairing.paired, 0);
+    });
+}
+
+#[test]
+fn a_bad_table_is_refused_with_its_cause() {
+    for (from, to, cause) in [
+        ("isa = \"x86_64\"", "isa = \"mips\"", "unknown variant"),
+        ("memory_mib = 250", "memory_mib = 0", "memory_mib"),
+        ("0x200000", "0x201000", "multiple of 2 MiB"),
+        ("uart = \"16550\"", "uart = \"a b=1\"", "letters"),
+        ("sync = \"console\"", "sync = \"call\"", "apart"),
+        ("port = \"guests\"", "port = \"linux\"", "only the guests port"),
+    ] {
+        let error = TargetFile::parse("test", &GUESTS.replace(from, to)).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
