@@ -169,7 +169,7 @@ impl Bench<'_> {
             samples: estimate.samples,
             mi_bits: estimate.mi_bits,
             mi_lower_bits: estimate.mi_lower_bits,
-            mi_upper_bits: Some(estimate.mi_upper_bits),
+            mi_upper_bits: (estimate.samples > 0).then_some(estimate.mi_upper_bits),
             samples_file: stored.file,
             samples_sha256: stored.sha256,
         };
