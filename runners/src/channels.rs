@@ -1,4 +1,5 @@
 //! The channels, as the host knows them. `harness/channels.def` lists their probes and senders.
+//! A target file may add others, so look a name up with `TargetFile::channel` where there is one.
 
 use serde::Serialize;
 

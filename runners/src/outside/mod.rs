@@ -133,7 +133,7 @@ impl Outside {
     fn surveyed(port: Built, file: &TargetFile) -> Result<Self, Error> {
         let survey = port.survey(file)?;
         let settings = &port.commands.settings;
-        let stated = |text: &Option<String>| text.clone().unwrap_or_else(|| "unknown".to_owned());
+        let or = |text: &Option<String>, usual: &str| text.as_deref().unwrap_or(usual).to_owned();
         let cores = [settings.other_core, settings.sibling_core];
         let note = "The port is the user's own. Its target file states the source of the timing, \
                     the kernel and the CPU.";
@@ -144,9 +144,9 @@ impl Outside {
             kernel: port.kernel()?,
             notes: vec![note.to_owned()],
             platform: Platform {
-                cpu: stated(&settings.cpu),
+                cpu: or(&settings.cpu, &settings.isa),
                 architecture: settings.isa.clone(),
-                virtualisation: stated(&settings.virtualisation),
+                virtualisation: or(&settings.virtualisation, "none"),
                 cores: ([settings.probe_core].into_iter())
                     .chain(cores.into_iter().flatten())
                     .collect(),

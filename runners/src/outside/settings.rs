@@ -15,7 +15,7 @@ pub(super) const JOB: &str = "{job}";
 /// Longer than any word of a job.
 const LEAST_LINE_BYTES: usize = 64;
 const SIZES: &str = "timer_hz line_bytes page_bytes l1d_bytes l1d_ways l1i_bytes l1i_ways l2_bytes \
-                     l2_ways llc_bytes llc_ways tlb_entries btb_entries memory_bytes";
+                     l2_ways llc_bytes llc_ways tlb_entries btb_entries memory_bytes record_bytes";
 /// The host judges by its own values of these, so a file may not set them.
 const HOST_KEYS: &str = "sum part channel role tag seed symbols samples batch slice_ticks \
                          whole_slice_ticks probe_core sender_core timer_hz timer_step_ticks";
@@ -192,6 +192,10 @@ impl TargetFile {
             ),
             (Some(port), true) if port.preemptive && self.slice_us.is_none() => {
                 Err("a `preemptive` port needs `slice_us`".to_owned())
+            }
+            // Its first job needs a slice too, and comes before the port has told its rate.
+            (Some(port), true) if port.preemptive && !port.sizes.contains_key("timer_hz") => {
+                Err("a `preemptive` port needs `timer_hz` under [outside.sizes]".to_owned())
             }
             (Some(port), true) => port.check(),
         }

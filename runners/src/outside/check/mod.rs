@@ -4,7 +4,6 @@ mod basics;
 mod planted;
 mod switching;
 
-use std::collections::BTreeMap;
 use std::time::Instant;
 
 use serde::Serialize;
@@ -110,7 +109,7 @@ impl Checker<'_> {
         let mut params = self
             .port
             .params(core, super::ticks(slice_us, self.timer_hz));
-        params.extend(BTreeMap::from([("timer_hz".to_owned(), self.timer_hz)]));
+        params.insert("timer_hz".to_owned(), self.timer_hz);
         let head = format!("role=conformance part={part}");
         let job = job_text(head, &self.scenario.params, &params);
         let mut console = self.port.commands.start(&job, self.port.stall_seconds)?;

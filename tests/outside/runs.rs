@@ -1,0 +1,110 @@
+//! Whole runs on an outside port, and each way to hand a job over.
+
+use crate::lab::{CONSOLE, Lab};
+
+const JOB: &str = "const char *job = count > 1 ? arguments[1] : \"\";";
+const STDIO: [&str; 2] = ["#include <time.h>", "#include <time.h>\n#include <stdio.h>"];
+const ECHO_RUN: &str = "run --target t.toml --channel my-echo --out run";
+
+#[track_caller]
+fn assert_measures(lab: &Lab) {
+    lab.run(ECHO_RUN, 0);
+    let result = &lab.results("run")["channels"][0];
+    assert_eq!(result["pairing"]["unpaired"], 0, "{result:#}");
+    assert_eq!(result["controls"][0]["passed"], true, "{result:#}");
+}
+
+#[test]
+fn channels_and_overheads_complete_and_verify() {
+    let lab = Lab::new(&[], &[["\"model\"", "\"untimed\""]]);
+    let what = "--channel l1d,btb,llc,flush-offline --benchmark switch,splash";
+    lab.run(&format!("run --target t.toml {what} --out run"), 0);
+    let results = lab.results("run");
+    let names = |list: &str, key: &str| {
+        let entries = results[list].as_array().unwrap().iter();
+        let names: Vec<_> = entries.map(|entry| entry[key].as_str().unwrap()).collect();
+        names.join(" ")
+    };
+    assert_eq!(results["target"]["timing"], "untimed");
+    assert_eq!(names("channels", "channel"), "l1d flush-offline");
+    let variants = names("overheads", "variant");
+    assert!(variants.contains("idle l1d l2") && variants.contains("raytrace"));
+    let reasons = names("skipped", "reason");
+    assert!(reasons.contains("generated code") && reasons.contains("other_core"));
+    lab.run("verify run", 0);
+}
+
+#[test]
+fn a_job_comes_in_a_file_and_each_hook_runs() {
+    let read = "static char job[1024]; fgets(job, sizeof job, fopen(\"job.txt\", \"r\"));";
+    let table = r#"console = { command = ["./program"] }
+        job_file = "job.txt"
+        prepare = { run = ["sh", "-c", "printf p >> hooks"] }
+        start = { run = ["sh", "-c", "printf s >> hooks"] }
+        stop = { run = ["sh", "-c", "printf e >> hooks"] }"#;
+    let lab = Lab::new(&[STDIO, [JOB, read]], &[[CONSOLE, table]]);
+    assert_measures(&lab);
+    // The survey, the measurement and two controls.
+    assert_eq!(lab.read("hooks"), "pse".repeat(4));
+}
+
+#[test]
+fn a_job_is_typed_in_short_lines_and_paced() {
+    let read = "static char job[1024];
+        for (int length = 0, got = 2; got > 1; length += got) {
+            write(1, \"job? \", 5);
+            got = read(0, job + length, 64);
+            job[length + got - 1] = ' ';
+        }";
+    let paced = [
+        "return true;",
+        "char go; return self || read(0, &go, 1) == 1;",
+    ];
+    let table = r#"console = { command = ["./program"] }
+        paced = true
+        dialogue = [{ expect = "job? ", type = "{job}", line_bytes = 64 }]"#;
+    let lab = Lab::new(&[[JOB, read], paced], &[[CONSOLE, table]]);
+    assert_measures(&lab);
+    lab.check("my-echo", 0);
+}
+
+#[test]
+fn a_failed_start_is_tried_again() {
+    let flaky = r#"prepare = { run = ["sh", "-c", "test -e tried || ! touch tried"] }"#;
+    let lab = Lab::new(&[], &[[CONSOLE, &format!("{CONSOLE}\n{flaky}")]]);
+    assert!(lab.run(ECHO_RUN, 4).err.contains("the prepare hook failed"));
+    assert_measures(&Lab::new(
+        &[],
+        &[[CONSOLE, &format!("{CONSOLE}\n{flaky}\nretries = 1")]],
+    ));
+}
+
+#[test]
+fn bad_target_files_are_refused() {
+    let params = "default = true, params = { colour = 1 } }";
+    for (from, to, says) in [
+        ("timing = \"model\"", "", "needs `timing`"),
+        (", \"{job}\"", "", "nothing hands the job over"),
+        ("\"{job}\"", "\"--job={job}\"", "whole argument"),
+        ("\"port.c\"", "\"{job}\"", "`build` runs once"),
+        ("line_bytes", "line_size", "no `line_size`"),
+        ("[outside]", "[outside]\npreemptive = true", "`slice_us`"),
+        ("[outside]", "[outside]\ndirectory = 'x'", "not a folder"),
+        ("[outside]", "[outside]\nreads = ['seed']", "tpbench sets"),
+        ("default = true }", params, "no parameter `colour`"),
+        ("isa = \"", "isa = \"z", "no instruction set"),
+        ("port = \"outside\"", "port = \"linux\"", "takes [outside]"),
+        ("symbols = 4", "symbols = 1", "2 to 256"),
+        ("\"my-echo\"", "\"l1d\"", "built-in"),
+        ("\"my-echo\"", "\"a\\\"b\"", "small letters"),
+        ("\"echo.c\"", "\"gone.c\"", "cannot read"),
+        (
+            "files = [\"echo.c\"]",
+            "text = { '../a.c' = '' }",
+            "only letters",
+        ),
+    ] {
+        let said = Lab::new(&[], &[[from, to]]).run("port check --target t.toml", 2);
+        assert!(said.err.contains(says), "{to}: {}", said.err);
+    }
+}
