@@ -20,4 +20,8 @@ SECTIONS {
     /DISCARD/ : { *(.eh_frame .comment .note.*) }
 }
 
+/* Undefined, these weak symbols would be 0, which no instruction here can reach. */
+PROVIDE(tp_payload = guest_end);
+PROVIDE(tp_payload_end = guest_end);
+
 ASSERT(LOAD_ADDRESS < 0x3f80000000, "a RISC-V guest must load below 254 GiB, which Sv39 can map")
