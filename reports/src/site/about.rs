@@ -45,7 +45,13 @@ pub(super) fn cards(columns: &[Column]) -> String {
         }
         html += "</section>\n";
     }
-    html + "</div>\n"
+    html += "</div>\n";
+    // A card is too narrow for this table.
+    for run in columns.iter().filter_map(Column::run) {
+        let summary = format!("{}: {}", boots::HEADING, markup(&run.column.name));
+        html += &folded(&summary, &boots::body(run.results));
+    }
+    html
 }
 
 fn folded(summary: &str, html: &str) -> String {
@@ -98,7 +104,6 @@ fn of_run(run: Run, first: Run) -> String {
             &(commands + &points(&stored.recipe.notes)),
         );
     }
-    html += &folded(boots::HEADING, &boots::body(results));
     html += &folded("Hardware and settings", &platform::facts(results));
     let remarks = remarks::on_run(results)
         .into_iter()

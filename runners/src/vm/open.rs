@@ -20,6 +20,22 @@ use crate::{Backend, Error, Plan, Scenario, Sources};
 const SURVEY_REMEDY: &str =
     "the kernel must let a process fork, pin itself, read a counter and run generated code";
 
+/// An emulator has no caches, TLB or BTB. Measuring them would be slow, and any size shows that a
+/// probe works.
+const NOMINAL_SIZES: [(&str, u64); 11] = [
+    ("line_bytes", 64),
+    ("l1d_bytes", 32 << 10),
+    ("l1d_ways", 8),
+    ("l1i_bytes", 32 << 10),
+    ("l1i_ways", 8),
+    ("l2_bytes", 256 << 10),
+    ("l2_ways", 8),
+    ("llc_bytes", 2 << 20),
+    ("llc_ways", 16),
+    ("tlb_entries", 64),
+    ("btb_entries", 512),
+];
+
 /// Those of the whole plan, so that every shard of it records the same.
 pub(super) fn scenarios(plan: &Plan) -> Result<Vec<&Scenario>, Error> {
     let of_cells = plan.settings.cells.iter().map(|cell| &cell.scenario);
@@ -110,7 +126,9 @@ impl Vm {
             let mut session = fleet.start(scenarios[0], &job, stall_seconds)?;
             Survey::hear(&mut session, SURVEY_REMEDY)
         };
-        let found = survey(None, &BTreeMap::new())?;
+        let nominal = NOMINAL_SIZES.into_iter().filter(|_| host.is_none());
+        let nominal = nominal.map(|(key, size)| (key.to_owned(), size));
+        let found = survey(None, &nominal.collect())?;
         let mut platform = Platform {
             cpu: first.cpu(probe),
             architecture: image.machine.architecture.name().to_owned(),
