@@ -40,9 +40,10 @@ add_domain() {
 add_domain sender "$sender" 51000000
 add_domain probe "$probe" 50000000
 
-# Without `loglvl`, Xen drops the guests' lines when they come fast.
+# Xen would take QEMU's -append for dom0's command line.
+fdtput -t s "$tree" /chosen xen,xen-bootargs "console=dtuart bootscrub=off noreboot $scheduler"
+
 # shellcheck disable=SC2086 # two words or none
 exec "$@" $time -serial stdio -dtb "$tree" -kernel "$XEN" \
-    -append "console=dtuart loglvl=all guest_loglvl=all bootscrub=off noreboot $scheduler" \
     -device "loader,file=$probe,addr=0x50000000,force-raw=on" \
     -device "loader,file=$sender,addr=0x51000000,force-raw=on"

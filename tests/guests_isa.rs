@@ -1,0 +1,126 @@
+//! The guests' start-up code for each instruction set, through the files in examples/guests/.
+
+mod common;
+
+use std::process::Command;
+use std::{env, fs};
+
+use common::{sources, try_run};
+use tpbench_datasets::Results;
+use tpbench_runners::{Choices, Plan, TargetFile, open_target};
+
+const SAMPLES: u64 = 40;
+/// Sizes that the survey would otherwise take long to measure.
+const SIZES: &str = "tlb_entries = 64\nbtb_entries = 512\n";
+const PARAMS: &str = "[guests.params]\n";
+
+/// The example's text, where its QEMU and the compiler are installed.
+fn example(name: &str, isa: &str) -> Option<String> {
+    for tool in [&format!("qemu-system-{isa}"), "clang", "ld.lld"] {
+        if Command::new(tool).arg("--version").output().is_err() {
+            eprintln!("SKIPPED {name}: install {tool}");
+            return None;
+        }
+    }
+    let text = fs::read_to_string(format!("examples/guests/{name}.toml")).unwrap();
+    let text = match text.contains(PARAMS) {
+        true => text.replace(PARAMS, &format!("{PARAMS}{SIZES}")),
+        false => format!("{text}{PARAMS}{SIZES}"),
+    };
+    Some(format!("stall_seconds = 120\n{text}"))
+}
+
+fn choose(channels: &[&str]) -> Choices {
+    Choices {
+        channels: channels.iter().map(|&name| name.to_owned()).collect(),
+        samples: Some(SAMPLES),
+        ..Choices::default()
+    }
+}
+
+/// Every sample must pair, so the example's time may not depend on the host's.
+fn run_in_step(target: &str, channels: &[&str]) -> Results {
+    let results = try_run(target, &choose(channels), &sources()).unwrap();
+    assert_eq!(results.skipped, []);
+    assert_eq!(results.channels.len(), channels.len());
+    for result in &results.channels {
+        let pairing = result.pairing;
+        let counts = (pairing.paired, pairing.lost_lines);
+        assert_eq!(counts, (SAMPLES, 0), "{result:#?}");
+    }
+    results
+}
+
+fn runs_with_no_kernel(isa: &str, counter: &str, trap: &str) {
+    let Some(target) = example(&format!("bare-{isa}"), isa) else {
+        return;
+    };
+    // It runs generated code, which lies in each image's own memory.
+    let results = run_in_step(&target, &["l1i"]);
+    assert_eq!(results.target.platform.timer.name, counter);
+
+    let trapping = "#include \"harness/channel.h\"
+        static tp_ticks measure(struct tp_switch arrival) { (void)arrival; __builtin_trap(); }
+        const struct tp_probe tp_probe_l1d = {.measure = measure};";
+    let sources = sources().with("probes/l1d.c", trapping);
+    let error = try_run(&target, &choose(&["l1d"]), &sources).unwrap_err();
+    assert!(error.to_string().contains(trap), "{error}");
+}
+
+#[test]
+fn x86_64_runs_with_no_kernel_and_tells_of_a_trap() {
+    // This processor has no RDTSCP, so the first counter traps.
+    runs_with_no_kernel("x86_64", "rdtsc", "trap 0x00000006");
+}
+
+#[test]
+fn aarch64_runs_with_no_kernel_and_tells_of_a_trap() {
+    runs_with_no_kernel("aarch64", "cntvct", "trap 0xf2000001");
+}
+
+#[test]
+fn riscv64_runs_with_no_kernel_and_tells_of_a_trap() {
+    runs_with_no_kernel("riscv64", "rdtime", "trap 0x00000002");
+}
+
+#[test]
+fn a_pc_has_other_counters_and_a_missing_one_leads_on() {
+    let Some(target) = example("bare-x86_64", "x86_64") else {
+        return;
+    };
+    for (asked, machine, taken, hz) in [
+        ("hpet", "pc", "hpet", Some(100_000_000)),
+        ("acpi-pm", "pc", "acpi-pm", Some(3_579_545)),
+        ("hpet", "pc,hpet=off", "rdtsc", None),
+    ] {
+        let text = target
+            .replace("[guests]", &format!("[guests]\ncounter = \"{asked}\""))
+            .replace("\"-cpu\"", &format!("\"-M\", \"{machine}\", \"-cpu\""));
+        let file = TargetFile::parse("test", &text).unwrap();
+        let plan = Plan::new(file, &Choices::default()).unwrap();
+        let backend = open_target(&plan, &sources()).unwrap();
+        let timer = &backend.target().platform.timer;
+        assert_eq!(timer.name, taken);
+        assert_eq!(timer.hz, hz.unwrap_or(timer.hz));
+    }
+}
+
+#[test]
+fn two_guests_of_xen_share_a_core_and_a_console() {
+    if env::var_os("XEN").is_none() {
+        return eprintln!("SKIPPED xen: name an arm64 Xen image in XEN (docs/hypervisors.md)");
+    }
+    if let Some(target) = example("xen", "aarch64") {
+        let results = run_in_step(&target, &["l1d"]);
+        assert_eq!(results.target.platform.timer.name, "cntpct");
+    }
+}
+
+#[test]
+fn the_other_examples_are_valid() {
+    for name in ["qemu-aarch64", "qemu-riscv64", "xen", "bao"] {
+        let text = fs::read_to_string(format!("examples/guests/{name}.toml")).unwrap();
+        let file = TargetFile::parse(name, &text).unwrap();
+        Plan::new(file, &Choices::default()).unwrap();
+    }
+}
