@@ -167,6 +167,11 @@ impl Console for Session<'_> {
             Some(("ended", signal)) => {
                 Ok(Heard::Stopped(format!("the probe died (signal {signal})")))
             }
+            // The only order that can be on its way is `go`.
+            Some(("garbled", _)) => {
+                let _ = order(&self.wire, "go");
+                Ok(Heard::Bytes(line))
+            }
             Some(("gone", _)) => Err(lost(&self.wire, "the probe program has ended")),
             _ => Ok(Heard::Bytes(line)),
         }
