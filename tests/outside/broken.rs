@@ -1,6 +1,6 @@
 //! Each check of `tpbench port check`, against a port that is broken in that one way.
 
-use crate::lab::{CONSOLE, Lab, REAL_CLOCK};
+use crate::lab::{CONSOLE, Lab, PREEMPTIVE, REAL_CLOCK};
 
 const NOW: &str = "return *counter += 1000;";
 const WRITE: &str = "if (write(STDOUT_FILENO, line, length) < 0)";
@@ -8,11 +8,6 @@ const GIVE: &str = "return memory == MAP_FAILED ? NULL : memory;";
 const MEET: &str = "pass_token(port_now());";
 const HAND_OVER: &str = "pass_token(left);";
 const HARDWARE: [&str; 2] = ["\"model\"", "\"hardware\""];
-const PREEMPTIVE: [[&str; 2]; 3] = [
-    ["line_bytes", "timer_hz = 1_000_000_000, line_bytes"],
-    ["[outside]", "[outside]\npreemptive = true"],
-    ["batch =", "slice_us = 100\nbatch ="],
-];
 const PREEMPTS: [&str; 2] = [
     NOW,
     "bool tp_param_is(const char *, const char *);
@@ -140,7 +135,6 @@ fn slices() {
     Lab::new(&[long], &PREEMPTIVE).fails("slices", "in a slice of 100 µs");
     Lab::new(&[], &PREEMPTIVE).fails("slices", "the sender did not run");
     Lab::new(&[PREEMPTS], &[]).fails("slices", "the sender ran");
-    Lab::new(&[PREEMPTS], &PREEMPTIVE).check("my-echo", 0);
 }
 
 #[test]

@@ -49,6 +49,12 @@ pub const REAL_CLOCK: [&str; 2] = [
     "{ tp_ticks real_now(void); return real_now(); }",
 ];
 
+pub const PREEMPTIVE: [[&str; 2]; 3] = [
+    ["line_bytes", "timer_hz = 1_000_000_000, line_bytes"],
+    ["[outside]", "[outside]\npreemptive = true"],
+    ["batch =", "slice_us = 100\nbatch ="],
+];
+
 pub struct Said {
     pub out: String,
     pub err: String,

@@ -1,6 +1,6 @@
 //! Whole runs on an outside port, and each way to hand a job over.
 
-use crate::lab::{CONSOLE, Lab};
+use crate::lab::{CONSOLE, Lab, PREEMPTIVE};
 
 const JOB: &str = "const char *job = count > 1 ? arguments[1] : \"\";";
 const STDIO: [&str; 2] = ["#include <time.h>", "#include <time.h>\n#include <stdio.h>"];
@@ -35,6 +35,37 @@ fn channels_and_overheads_complete_and_verify() {
 }
 
 #[test]
+fn a_port_under_a_schedule_conforms_and_runs() {
+    let schedule = [
+        [
+            "return *counter += 1000;",
+            "if ((*counter += 1000) - slice_start >= slice_ticks) pass_token(*counter);
+             return *counter;",
+        ],
+        [
+            "tp_ticks left;",
+            "return port_watch(UINT64_MAX, slice_ticks / 2); tp_ticks left;",
+        ],
+        [
+            "pass_token(port_now());",
+            "tp_ticks *came = counter + 1, *left = counter + 3, meeting = ++came[self];
+             do port_end_turn(); while ((self ? *left : came[TP_SENDER]) < meeting);
+             if (!self) *left = meeting;",
+        ],
+    ];
+    let lab = Lab::new(&schedule, &PREEMPTIVE);
+    lab.check("my-echo", 0);
+    assert_measures(&lab);
+    lab.write(
+        "t.toml",
+        &lab.read("t.toml").replace("\"model\"", "\"untimed\""),
+    );
+    lab.run("run --target t.toml --only overheads --out costs", 0);
+    let costs = lab.results("costs")["overheads"].to_string();
+    assert!(costs.contains("\"idle\"") && costs.contains("\"radix\""));
+}
+
+#[test]
 fn a_job_comes_in_a_file_and_each_hook_runs() {
     let read = "static char job[1024]; fgets(job, sizeof job, fopen(\"job.txt\", \"r\"));";
     let table = r#"console = { command = ["./program"] }
@@ -53,7 +84,8 @@ fn a_job_is_typed_in_short_lines_and_paced() {
     let read = "static char job[1024];
         for (int length = 0, got = 2; got > 1; length += got) {
             write(1, \"job? \", 5);
-            got = read(0, job + length, 64);
+            for (got = 1; read(0, job + length + got - 1, 1) && job[length + got - 1] != 10;)
+                if (++got > 64) return 1;
             job[length + got - 1] = ' ';
         }";
     let paced = [
