@@ -5,7 +5,7 @@ static struct tp_ring ring;
 
 static void setup(void) {
     struct tp_grid shape = tp_grid_of_sets(tp_job.geometry.l1d);
-    /* Unless replacement is true LRU, just enough lines leave some ways to the last sender. */
+    /* With just as many lines as fit, the time for one symbol can vary several times as much. */
     shape.rows += shape.rows * (size_t)tp_param("overfill_percent", 0) / 100;
     ring = tp_ring_link(tp_grid_allocate(shape, TP_CONTIGUOUS));
 }

@@ -59,10 +59,7 @@ fn elsewhere() -> Error {
 }
 
 fn runs_here(file: &TargetFile) -> bool {
-    let is_remote = |table: toml::Table| table.contains_key("device");
-    matches!(file.port, Port::Linux)
-        && env::consts::ARCH == "x86_64"
-        && !file.text.parse().is_ok_and(is_remote)
+    matches!(file.port, Port::Linux) && env::consts::ARCH == "x86_64" && file.device.is_none()
 }
 
 fn find(prefix: &Path) -> Result<Mastik, Error> {

@@ -187,3 +187,26 @@ fn leakage_is_held_to_the_baselines_and_how_they_vary() {
         assert_eq!(code(&policy, &l1d(CLOSED), &[baseline]), expected);
     }
 }
+
+#[test]
+fn mastiks_probes_can_fail_a_rule_for_raw_and_pass_none() {
+    let with = |mastik| {
+        let mut run = run(vec![
+            result("l1d", "raw", CLOSED),
+            result("l1d", MASTIK, mastik),
+        ]);
+        run.settings.mastik = Some(Mastik {
+            prefix: String::new(),
+            library_sha256: String::new(),
+        });
+        run
+    };
+    let codes = |scenario| {
+        let policy = BUDGET.replace("protected", scenario);
+        [CLOSED, [0.0, 0.0, 0.2], OPEN].map(|bits| code(&policy, &with(bits), &[]))
+    };
+    assert_eq!(codes("raw"), [0, 0, 1]);
+    assert_eq!(codes("*"), [0, 0, 1]);
+    assert_eq!(codes(MASTIK), [3, 3, 3]);
+    assert!(!first_policy(&with(CLOSED)).unwrap().contains(MASTIK));
+}
