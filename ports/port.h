@@ -162,7 +162,8 @@ struct tp_operation {
     void (*prepare)(void);
     void (*before)(void);
     void (*after)(void);
-    /* Where `run` sends a message and waits for the reply: answers for ever, in the other domain. */
+    /* Where `run` sends a message and waits for the reply: answers for ever, in the other domain.
+     */
     void (*serve)(void);
     /* In place of `run`, why this kernel cannot do it. */
     const char *absent;
