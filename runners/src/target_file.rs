@@ -295,7 +295,9 @@ impl TargetFile {
             (None, _) => {}
         }
         match (&self.guests, self.port) {
-            (Some(guests), Port::Guests) => guests.check().and(self.check_params(&guests.params))?,
+            (Some(guests), Port::Guests) => {
+                guests.check().and(self.check_params(&guests.params))?
+            }
             (Some(_), _) => return Err("only the guests port takes [guests]".to_owned()),
             (None, _) => {}
         }
