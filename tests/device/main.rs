@@ -137,5 +137,6 @@ fn tool(name: &str) -> Option<PathBuf> {
 }
 
 fn skip(why: &str) {
-    writeln!(stderr(), "SKIPPED: {why}").unwrap();
+    // The test harness would swallow `eprintln!`.
+    let _ = writeln!(stderr(), "SKIPPED: {why}");
 }

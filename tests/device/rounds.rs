@@ -1,10 +1,10 @@
-//! Samples that sum several rounds, with probes whose outputs are known.
+//! The choice of a counter, and samples that sum several rounds, with probes whose outputs are known.
 
 use mi_estimator::Verdict;
 use tpbench_datasets::ChannelResult;
 use tpbench_runners::Choices;
 
-use crate::common::{assert_inconclusive, measure, sources};
+use crate::common::{assert_inconclusive, measure, sources, try_run};
 use crate::{HOST, SIZES};
 
 /// It tells the probe its symbol through a page that both map.
@@ -28,17 +28,23 @@ fn in_three_rounds(output: &str) -> ChannelResult {
     let sources = sources()
         .with("probes/l1d.c", &probe)
         .with("senders/l1d.c", SENDER);
-    let file = format!(
-        "name = 'rounds'\nport = 'linux'\nsamples = 16000\nbatch = 4000\n\
+    let file = file("rounds = 3\ncounter = 'clock_gettime'", 16_000);
+    measure(&file, &l1d(), &sources).remove(0)
+}
+
+fn file(keys: &str, samples: u32) -> String {
+    format!(
+        "name = 'rounds'\nport = 'linux'\nsamples = {samples}\nbatch = 4000\n\
          [[scenario]]\nname = 'raw'\ndefault = true\n\
-         [device]\narchitecture = '{HOST}'\nrun = ['{{local}}']\nrounds = 3\n\
-         counter = 'clock_gettime'\n{SIZES}"
-    );
-    let choices = Choices {
+         [device]\narchitecture = '{HOST}'\nrun = ['{{local}}']\n{keys}\n{SIZES}"
+    )
+}
+
+fn l1d() -> Choices {
+    Choices {
         channels: vec!["l1d".to_owned()],
         ..Choices::default()
-    };
-    measure(&file, &choices, &sources).remove(0)
+    }
 }
 
 #[test]
@@ -51,4 +57,28 @@ fn every_round_of_a_sample_counts_and_a_blind_probe_closes_nothing() {
     assert_eq!(result.facts["rounds"], 3);
 
     assert_inconclusive(&in_three_rounds("0"), "blind-probe");
+}
+
+#[test]
+fn counters_that_trap_or_stand_still_are_passed_over() {
+    let counters = "#include \"arch/counters.h\"
+        #include <signal.h>
+        #include <time.h>
+        static tp_ticks trap(void) { return (tp_ticks)raise(SIGILL); }
+        static tp_ticks still(void) { return 7; }
+        static tp_ticks narrow(void) {
+            struct timespec now;
+            clock_gettime(CLOCK_MONOTONIC, &now);
+            return (uint32_t)(now.tv_sec * 1000000000ull + now.tv_nsec);
+        }
+        const struct arch_counter arch_counters[] = {
+            {.name = \"trap\", .read = trap},
+            {.name = \"still\", .read = still},
+            {.name = \"pmccntr\", .read = narrow, .per_core = true, .narrow = true},
+            {0}};";
+    let folder = HOST.replace("armv7", "arm-linux");
+    let sources = sources().with(&format!("arch/{folder}/counters.c"), counters);
+    let results = try_run(&file("", 64), &l1d(), &sources).unwrap();
+    assert_eq!(results.target.platform.timer.name, "pmccntr");
+    assert_eq!(results.channels[0].pairing.paired, 64);
 }
