@@ -239,7 +239,7 @@ fn a_panic_is_quoted() {
 fn two_command_lines_come_out_side_by_side_after_a_fallback() {
     let text = "[vm]\nqemu = './qemu'\nboot_seconds = 120\n\
                 [[scenario]]\nname = 'mitigated'\ndefault = true\n\
-                command_line = 'ignore_loglevel mistyped=<b>'";
+                command_line = 'mistyped=<b> ignore_loglevel tp_printk trace_event=sched_process_fork'";
     let Some(desk) = Desk::with_real_kernel(text) else {
         return;
     };
@@ -263,13 +263,16 @@ fn two_command_lines_come_out_side_by_side_after_a_fallback() {
     let spectre = |at: usize| boots[at]["mitigations"]["spectre_v1"].as_str().unwrap();
     assert!(spectre(0).starts_with("Vulnerable") && spectre(1).starts_with("Mitigation"));
     let page = fs::read_to_string(desk.path("run/report.html")).unwrap();
-    assert!(page.contains("<td>mitigations=off</td><td>ignore_loglevel mistyped=&lt;b&gt;</td>"));
+    assert!(page.contains("<td>mitigations=off</td><td>mistyped=&lt;b&gt; ignore_loglevel "));
     assert!(page.contains(&format!("<td>{}</td><td>{}</td>", spectre(0), spectre(1))));
     assert!(
         results["target"]["notes"]
             .to_string()
             .contains("`mistyped=<b>`")
     );
+    // That command line has the kernel print at every fork, unless init silences it.
+    let console = fs::read_to_string(desk.path("run/console.log")).unwrap();
+    assert!(console.contains("@tp1 ") && !console.contains("sched_process_fork"));
     desk.ends(0, "verify run");
 
     // The choice was stored, so KVM is not tried again.
