@@ -78,6 +78,9 @@ static _Noreturn void accompany(const struct tp_workload *workload, struct tp_sl
 void tp_overhead(void) {
     const struct tp_workload *workload = find_workload();
     uint32_t warm_up = (uint32_t)tp_param("warm_up", 0), turns = warm_up + tp_job.samples;
+    /* A hypervisor also switches while the probe's domain is still timing its yardstick. */
+    if (tp_job.domain == TP_SENDER)
+        turns += (uint32_t)tp_param("spare_turns", 0);
     struct tp_slot *log = (struct tp_slot *)tp_memory(turns * sizeof *log, TP_SMALL_PAGES);
     if (tp_job.domain == TP_SENDER)
         accompany(workload, log, turns);

@@ -13,7 +13,7 @@ fail() {
 command -v fdtput >/dev/null || fail "install fdtput (on Debian, device-tree-compiler)"
 case $scenario in
 # With time counted in instructions, a busy host cannot make a guest miss its turn.
-raw) cores=1 scheduler="sched=credit sched_credit_tslice_ms=2" time="-icount shift=5,sleep=off" ;;
+raw) cores=1 scheduler="sched=credit sched_credit_tslice_ms=2" time="-icount shift=4,sleep=off" ;;
 # QEMU can count them only by running one core at a time.
 separate-cores) cores=2 scheduler="sched=null" time= ;;
 *) fail "add the scenario $scenario to this script" ;;

@@ -238,6 +238,7 @@ impl Guests {
         }
         let batch_ticks = (2 * (turns + SPARE_TURNS)).saturating_mul(slice_ticks);
         let printing_ticks = (turns * SLOT_BYTES + BATCH_BYTES) * 10 * hz / self.settings.baud;
+        let spare_turns = (turns / 2 + SPARE_TURNS) * u64::from(sync != Sync::Call);
         let meeting_ticks = self.settings.meeting_ms * hz / 1000;
         let mut params = surveyed_params(platform);
         params.extend(self.settings.params.clone());
@@ -247,6 +248,7 @@ impl Guests {
             ("batch_ticks", batch_ticks),
             ("printing_ticks", printing_ticks),
             ("meeting_ticks", meeting_ticks),
+            ("spare_turns", spare_turns),
         ];
         params.extend(own.map(|(key, value)| (key.to_owned(), value)));
         let guard_ticks = match sync {
@@ -310,7 +312,8 @@ impl Backend for Guests {
         self.begin(
             trial,
             &trial.scenario.name,
-            trial.timings,
+            // The probe's work may take it two of the hypervisor's slices.
+            2 * trial.timings + SPARE_TURNS,
             alone,
             trial.limit_seconds,
         )
