@@ -17,7 +17,7 @@ const RUN: &str = "run --target vm.toml --kernel vmlinuz --out run";
 
 fn skipped(why: &str) {
     // The test harness hides what `eprintln!` prints.
-    writeln!(io::stderr(), "SKIPPED: {why}").unwrap();
+    let _ = writeln!(io::stderr(), "SKIPPED: {why}");
 }
 
 fn has_qemu() -> bool {

@@ -223,10 +223,11 @@ impl Qemu {
             return Err(Silence::TooLong);
         }
         let mut bytes = [0; 4096];
-        match self.output.read(&mut bytes) {
-            Ok(0) | Err(_) => Err(Silence::Ended),
-            Ok(count) => Ok(self.unread.extend(&bytes[..count])),
-        }
+        let Ok(count @ 1..) = self.output.read(&mut bytes) else {
+            return Err(Silence::Ended);
+        };
+        self.unread.extend(&bytes[..count]);
+        Ok(())
     }
 
     /// What QEMU itself has said, other than warnings.
