@@ -42,6 +42,7 @@ install_system_packages() {
         for tool in clang-format git shellcheck; do
             have "$tool" || missing+=("$tool")
         done
+        have qemu-system-x86_64 || missing+=(qemu-system-x86)
         have qemu-system-arm || missing+=(qemu-system-arm)
         # Ubuntu's Chromium is a snap, which cannot read a test's files.
         have chromium || ! grep -qsx 'ID=debian' /etc/os-release || missing+=(chromium)

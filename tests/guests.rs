@@ -4,8 +4,9 @@ mod common;
 
 use std::process::Command;
 
-use common::{assert_inconclusive, sources, try_run};
-use tpbench_datasets::ChannelResult;
+use common::{assert_inconclusive, run_in, sources};
+use mi_estimator::Samples;
+use tpbench_datasets::{ChannelResult, RunDir};
 use tpbench_runners::{Choices, Sources, TargetFile};
 
 const GUESTS: &str = include_str!("../targets/guests.toml");
@@ -22,8 +23,12 @@ const KNOWING: &str = "#include \"harness/channel.h\"
     }
     const struct tp_probe tp_probe_l1d = {.measure = measure};";
 
-fn l1d(sources: Sources, check: impl Fn(&ChannelResult)) {
-    if Command::new("qemu-system-x86_64").arg("--version").output().is_err() {
+fn l1d(sources: Sources, check: impl Fn(&ChannelResult, Samples)) {
+    if Command::new("qemu-system-x86_64")
+        .arg("--version")
+        .output()
+        .is_err()
+    {
         return eprintln!("SKIPPED guests: install qemu-system-x86");
     }
     let target = GUESTS
@@ -35,9 +40,23 @@ fn l1d(sources: Sources, check: impl Fn(&ChannelResult)) {
         samples: Some(12),
         ..Choices::default()
     };
-    let results = try_run(&target, &choices, &sources.with("probes/l1d.c", KNOWING)).unwrap();
-    assert_ne!(results.target.platform.timer.name, "rdtscp", "QEMU's usual CPU traps it");
-    check(&results.channels[0]);
+    let folder = tempfile::tempdir().unwrap();
+    let results = run_in(
+        folder.path(),
+        &target,
+        &choices,
+        &sources.with("probes/l1d.c", KNOWING),
+    )
+    .unwrap();
+    assert_ne!(
+        results.target.platform.timer.name, "rdtscp",
+        "QEMU's usual CPU traps it"
+    );
+    let (directory, result) = (RunDir::load(folder.path()).unwrap().0, &results.channels[0]);
+    check(
+        result,
+        directory.read_samples(&result.samples_file).unwrap(),
+    );
 }
 
 /// With the sender's counter read through this expression of `ticks`.
@@ -49,27 +68,48 @@ fn with_senders_counter(expression: &str) -> Sources {
          }}
          static void try_counter("
     );
-    let text = CLOCK.replace("counter->read()", "skewed()").replace("static void try_counter(", &skewed);
+    let text = CLOCK
+        .replace("counter->read()", "skewed()")
+        .replace("static void try_counter(", &skewed);
     sources().with("ports/guest/common/clock.c", &text)
 }
 
 #[test]
 fn guests_with_different_counters_are_never_mispaired() {
-    l1d(with_senders_counter("(1ull << 50) + ticks + ticks / 4"), |result| {
-        // Symbols that agree leave as much information as the inputs have, and a slip less.
-        let pairing = result.pairing;
-        assert_eq!(pairing.paired + pairing.unpaired, 12, "{result:#?}");
-        assert_eq!(result.estimate.samples, pairing.paired);
-    });
+    l1d(
+        with_senders_counter("(1ull << 50) + ticks + ticks / 4"),
+        |result, samples| {
+            assert!(
+                samples
+                    .iter()
+                    .all(|(symbol, output)| f64::from(symbol) == output),
+                "{result:#?}"
+            );
+            // A busy host may cost every pair, but then the result must say so.
+            if samples.is_empty() {
+                assert!(
+                    result
+                        .doubts
+                        .iter()
+                        .flatten()
+                        .any(|doubt| ["unpaired", "stalled"].contains(&&*doubt.code))
+                );
+            }
+            eprintln!("{} of 12 samples were paired", samples.len());
+        },
+    );
 }
 
 #[test]
 fn guests_that_fall_out_of_step_give_no_samples() {
-    // It jumps by a second at most once the first batch has begun.
-    l1d(with_senders_counter("ticks + (line.rate ? tp_job.geometry.timer_hz : 0)"), |result| {
-        assert!(assert_inconclusive(result, "stalled").contains("out of step"));
-        assert_eq!(result.pairing.paired, 0);
-    });
+    // It jumps by a second once the first batch has begun.
+    l1d(
+        with_senders_counter("ticks + (line.rate ? tp_job.geometry.timer_hz : 0)"),
+        |result, _| {
+            assert!(assert_inconclusive(result, "stalled").contains("out of step"));
+            assert_eq!(result.pairing.paired, 0);
+        },
+    );
 }
 
 #[test]
@@ -80,7 +120,11 @@ fn a_bad_table_is_refused_with_its_cause() {
         ("0x200000", "0x201000", "multiple of 2 MiB"),
         ("uart = \"16550\"", "uart = \"a b=1\"", "letters"),
         ("sync = \"console\"", "sync = \"call\"", "apart"),
-        ("port = \"guests\"", "port = \"linux\"", "only the guests port"),
+        (
+            "port = \"guests\"",
+            "port = \"linux\"",
+            "only the guests port",
+        ),
     ] {
         let error = TargetFile::parse("test", &GUESTS.replace(from, to)).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");

@@ -8,7 +8,15 @@ const RATE_TOLERANCE: f64 = 0.02;
 /// What a target file says of how to measure, without what only names or reaches the target.
 fn terms(results: &Results) -> toml::Table {
     let mut file: toml::Table = results.settings.target_file.parse().unwrap_or_default();
-    for key in ["name", "about", "board", "device", "stall_seconds", "samples", "runs"] {
+    for key in [
+        "name",
+        "about",
+        "board",
+        "device",
+        "stall_seconds",
+        "samples",
+        "runs",
+    ] {
         file.remove(key);
     }
     let scenarios = file.get_mut("scenario").and_then(toml::Value::as_array_mut);

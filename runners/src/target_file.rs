@@ -113,7 +113,7 @@ impl Port {
         ];
         let own = match self {
             Self::Linux | Self::LinuxVm => crate::linux::PARAMS,
-            Self::Guests => &["doze", "record_bytes"],
+            Self::Guests => &["sender_dozes", "record_bytes"],
             Self::Outside => &[],
             Self::Ref => crate::sabre::reference::PARAMS,
             Self::Sel4 => crate::sabre::sel4::PARAMS,

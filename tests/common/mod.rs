@@ -6,6 +6,8 @@
 #[path = "../../src/sources.rs"]
 mod embedded;
 
+use std::path::Path;
+
 use mi_estimator::Verdict;
 use tpbench_datasets::{ChannelResult, Results, RunDir};
 use tpbench_runners::{Choices, Error, Observer, Plan, Sources, TargetFile, open_target, run};
@@ -16,11 +18,24 @@ struct Unwatched;
 impl Observer for Unwatched {}
 
 pub fn try_run(target: &str, choices: &Choices, sources: &Sources) -> Result<Results, Error> {
+    run_in(
+        tempfile::tempdir().unwrap().path(),
+        target,
+        choices,
+        sources,
+    )
+}
+
+pub fn run_in(
+    folder: &Path,
+    target: &str,
+    choices: &Choices,
+    sources: &Sources,
+) -> Result<Results, Error> {
     let plan = Plan::new(TargetFile::parse("test", target)?, choices)?;
     let backend = open_target(&plan, sources)?;
     let mut results = plan.begin(backend.target());
-    let folder = tempfile::tempdir().unwrap();
-    let directory = RunDir::create(folder.path(), &results).unwrap();
+    let directory = RunDir::create(folder, &results).unwrap();
     run(&plan, &*backend, &directory, &mut results, &Unwatched)?;
     Ok(results)
 }

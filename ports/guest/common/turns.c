@@ -26,7 +26,8 @@ void guest_start_turns(void) {
     by_call = tp_param_is("sync", "call");
     by_host = tp_param_is("sync", "console");
     awaits_preemption = tp_param_is("workload", "switch");
-    dozes = tp_param("doze", 0) && !awaits_preemption;
+    /* Never the probe too: an idle core loses what its caches held. */
+    dozes = tp_job.domain == TP_SENDER && tp_param("sender_dozes", 0) && !awaits_preemption;
     if (by_call || by_host || tp_job.alone)
         return;
     tp_ticks period = tp_param("meeting_ticks", 1);

@@ -4,9 +4,11 @@
 #define EXCEPTIONS 32
 #define PIC_VECTORS 16
 #define PIT_HZ 1193182
+#define PIT_LEAST_COUNTS 64
 #define PIT_MOST_COUNTS 0xffff
 
-enum { PIC_COMMAND = 0x20, PIC_DATA = 0x21, PIT_COUNT = 0x40, PIT_MODE = 0x43, PIT_ONCE = 0x30 };
+enum { PIC_COMMAND = 0x20, PIC_DATA = 0x21, PIT_COUNT = 0x40, PIT_MODE = 0x43 };
+enum { PIT_ONCE = 0x30, PIT_PERIODIC = 0x34 };
 
 struct gate {
     uint16_t low, selector, kind, middle;
@@ -45,16 +47,21 @@ static void take_timer(void) {
         guest_write_byte(PIC_DATA, words[at]);
 }
 
+static void set_timer(uint8_t mode, uint64_t counts) {
+    guest_write_byte(PIT_MODE, mode);
+    guest_write_byte(PIT_COUNT, (uint8_t)counts);
+    guest_write_byte(PIT_COUNT, (uint8_t)(counts >> 8));
+}
+
 void guest_doze(uint64_t microseconds) {
     static bool ready;
     if (!ready)
         take_timer();
     ready = true;
-    uint64_t counts = microseconds * PIT_HZ / 1000000 + 1;
-    counts = counts < PIT_MOST_COUNTS ? counts : PIT_MOST_COUNTS;
-    guest_write_byte(PIT_MODE, PIT_ONCE);
-    guest_write_byte(PIT_COUNT, (uint8_t)counts);
-    guest_write_byte(PIT_COUNT, (uint8_t)(counts >> 8));
-    /* No interrupt is taken between these first two, so none is slept through. */
+    uint64_t counts = microseconds * PIT_HZ / 1000000;
+    counts = counts < PIT_LEAST_COUNTS ? PIT_LEAST_COUNTS : counts;
+    /* Again and again, so that a lost interrupt costs one turn and not the job. */
+    set_timer(PIT_PERIODIC, counts < PIT_MOST_COUNTS ? counts : PIT_MOST_COUNTS);
     __asm__ volatile("sti; hlt; cli" ::: "memory");
+    set_timer(PIT_ONCE, PIT_MOST_COUNTS);
 }

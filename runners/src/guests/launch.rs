@@ -139,13 +139,18 @@ impl Pair {
         self.consoles.iter().any(|console| console.state == state)
     }
 
-    /// Waits a moment for each console.
+    /// Reads each console until it pauses. Characters come singly, so one that waited for the
+    /// other's silence after each would take seconds over a batch.
     pub fn listen(&mut self) -> Result<(), Fault> {
-        (0..self.consoles.len()).try_for_each(|guest| self.listen_to(guest).map(drop))
+        for guest in 0..self.consoles.len() {
+            let began = self.seconds();
+            while !self.listen_to(guest)?.is_empty() && self.seconds() - began < 1.0 {}
+        }
+        Ok(())
     }
 
-    /// Returns whether a line of ours began.
-    fn listen_to(&mut self, guest: usize) -> Result<bool, Fault> {
+    /// Returns what came.
+    fn listen_to(&mut self, guest: usize) -> Result<Vec<u8>, Fault> {
         let console = &mut self.consoles[guest];
         let bytes = console
             .link
@@ -167,7 +172,7 @@ impl Pair {
                 None => self.printed.extend(line),
             }
         }
-        Ok(bytes.contains(&b'@'))
+        Ok(bytes)
     }
 
     /// The guest latches its counter before it prints, so the first character ends the span.
@@ -176,7 +181,7 @@ impl Pair {
         let (asked, mut answered) = (self.seconds(), None);
         self.consoles[guest].link.write(b"?")?;
         while self.seconds() - asked < ANSWER_PATIENCE.as_secs_f64() {
-            if self.listen_to(guest)? {
+            if self.listen_to(guest)?.contains(&b'@') {
                 answered = answered.or(Some(self.seconds()));
             }
             if let Some((ticks, answered)) = self.consoles[guest].reading.zip(answered) {
@@ -193,7 +198,8 @@ impl Pair {
     /// Each guest's most exact reading. It aims at `doubt_seconds`, and settles for less as time goes by.
     pub fn read_clocks(&mut self, doubt_seconds: f64) -> Result<Readings, Fault> {
         let (began, mut best) = (self.seconds(), [self.ask(0)?, self.ask(1)?]);
-        for guest in [0, 1].into_iter().cycle().take(2 * MOST_QUESTIONS) {
+        // One guest at a time: on a shared core, the one that has just answered is the one that runs.
+        for guest in [0, 1].into_iter().flat_map(|guest| [guest; MOST_QUESTIONS]) {
             let slack = 1.0 + (self.seconds() - began).min(1.0);
             if best[guest].doubt_seconds > slack * doubt_seconds {
                 let next = self.ask(guest)?;

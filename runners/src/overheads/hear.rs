@@ -79,6 +79,8 @@ pub(super) fn hear(
     };
     Ok(if stood_still {
         Ending::Failed("the counter did not advance".to_owned())
+    } else if guard_ticks > 1 && (ticks.len() as u64) < least {
+        Ending::Skipped("other work ran between the guests' turns; use an idle machine".to_owned())
     } else if !(least..=trial.timings).contains(&(ticks.len() as u64)) {
         Ending::Failed(
             "the domains did not take turns; raise its `slice_us` in the target file".to_owned(),
@@ -122,7 +124,12 @@ fn round_trips(probe: &[Slot], sender: &[Slot], guard_ticks: u64) -> Vec<f64> {
             .start
             .checked_sub(away.value)?
             .checked_sub(left.checked_sub(resumed)?)?;
-        (left <= away.start.saturating_add(guard_ticks)).then_some(beyond as f64 / 2.0)
+        // On one counter the order alone shows whose turns these are.
+        let adjoins = match guard_ticks {
+            1 => left <= away.start,
+            _ => resumed.abs_diff(away.value).max(left.abs_diff(away.start)) <= guard_ticks,
+        };
+        adjoins.then_some(beyond as f64 / 2.0)
     };
     probe.iter().filter_map(half_trip).collect()
 }

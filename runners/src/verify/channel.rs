@@ -176,7 +176,10 @@ impl Stored<'_> {
             samples: again.samples,
             mi_bits: again.mi_bits,
             mi_lower_bits: again.mi_lower_bits,
-            mi_upper_bits: stored.mi_upper_bits.map(|_| again.mi_upper_bits),
+            // Unpaired slots widen it, and a run does not keep a control's pairing.
+            mi_upper_bits: stored
+                .mi_upper_bits
+                .map(|bits| bits.max(again.mi_upper_bits)),
             ..stored.clone()
         };
         audit.compare(subject, &format!("controls[{kind}]"), stored, &control);

@@ -173,7 +173,8 @@ fn leakage_is_held_to_the_baselines_and_how_they_vary() {
     );
 
     assert_eq!(code(&policy, &l1d(CLOSED), &[]), 3);
-    let changes: [(fn(&mut Results), u8); 6] = [
+    type Change = fn(&mut Results);
+    let changes: [(Change, u8); 6] = [
         (|run| run.settings.resolution_bits = 0.5, 3),
         (|run| run.target.kernel.version = "0.9".into(), 0),
         (|run| run.target.platform.cpu = "B".into(), 3),
