@@ -23,7 +23,7 @@ const KNOWING: &str = "#include \"harness/channel.h\"
     }
     const struct tp_probe tp_probe_l1d = {.measure = measure};";
 
-fn l1d(sources: Sources, check: impl Fn(&ChannelResult, Samples)) {
+fn l1d(sources: Sources, changes: &[(&str, &str)], check: impl Fn(&ChannelResult, Samples)) {
     if Command::new("qemu-system-x86_64")
         .arg("--version")
         .output()
@@ -33,8 +33,11 @@ fn l1d(sources: Sources, check: impl Fn(&ChannelResult, Samples)) {
     }
     let target = GUESTS
         .replace("timing = \"hardware\"", "timing = \"untimed\"")
-        .replace("slice_us = 2000", "slice_us = 30000")
+        .replace("slice_us = 1000\n", "slice_us = 30000\n")
         .replace("stall_seconds = 20", "stall_seconds = 120");
+    let target = changes
+        .iter()
+        .fold(target, |text, (from, to)| text.replace(from, to));
     let choices = Choices {
         channels: vec!["l1d".to_owned()],
         samples: Some(12),
@@ -78,6 +81,7 @@ fn with_senders_counter(expression: &str) -> Sources {
 fn guests_with_different_counters_are_never_mispaired() {
     l1d(
         with_senders_counter("(1ull << 50) + ticks + ticks / 4"),
+        &[],
         |result, samples| {
             assert!(
                 samples
@@ -105,6 +109,27 @@ fn guests_that_fall_out_of_step_give_no_samples() {
     // It jumps by a second once the first batch has begun.
     l1d(
         with_senders_counter("ticks + (line.rate ? tp_job.geometry.timer_hz : 0)"),
+        &[],
+        |result, _| {
+            assert!(assert_inconclusive(result, "stalled").contains("out of step"));
+            assert_eq!(result.pairing.paired, 0);
+        },
+    );
+}
+
+#[test]
+fn guests_that_wrongly_claim_one_counter_give_no_samples() {
+    // Each would log perfect turns by its own counter. The rate only has to be of the right order.
+    let clock = [
+        ("\"untimed\"", "\"hardware\""),
+        (
+            "sync = \"console\"",
+            "sync = \"clock\"\ntimer_hz = 2000000000\nmeeting_ms = 3000",
+        ),
+    ];
+    l1d(
+        with_senders_counter("ticks + 1500000000"),
+        &clock,
         |result, _| {
             assert!(assert_inconclusive(result, "stalled").contains("out of step"));
             assert_eq!(result.pairing.paired, 0);

@@ -11,6 +11,7 @@ static bool by_call, by_host, awaits_preemption, dozes;
 static tp_ticks turn_start;
 /* With sync=clock: when the guests next meet, and from when this one may print. */
 static tp_ticks meeting, console_free;
+static bool owes_stamp;
 
 __attribute__((weak)) void guest_doze(uint64_t microseconds) {
     (void)microseconds;
@@ -38,6 +39,10 @@ void guest_start_turns(void) {
 void guest_await_console(void) {
     if (console_free)
         await(console_free);
+    /* By when these arrive, the host can tell whether the two really read one counter. */
+    if (owes_stamp)
+        guest_tell_host(tp_job.domain == TP_PROBE ? 'p' : 's');
+    owes_stamp = false;
 }
 
 /* The probe's first call starts the sender. */
@@ -55,6 +60,7 @@ static tp_ticks next_meeting(void) {
     tp_ticks end = start + tp_param("batch_ticks", 0);
     console_free = end + (tp_job.domain == TP_SENDER ? printing : 0);
     meeting = end + 2 * printing;
+    owes_stamp = true;
     return start;
 }
 

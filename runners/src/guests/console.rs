@@ -4,6 +4,7 @@ use std::mem;
 
 use super::clocks::{Rates, Readings, doubt_seconds};
 use super::launch::{Fault, Pair, State};
+use crate::board::check_interrupt;
 use crate::tail::Tail;
 use crate::{Console, Error, Heard};
 
@@ -18,7 +19,17 @@ pub(super) struct Keeping {
     pub guard_seconds: f64,
 }
 
+/// How the host checks that guests which claim one counter have it.
+#[derive(Clone, Copy)]
+pub(super) struct Stamping {
+    /// From the probe's turn to print until the sender's.
+    pub apart_seconds: f64,
+    pub tolerance_seconds: f64,
+}
+
 pub(super) struct Session {
+    /// Until the first batch has borne it out.
+    pub stamping: Option<Stamping>,
     pub pair: Pair,
     keeping: Option<Keeping>,
     guard_ticks: u64,
@@ -40,6 +51,7 @@ impl Session {
     ) -> Self {
         Self {
             pair,
+            stamping: None,
             keeping,
             guard_ticks,
             patience_seconds,
@@ -51,9 +63,8 @@ impl Session {
     }
 
     pub fn wait_until(&mut self, done: impl Fn(&Pair) -> bool) -> Result<(), Fault> {
-        let deadline = self.pair.seconds() + self.patience_seconds;
         while !done(&self.pair) {
-            if self.pair.seconds() > deadline {
+            if self.pair.seconds() > self.pair.heard_seconds + self.patience_seconds {
                 return Err(format!(
                     "the guests made no progress for {:.0} s",
                     self.patience_seconds
@@ -96,6 +107,39 @@ impl Session {
         Ok(())
     }
 
+    /// Each guest schedules and logs by its own counter, so their logs alone would hide an offset.
+    fn check_stamps(&mut self) -> Result<(), Fault> {
+        let is_senders_slots = |line: &str| {
+            line.split_once("@tp1 ").is_some_and(|(_, record)| {
+                record.split(' ').skip(1).step_by(2).take(2).eq(["s", "S"])
+            })
+        };
+        let has_slots = String::from_utf8_lossy(&self.pair.printed)
+            .lines()
+            .any(is_senders_slots);
+        let Some(stamping) = self.stamping.take_if(|_| has_slots) else {
+            return Ok(());
+        };
+        let [Some(probe), Some(sender)] = self.pair.stamps else {
+            return Err("the guests did not print in turn, and so are out of step".to_owned());
+        };
+        let offset = (sender - probe - stamping.apart_seconds).abs();
+        match offset <= stamping.tolerance_seconds {
+            true => Ok(()),
+            false => Err(format!(
+                "the guests seem out of step by {:.1} ms; name a `counter` that has no offset in either, or raise `slice_us`",
+                1e3 * offset
+            )),
+        }
+    }
+
+    /// The slots of a batch that cannot be vouched for must give no sample.
+    fn drop_records(&mut self) {
+        let lines = self.pair.printed.split_inclusive(|&byte| byte == b'\n');
+        let others = lines.filter(|line| !line.windows(5).any(|at| at == b"@tp1 "));
+        self.pair.printed = others.flatten().copied().collect();
+    }
+
     fn advance(&mut self) -> Result<(), Fault> {
         loop {
             let is_due = |pair: &Pair| pair.all(State::Ready);
@@ -104,14 +148,10 @@ impl Session {
             match due.filter(|_| self.pair.printed.is_empty()) {
                 Some(keeping) => {
                     self.wants_batch = false;
-                    // The slots of a batch that cannot be vouched for must give no sample.
-                    self.run_batch(keeping).inspect_err(|_| {
-                        let lines = self.pair.printed.split_inclusive(|&byte| byte == b'\n');
-                        let others = lines.filter(|line| !line.windows(5).any(|at| at == b"@tp1 "));
-                        self.pair.printed = others.flatten().copied().collect();
-                    })?;
+                    self.run_batch(keeping)
+                        .inspect_err(|_| self.drop_records())?;
                 }
-                None => return Ok(()),
+                None => return self.check_stamps().inspect_err(|_| self.drop_records()),
             }
         }
     }
@@ -124,12 +164,14 @@ impl Console for Session {
 
     fn proceed(&mut self) {
         self.wants_batch = true;
+        self.pair.heard_seconds = self.pair.seconds();
     }
 
     fn listen(&mut self) -> Result<Heard, Error> {
         if self.stopped.is_none() {
             self.stopped = self.advance().err();
         }
+        check_interrupt()?;
         let heard = match &self.stopped {
             Some(why) if self.pair.printed.is_empty() => Heard::Stopped(why.clone()),
             _ => Heard::Bytes(mem::take(&mut self.pair.printed)),

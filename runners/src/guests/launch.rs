@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use super::clocks::{Reading, Readings};
 use super::settings::Settings;
 use crate::Error;
-use crate::board::{Context, Hook, Line, Link};
+use crate::board::{Context, Deferral, Hook, Line, Link, check_signals};
 
 const MARK: &str = "@tpc ";
 const MOST_LINE_BYTES: usize = 1 << 16;
@@ -40,9 +40,15 @@ pub(super) struct Pair {
     consoles: Vec<Console>,
     /// Whole lines that nobody has taken yet.
     pub printed: Vec<u8>,
+    /// When each guest last said that its turn to print had come.
+    pub stamps: [Option<f64>; 2],
+    /// When a guest last said anything. What the hypervisor prints does not count.
+    pub heard_seconds: f64,
     began: Instant,
     stop: Option<Hook>,
     folder: TempDir,
+    /// Last, since dropping it may end the process.
+    _deferral: Deferral,
 }
 
 /// Each `{name}` is replaced once, so that a value which holds braces stays as it is.
@@ -94,6 +100,9 @@ impl Pair {
             began: Instant::now(),
             stop: hook(&settings.stop),
             folder,
+            stamps: [None; 2],
+            heard_seconds: 0.0,
+            _deferral: Deferral::begin(),
         };
         let lines = [&settings.probe.console, &settings.sender.console];
         let lines = lines.into_iter().flatten().map(|line| match line {
@@ -124,7 +133,7 @@ impl Pair {
                 reading: None,
             });
         }
-        context.run("start", hook.as_ref(), || Ok(()))
+        context.run("start", hook.as_ref(), check_signals)
     }
 
     pub fn seconds(&self) -> f64 {
@@ -162,12 +171,18 @@ impl Pair {
                 continue;
             }
             let line = std::mem::take(&mut console.unfinished);
+            let now = self.began.elapsed().as_secs_f64();
+            if line.windows(3).any(|at| at == b"@tp") {
+                self.heard_seconds = now;
+            }
             match String::from_utf8_lossy(&line)
                 .split_once(MARK)
                 .map(|(_, rest)| rest.trim_end())
             {
                 Some("r") => console.state = State::Ready,
                 Some("x") => console.state = State::Ended,
+                Some("p") => self.stamps = [Some(now), None],
+                Some("s") => self.stamps[1] = Some(now),
                 Some(text) => console.reading = reading_in(text),
                 None => self.printed.extend(line),
             }

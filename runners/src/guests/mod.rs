@@ -11,19 +11,19 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use sha2::{Digest, Sha256};
-use tpbench_datasets::{Kernel, Platform, Target, Timing};
+use tpbench_datasets::{ControlKind, Kernel, Platform, Target, Timing};
 
 use crate::backend::check_unchanged;
 use crate::board::Line;
 use crate::doctor::try_everything;
 use crate::job::{Work, job_text};
+use crate::linux::{Cores, Linux};
 use crate::survey::{Survey, surveyed_params};
 use crate::{
-    Backend, Check, Choices, Error, Job, Launch, Placement, Plan, Schedule, Sources, TargetFile,
-    Trial, open_target,
+    Backend, Check, Error, Job, Launch, Placement, Plan, Role, Schedule, Sources, TargetFile, Trial,
 };
 use clocks::Rates;
-use console::{Keeping, Session};
+use console::{Keeping, Session, Stamping};
 use image::GuestImage;
 use launch::Pair;
 pub(crate) use settings::Settings;
@@ -36,6 +36,7 @@ const SLOT_BYTES: u64 = 24;
 const BATCH_BYTES: u64 = 1000;
 /// The guests' clocks may differ by one part in this many of a slice.
 const GUARD_PART: u64 = 4;
+const DATA_CACHES: [&str; 3] = ["l1d", "l2", "llc"];
 const REMEDY: &str =
     "check the commands, the UARTs and the load addresses under [guests] (docs/guests.md)";
 
@@ -47,13 +48,9 @@ pub(crate) struct Guests {
     stall_seconds: u32,
     /// Only where the host keeps the guests in step.
     rates: Option<Rates>,
+    /// Where the guests run on this machine.
+    host_cores: Option<Cores>,
     target: Target,
-}
-
-/// The `linux` target's account of this machine.
-fn this_machine(sources: &Sources) -> Result<Target, Error> {
-    let plan = Plan::new(TargetFile::find("linux", sources)?, &Choices::default())?;
-    Ok(open_target(&plan, sources)?.target().clone())
 }
 
 fn hypervisor(settings: &Settings) -> Result<Kernel, Error> {
@@ -94,13 +91,16 @@ impl Guests {
             kernel: hypervisor(&settings)?,
             notes: vec!["A guest cannot tell which core it runs on. That, and the timing source, rest on the target file.".to_owned()],
             platform: Platform {
-                cpu: format!("an {} machine that the target file starts", settings.isa.name()),
+                cpu: format!("the {} machine that the target file starts", settings.isa.name()),
                 cores: vec![0, 1],
                 ..Platform::default()
             },
         };
+        let mut host_cores = None;
         if settings.on_this_machine {
-            let host = this_machine(sources)?;
+            let linux = Linux::open(&TargetFile::find("linux", sources)?, sources)?;
+            let host = linux.target().clone();
+            host_cores = Some(linux.cores);
             target
                 .kernel
                 .config
@@ -108,6 +108,10 @@ impl Guests {
             target.kernel.mitigations = host.kernel.mitigations;
             target.platform = host.platform;
             target.notes.extend(host.notes);
+        }
+        if settings.translated {
+            let note = "The guests' code is translated. A leak is real, but only a data cache can be shown closed, and costs include the translator's.";
+            target.notes.push(note.to_owned());
         }
         target.platform.architecture = settings.isa.name().to_owned();
         target.platform.virtualisation = if settings.sync == Sync::Call {
@@ -123,6 +127,7 @@ impl Guests {
             ],
             stall_seconds: file.stall_seconds,
             rates: None,
+            host_cores,
             settings,
             target,
         };
@@ -142,7 +147,7 @@ impl Guests {
         );
         params.insert("alone".to_owned(), (!by_host).into());
         let text = job_text("role=survey".to_owned(), &params, &Params::new());
-        let pair = self.launch(&text, scenario, Placement::SameCore)?;
+        let pair = self.launch(&text, scenario, self.target.platform.cores[0])?;
         let mut session = Session::new(pair, None, 0, self.stall_seconds.into());
         let mut survey = Survey::hear(&mut session, REMEDY)?;
         if by_host {
@@ -155,7 +160,7 @@ impl Guests {
         Ok(())
     }
 
-    fn launch(&self, job: &str, scenario: &str, placement: Placement) -> Result<Pair, Error> {
+    fn launch(&self, job: &str, scenario: &str, sender_core: u32) -> Result<Pair, Error> {
         let Settings {
             probe,
             sender,
@@ -182,9 +187,6 @@ impl Guests {
             ))
         };
         let cores = &self.target.platform.cores;
-        let sender_core = cores
-            .get(usize::from(placement != Placement::SameCore))
-            .unwrap_or(&cores[0]);
         let values = [
             ("scenario", scenario.to_owned()),
             ("probe_core", cores[0].to_string()),
@@ -227,15 +229,19 @@ impl Guests {
             (Placement::SeparateCores, Sync::Call) => {
                 Some("with no kernel, both images run on one core")
             }
-            (Placement::SeparateCores, _) if platform.cores.len() < 2 => Some("it needs two cores"),
             _ if slice_ticks == 0 && sync != Sync::Call && !alone => {
                 Some("it needs a `slice_us` in the target file")
             }
             _ => None,
         };
-        if let Some(reason) = refusal {
-            return Ok(Launch::Skipped(reason.to_owned()));
-        }
+        let sender_core = match &self.host_cores {
+            Some(cores) => cores.for_sender(work),
+            None => Ok((work.placement() != Placement::SameCore).into()),
+        };
+        let sender_core = match refusal.map_or(sender_core, Err) {
+            Ok(core) => core,
+            Err(reason) => return Ok(Launch::Skipped(reason.to_owned())),
+        };
         let batch_ticks = (2 * (turns + SPARE_TURNS)).saturating_mul(slice_ticks);
         let printing_ticks = (turns * SLOT_BYTES + BATCH_BYTES) * 10 * hz / self.settings.baud;
         let spare_turns = (turns / 2 + SPARE_TURNS) * u64::from(sync != Sync::Call);
@@ -263,7 +269,7 @@ impl Guests {
         let silent_seconds =
             batch_ticks.saturating_add(printing_ticks + meeting_ticks) as f64 / hz as f64;
         let patience_seconds = silent_seconds + f64::from(self.stall_seconds.max(limit_seconds));
-        let pair = self.launch(&work.text(&params), scenario, work.placement())?;
+        let pair = self.launch(&work.text(&params), scenario, sender_core)?;
         let schedule = Schedule {
             slice_ticks,
             late_ticks: if sync == Sync::Call {
@@ -273,10 +279,14 @@ impl Guests {
             },
             ..Schedule::default()
         };
-        Ok(Launch::Running(
-            Box::new(Session::new(pair, keeping, guard_ticks, patience_seconds)),
-            schedule,
-        ))
+        let mut session = Session::new(pair, keeping, guard_ticks, patience_seconds);
+        if sync == Sync::Clock && self.target.timing == Timing::Hardware {
+            session.stamping = Some(Stamping {
+                apart_seconds: printing_ticks as f64 / hz as f64,
+                tolerance_seconds: slice_ticks as f64 / hz as f64 / 2.0,
+            });
+        }
+        Ok(Launch::Running(Box::new(session), schedule))
     }
 }
 
@@ -294,6 +304,12 @@ impl Backend for Guests {
     fn start(&self, job: &Job) -> Result<Launch<'_>, Error> {
         let reason = if job.channel.needs_slice {
             "the guests keep their own slices, and so cannot time the hypervisor's"
+        } else if self.settings.translated
+            && job.role == Role::Control(ControlKind::Planted)
+            && !DATA_CACHES.contains(&&*job.channel.name)
+        {
+            // Without its planted control a result may still be a leak, but never closed.
+            "under translation, this probe may time state that belongs to its own emulator"
         } else if job.placement() != job.scenario.placement && !self.can_part_guests() {
             "it needs a core for each guest, and no command takes `{sender_core}`"
         } else {

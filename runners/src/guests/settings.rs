@@ -26,6 +26,9 @@ pub(crate) struct Settings {
     /// Whether the guests run on this machine, and so have its caches and cores.
     #[serde(default)]
     pub(super) on_this_machine: bool,
+    /// Whether their code is translated, so that only the data caches are as they see them.
+    #[serde(default)]
+    pub(super) translated: bool,
     /// With `sync = "clock"`, the guests first meet at the next multiple of this on their counter.
     #[serde(default = "number::<4000>")]
     pub(super) meeting_ms: u64,

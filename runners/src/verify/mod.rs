@@ -76,6 +76,7 @@ impl Stored<'_> {
             _ if self.plan.is_untimed() => Timing::Untimed,
             (Some(Transport::Model), _) => Timing::Model,
             (Some(Transport::Board), Some(board)) => board.timing,
+            (None, _) if self.plan.file.timing.is_some() => self.plan.file.timing.unwrap_or(timing),
             _ => return,
         };
         // An image's log may turn out to be an emulator's.
