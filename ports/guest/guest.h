@@ -1,9 +1,10 @@
 /*
  * What each instruction set's folder gives the bare-metal guest. Its start-up code sets a stack,
- * clears .bss, maps memory at its own addresses with the caches on, enables the FPU, takes traps, and
- * calls guest_main().
+ * clears .bss, maps memory at its own addresses with the caches on, enables the FPU, takes traps,
+ * and calls guest_main().
  *
- * Its linker script, guest.ld, places the image at the symbol LOAD_ADDRESS, and ends it at guest_end.
+ * Its linker script, guest.ld, places the image at the symbol LOAD_ADDRESS, and ends it at
+ * guest_end.
  */
 #ifndef TP_GUEST_H
 #define TP_GUEST_H
@@ -48,8 +49,8 @@ void guest_doze(uint64_t microseconds);
 _Noreturn void guest_halt(void);
 
 /*
- * Saves the registers that a call must keep on this stack, and swaps the stack pointer with `*other`.
- * It then jumps to `entry`, or with NULL returns to whoever left that stack.
+ * Saves the registers that a call must keep on this stack, and swaps the stack pointer with
+ * `*other`. It then jumps to `entry`, or with NULL returns to whoever left that stack.
  */
 void guest_swap(void **other, void (*entry)(void));
 
