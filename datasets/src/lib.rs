@@ -10,6 +10,7 @@ pub mod read;
 mod results;
 mod run_dir;
 mod shard;
+mod target;
 
 pub use error::Error;
 pub use medians::{LEAST_RUNS, median, median_interval, ticks_per_unit};
@@ -17,3 +18,4 @@ pub use overheads::*;
 pub use results::*;
 pub use run_dir::{RunDir, StoredSamples};
 pub use shard::Shard;
+pub use target::*;

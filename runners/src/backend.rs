@@ -6,8 +6,8 @@ use crate::guests::{self, Guests};
 use crate::linux::{self, Linux};
 use crate::mastik::Beside;
 use crate::outside::{self, Outside};
+use crate::port::Port;
 use crate::sabre::{self, Sabre};
-use crate::target_file::Port;
 use crate::vm::{self, Vm};
 use crate::{Check, Error, Job, Plan, Sources, Trial};
 

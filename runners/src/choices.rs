@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tpbench_datasets::{Cell, Settings, Shard, Transport};
 
-use crate::target_file::Port;
+use crate::port::Port;
 use crate::{Channel, Error, TargetFile};
 
 /// How the name of a scenario begins that leaves one mechanism out.

@@ -27,6 +27,7 @@ mod outside;
 mod overheads;
 mod pairing;
 mod plan;
+mod port;
 mod process;
 mod programs;
 mod records;

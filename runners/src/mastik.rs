@@ -10,7 +10,7 @@ use tpbench_datasets::{Cell, MASTIK, Mastik, Settings, Target};
 
 use crate::compiler::FLAGS;
 use crate::linux::Linux;
-use crate::target_file::Port;
+use crate::port::Port;
 use crate::{Backend, Choices, Error, Job, Launch, Plan, Scenario, Sources, TargetFile, Trial};
 
 /// The channels that `ports/mastik` has a probe for.

@@ -306,7 +306,7 @@ impl Backend for Guests {
             "the guests keep their own slices, and so cannot time the hypervisor's"
         } else if self.settings.translated
             && job.role == Role::Control(ControlKind::Planted)
-            && !DATA_CACHES.contains(&&*job.channel.name)
+            && !DATA_CACHES.contains(&job.channel.name)
         {
             // Without its planted control a result may still be a leak, but never closed.
             "under translation, this probe may time state that belongs to its own emulator"

@@ -8,7 +8,8 @@ use serde::Deserialize;
 
 use crate::TargetFile;
 use crate::board::{Hook, Line};
-use crate::target_file::{Port, within};
+use crate::port::Port;
+use crate::target_file::within;
 
 /// An argument, or a typed line, that stands for the job.
 pub(super) const JOB: &str = "{job}";

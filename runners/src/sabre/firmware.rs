@@ -8,7 +8,7 @@ use super::image::Image;
 use super::reference::Reference;
 use super::sel4::Sel4;
 use crate::job::Work;
-use crate::target_file::Port;
+use crate::port::Port;
 use crate::{Error, Plan, Sources};
 
 pub(super) type Params = BTreeMap<String, u64>;

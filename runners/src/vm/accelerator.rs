@@ -7,7 +7,7 @@ use super::image::{Image, Machine};
 use super::open::{launcher, scenarios};
 use super::settings::{Accelerator, Settings};
 use crate::linux::{Architecture, Linux};
-use crate::target_file::Port;
+use crate::port::Port;
 use crate::{CHANNELS, Error, Placement, Plan, Role, Sources};
 
 impl Plan {

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tpbench_datasets::Transport;
 
-use crate::target_file::{Port, within};
+use crate::port::Port;
+use crate::target_file::within;
 use crate::{Error, TargetFile};
 
 /// RISC-V kernels keep 1,024 bytes and drop the rest. This leaves room for our own words.
