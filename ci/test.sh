@@ -39,6 +39,6 @@ step check-jsonschema --schemafile schemas/target.schema.json targets/*.toml exa
 step check-jsonschema --schemafile schemas/results.schema.json datasets/tests/format-1/results.json
 
 step cargo clippy --workspace --all-targets --locked -- -D warnings
-step cargo test --workspace --locked
+step cargo test --workspace --locked --no-fail-fast
 step ci/install-check.sh
 echo "All checks passed in $SECONDS s."

@@ -113,7 +113,7 @@ fn its_probes_repeat_raw_for_the_four_caches() {
     let desk = Desk::new();
     let cache = desk.path("cache");
     let all = format!("{RUN} --channel l1d,l1i,l2,llc,fpu --out run");
-    let run = results(desk.tpbench(&all).env("XDG_CACHE_HOME", &cache));
+    let run = results(desk.tpbench(&all).env("TPBENCH_CACHE", &cache));
     assert_eq!(run["settings"]["cells"].as_array().unwrap().len(), 9);
     let library = printed(Command::new("sha256sum").arg(desk.path("fake/lib/libmastik.a")));
     assert_eq!(run["settings"]["mastik"]["library_sha256"], library[..64]);
