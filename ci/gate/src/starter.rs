@@ -29,13 +29,20 @@ fn rounded(value: f64) -> f64 {
 }
 
 /// The budget, or why the result gives none.
-fn budget_bits(result: &ChannelResult) -> Result<f64, String> {
+fn budget_bits(result: &ChannelResult, timing: Timing) -> Result<f64, String> {
     let estimate = &result.estimate;
     if let Some(doubt) = doubt(result) {
         return Err(doubt);
     }
     let bits = match estimate.verdict {
         Verdict::Closed => estimate.resolution_bits,
+        // A budget from one run would fail at random.
+        Verdict::Leak if timing == Timing::Hardware => {
+            return Err(format!(
+                "it leaks {:.2} bits, and on hardware that varies many times over between runs",
+                estimate.mi_bits
+            ));
+        }
         _ => rounded(HEADROOM * estimate.mi_upper_bits),
     };
     match bits < (estimate.inputs as f64).log2() {
@@ -59,7 +66,7 @@ pub fn first_policy(run: &Results) -> Result<String, &'static str> {
         .filter(|result| result.scenario != "silent" && !run.settings.is_mastik(&result.scenario))
     {
         let (name, scenario, estimate) = (&result.channel, &result.scenario, &result.estimate);
-        let _ = match budget_bits(result) {
+        let _ = match budget_bits(result, run.target.timing) {
             Ok(bits) => writeln!(
                 rules,
                 "\n[[channel]]\nname = {}\nscenario = {}\nmax_bits = {bits:?} # now {}, at most {:.4}",
@@ -111,7 +118,7 @@ pub fn first_policy(run: &Results) -> Result<String, &'static str> {
     }
     if rules.is_empty() {
         return Err(
-            "the run has no sound result that a rule could keep: every channel is wide open or in doubt",
+            "the run has no sound result that a rule could keep: every channel leaks or is in doubt",
         );
     }
     if !left_out.is_empty() {
@@ -119,7 +126,7 @@ pub fn first_policy(run: &Results) -> Result<String, &'static str> {
     }
     let origin = comment(&format!("{} at {}", run.target.name, run.started));
     Ok(format!(
-        "# From the run of {origin}. It allows what that run showed, leaks included.\n\
+        "# From the run of {origin}. It allows what that run showed.\n\
          # [[overhead]] rules need --baseline.\nrequire_timing = [\"{}\"]\n{left_out}{rules}",
         run.target.timing
     ))

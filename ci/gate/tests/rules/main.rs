@@ -123,11 +123,13 @@ fn a_bad_policy_is_refused_with_its_cause() {
 #[test]
 fn a_first_policy_passes_its_run_and_fails_a_worse_one() {
     let with = |l1d, l2| {
-        run(vec![
+        let mut run = run(vec![
             result("l1d", "raw", [2.7, 2.9, 3.0]),
             result("l1d", "protected", l1d),
             result("l2", "protected\"\nadvisory = true", l2),
-        ])
+        ]);
+        run.target.timing = Timing::Model;
+        run
     };
     let (closed, small, large) = ([0.0, 0.0, 0.004], [0.1, 0.2, 0.3], [0.6, 0.7, 0.8]);
     let policy = first_policy(&with(closed, small)).unwrap();
@@ -138,4 +140,17 @@ fn a_first_policy_passes_its_run_and_fails_a_worse_one() {
     let codes = [(closed, small), (small, small), (closed, large)]
         .map(|(l1d, l2)| code(&policy, &with(l1d, l2), &[]));
     assert_eq!(codes, [0, 1, 1], "{policy}");
+}
+
+#[test]
+fn on_hardware_a_first_policy_gives_a_leak_no_budget() {
+    let with = |l2| {
+        run(vec![
+            result("l1d", "raw", [0.0, 0.0, 0.004]),
+            result("l2", "raw", l2),
+        ])
+    };
+    let policy = first_policy(&with([0.04, 0.05, 0.12])).unwrap();
+    assert!(policy.contains("l2 in raw: it leaks 0.05 bits"), "{policy}");
+    assert_eq!(code(&policy, &with([1.9, 2.0, 2.1]), &[]), 0);
 }
