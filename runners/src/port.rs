@@ -7,6 +7,21 @@ use serde::Deserialize;
 
 use crate::target_file::within;
 
+/// The parts of the geometry that a target file may set.
+pub(crate) const SIZES: [&str; 11] = [
+    "line_bytes",
+    "l1d_bytes",
+    "l1d_ways",
+    "l1i_bytes",
+    "l1i_ways",
+    "l2_bytes",
+    "l2_ways",
+    "llc_bytes",
+    "llc_ways",
+    "tlb_entries",
+    "btb_entries",
+];
+
 /// The folder under `ports/` that runs the jobs.
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -33,17 +48,6 @@ impl Port {
     /// A mistyped key would otherwise measure no defence under a defence's name.
     pub(crate) fn check_params(self, params: &BTreeMap<String, u64>) -> Result<(), String> {
         const COMMON: &[&str] = &[
-            "line_bytes",
-            "l1d_bytes",
-            "l1d_ways",
-            "l1i_bytes",
-            "l1i_ways",
-            "l2_bytes",
-            "l2_ways",
-            "llc_bytes",
-            "llc_ways",
-            "tlb_entries",
-            "btb_entries",
             "memory_bytes",
             "overfill_percent",
             "prime_passes",
@@ -67,7 +71,7 @@ impl Port {
         let overfill = params.get("overfill_percent").copied();
         within("overfill_percent", overfill.filter(|&n| n > 0), 400)?;
         within("prime_passes", params.get("prime_passes").copied(), 16)?;
-        let known = [own, COMMON].concat();
+        let known = [own, &SIZES, COMMON].concat();
         match params.keys().find(|key| !known.contains(&key.as_str())) {
             Some(key) => Err(format!(
                 "this port has no parameter `{key}`, only {}",

@@ -24,7 +24,7 @@ use crate::{Console, Error};
 pub(crate) use dialogue::Dialogue;
 pub(crate) use hook::Context;
 pub(crate) use link::Link;
-pub(crate) use retry::{Attempt, persist, persist_with, retried};
+pub(crate) use retry::{Attempt, persist, persist_with, retried, retried_seed};
 use session::Session;
 use settings::IMAGE_ROOM_BYTES;
 pub(crate) use settings::{Hook, Line, Settings};

@@ -49,7 +49,12 @@ pub(crate) fn persist_with<T>(
 /// The job as it is started after this many failures.
 pub(crate) fn retried(job: &Job, failures: u32) -> Job {
     Job {
-        seed: job.seed.wrapping_add(u64::from(failures) << 32),
+        seed: retried_seed(job.seed, failures),
         ..job.clone()
     }
+}
+
+/// A tag is the upper half of a seed.
+pub(crate) fn retried_seed(seed: u64, failures: u32) -> u64 {
+    seed.wrapping_add(u64::from(failures) << 32)
 }

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use crate::board::Line;
 use crate::compiler::Compiler;
 use crate::linux::Architecture;
+use crate::port::SIZES;
 use crate::target_file::within;
 
 /// The program's path on the host. It is always a whole argument.
@@ -22,19 +23,6 @@ const COUNTERS: [&str; 6] = [
     "rdtime",
     "rdtsc",
     "clock_gettime",
-];
-const SIZES: [&str; 11] = [
-    "line_bytes",
-    "l1d_bytes",
-    "l1d_ways",
-    "l1i_bytes",
-    "l1i_ways",
-    "l2_bytes",
-    "l2_ways",
-    "llc_bytes",
-    "llc_ways",
-    "tlb_entries",
-    "btb_entries",
 ];
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

@@ -114,10 +114,12 @@ impl Session {
                 record.split(' ').skip(1).step_by(2).take(2).eq(["s", "S"])
             })
         };
-        let has_slots = String::from_utf8_lossy(&self.pair.printed)
-            .lines()
-            .any(is_senders_slots);
-        let Some(stamping) = self.stamping.take_if(|_| has_slots) else {
+        let has_slots = || {
+            String::from_utf8_lossy(&self.pair.printed)
+                .lines()
+                .any(is_senders_slots)
+        };
+        let Some(stamping) = self.stamping.take_if(|_| has_slots()) else {
             return Ok(());
         };
         let [Some(probe), Some(sender)] = self.pair.stamps else {

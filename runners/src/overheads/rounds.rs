@@ -7,7 +7,7 @@ use tpbench_datasets::{Overhead, Row, Skipped, Timing};
 
 use super::Trial;
 use super::hear::{Ending, Timed, hear};
-use crate::board::persist;
+use crate::board::{persist, retried_seed};
 use crate::measure::Bench;
 use crate::run::locked;
 use crate::{Error, Launch};
@@ -73,7 +73,7 @@ impl Bench<'_> {
         let ending = persist(self.backend.retries(), &trial.row.to_string(), |failures| {
             // Each attempt has a tag of its own, so that no late line of one joins the next.
             let trial = Trial {
-                seed: trial.seed.wrapping_add(u64::from(failures) << 32),
+                seed: retried_seed(trial.seed, failures),
                 ..trial.clone()
             };
             let mut console = match self.backend.start_trial(&trial)? {
