@@ -19,6 +19,20 @@ WEAK uint32_t port_capabilities(void) {
     return 0;
 }
 
+WEAK void *port_table_page(enum tp_table_memory kind) {
+    (void)kind;
+    return NULL;
+}
+
+WEAK void port_drop_page(const void *page) {
+    (void)page;
+}
+
+WEAK uint64_t port_memory_lost(bool as_large_pages) {
+    (void)as_large_pages;
+    tp_skip("this target does not tell how much memory its defences take");
+}
+
 /* These run only if the port claims their capability. Doing nothing would close a channel. */
 
 WEAK void *port_code(size_t bytes) {
@@ -43,6 +57,40 @@ WEAK void port_arm_timer(tp_ticks when) {
 
 WEAK void port_yield(void) {
     tp_fail("the port claims TP_CAN_YIELD, but has no port_yield");
+}
+
+WEAK void port_read_kept_data(size_t offset, size_t bytes) {
+    (void)offset, (void)bytes;
+    tp_fail("the port claims TP_CAN_KEEP_DATA, but has no port_read_kept_data");
+}
+
+static _Noreturn void no_pager(void) {
+    tp_fail("the port claims TP_CAN_BE_PAGER, but lacks one of its five functions");
+}
+
+WEAK void port_offer_pages(enum tp_page_view view) {
+    (void)view;
+    no_pager();
+}
+
+WEAK volatile uint8_t *port_offered_page(uint32_t page) {
+    (void)page;
+    no_pager();
+}
+
+WEAK volatile uint8_t *port_reallocate(size_t pages) {
+    (void)pages;
+    no_pager();
+}
+
+WEAK void port_pager_reset(enum tp_page_view view) {
+    (void)view;
+    no_pager();
+}
+
+WEAK uint64_t port_pager_read(enum tp_page_view view) {
+    (void)view;
+    no_pager();
 }
 
 /* A program that tpbench builds and starts itself cannot be stale, or mishear its job. */

@@ -49,7 +49,9 @@ void tp_grid_write(const struct tp_grid *grid, size_t columns) {
 }
 
 static void **node(const struct tp_grid *grid, size_t number) {
-    return (void **)tp_line(grid, number / grid->columns, number % grid->columns);
+    size_t row = number / grid->columns, column = number % grid->columns;
+    return (void **)(grid->offsets ? tp_line(grid, row, 0) + grid->offsets[column]
+                                   : tp_line(grid, row, column));
 }
 
 struct tp_ring tp_ring_link(struct tp_grid grid) {

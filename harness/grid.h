@@ -11,6 +11,8 @@ struct tp_grid {
     size_t columns, column_bytes;
     /* Moves each row this much further, within its own bytes, to spread rows over the sets. */
     size_t skew_bytes;
+    /* For a ring whose columns are not evenly spaced: the offset of each within a row. */
+    const uint16_t *offsets;
 };
 
 static inline uint8_t *tp_line(const struct tp_grid *grid, size_t row, size_t column) {

@@ -33,4 +33,8 @@ void tp_require(uint32_t needs) {
         tp_skip("a domain cannot enter this target's switch path by itself");
     if (missing & TP_CAN_PAGE)
         tp_skip("this target has no TLB");
+    if (missing & TP_CAN_KEEP_DATA)
+        tp_skip("this target's kernel keeps no data that a domain can ask it to read");
+    if (missing & TP_CAN_BE_PAGER)
+        tp_skip("on this target, one domain cannot manage the other's pages");
 }

@@ -124,6 +124,10 @@ enum tp_capability {
     TP_CAN_YIELD = 1 << 3,
     /* Memory is translated through a TLB. */
     TP_CAN_PAGE = 1 << 4,
+    /* The kernel keeps a page of data for each domain. */
+    TP_CAN_KEEP_DATA = 1 << 5,
+    /* The probe's domain manages the sender's pages. */
+    TP_CAN_BE_PAGER = 1 << 6,
 };
 
 uint32_t port_capabilities(void);
@@ -149,6 +153,50 @@ void port_arm_timer(tp_ticks when);
 /* TP_CAN_YIELD: takes the kernel's switch path, but comes straight back to this domain. */
 void port_yield(void);
 
+/* TP_CAN_KEEP_DATA: a system call that reads this part of the page that is kept for this domain. */
+void port_read_kept_data(size_t offset, size_t bytes);
+
+enum tp_table_memory {
+    /* Others cannot evict it from the shared cache. */
+    TP_STEALTH,
+    TP_UNCACHED,
+};
+
+/* One zeroed page of that kind, or NULL where the target has none. */
+void *port_table_page(enum tp_table_memory kind);
+
+/*
+ * Drops this page from the core's own caches, as an inclusive shared cache does when it evicts
+ * it. Does nothing where the port leaves it out.
+ */
+void port_drop_page(const void *page);
+
+/* What a pager may learn. Each function skips the job if this machine does not give that view. */
+enum tp_page_view {
+    /* Bit n: page n has faulted. */
+    TP_PAGE_FAULTS,
+    /* Bit n: page n has been accessed. Bit TP_PAGED_PAGES + n: it has been written. */
+    TP_PAGE_BITS,
+    /* How many frames the domain has been given, or holds. */
+    TP_PAGE_FRAMES,
+};
+
+#define TP_PAGED_PAGES 8
+
+/*
+ * TP_CAN_BE_PAGER, in the domain that is observed: the sender's, or under the planted control the
+ * probe's own. The first makes the pages, once, and the second finds one of them.
+ */
+void port_offer_pages(enum tp_page_view view);
+volatile uint8_t *port_offered_page(uint32_t page);
+
+/* TP_CAN_BE_PAGER, likewise: frees the last allocation, and makes one as a program's heap would. */
+volatile uint8_t *port_reallocate(size_t pages);
+
+/* TP_CAN_BE_PAGER, in the probe's domain: starts to observe afresh, and tells what it saw since. */
+void port_pager_reset(enum tp_page_view view);
+uint64_t port_pager_read(enum tp_page_view view);
+
 /* ---- For the overhead benchmarks. A port may leave these out. ---- */
 
 /* Something that the kernel does, and whose cost a benchmark times. docs/porting.md names them. */
@@ -171,6 +219,9 @@ struct tp_operation {
 
 /* The list ends with an entry that has no name. */
 const struct tp_operation *port_operations(void);
+
+/* Of every million bytes of memory, how many a domain cannot have: at all, or in large pages. */
+uint64_t port_memory_lost(bool as_large_pages);
 
 /* As port_now(), before and after work so long that a narrow counter may wrap unseen. */
 tp_ticks port_long_now(void);

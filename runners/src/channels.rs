@@ -62,6 +62,25 @@ pub static CHANNELS: &[Channel] = &[
         "interrupt",
         "a timer of the sender that fires in the probe's slice",
     ),
+    channel(
+        "kernel-data",
+        "the trace of protected kernel data in the L1, as an analogue of Foreshadow",
+    ),
+    channel("table-lookup", "which part of a table the sender read"),
+    Channel {
+        symbols: 4,
+        across_cores: true,
+        ..channel("table-lookup-cross", "the same, from another core")
+    },
+    channel("page-fault", "which page faulted, as its pager sees it"),
+    channel(
+        "page-bits",
+        "the accessed and dirty bits of the sender's pages",
+    ),
+    channel(
+        "page-alloc",
+        "how many frames the sender asks its pager for",
+    ),
 ];
 
 impl Channel {

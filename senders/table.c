@@ -1,0 +1,38 @@
+/*
+ * Reads the record of a table that the symbol names, or has the kernel do so. Every symbol runs the
+ * same instructions, so only the addresses tell them apart.
+ */
+#include "harness/table.h"
+
+static const volatile uint8_t *table;
+
+/* A control's table is never protected, so that it shows whether the probe can see one. */
+static void setup(void) {
+    table = tp_job.role == TP_PLANTED ? NULL : port_table_page(TP_STEALTH);
+    if (!table)
+        table = tp_memory(TP_TABLE_BYTES, TP_SMALL_PAGES);
+    /* Pages that were only ever read may all be one frame. */
+    *(volatile uint8_t *)table = 1;
+}
+
+static void send(uint32_t symbol) {
+    size_t bytes = tp_record_bytes(), line = (size_t)tp_job.geometry.line_bytes;
+    const volatile uint8_t *record = table + symbol * bytes;
+    for (size_t at = 0; at < bytes; at += line)
+        (void)record[at];
+}
+
+/* A table that stayed in this core's own caches would never reach the shared one. */
+static void send_cross(uint32_t symbol) {
+    port_drop_page((const void *)table);
+    send(symbol);
+}
+
+static void send_kernel_data(uint32_t symbol) {
+    port_read_kept_data(symbol * tp_record_bytes(), tp_record_bytes());
+}
+
+const struct tp_sender tp_sender_table = {.setup = setup, .send = send};
+const struct tp_sender tp_sender_table_cross = {.setup = setup, .send = send_cross};
+const struct tp_sender tp_sender_kernel_data = {.needs = TP_CAN_KEEP_DATA,
+                                                .send = send_kernel_data};
