@@ -43,6 +43,12 @@ _Noreturn void linux_agent(void);
 /* Starts a child that ends with the probe. Returns whether this is the probe. */
 bool linux_fork(void);
 
+/* In the probe: the sender's process. */
+int linux_sender(void);
+
+/* pager.c: it comes before the domains part. */
+void linux_prepare_pager(void);
+
 /* ipc.c: each call goes to a child of the probe, and back. */
 void linux_start_pipe_server(void);
 void linux_call_by_pipe(void);

@@ -71,7 +71,12 @@ uint32_t port_core(void) {
 }
 
 uint32_t port_capabilities(void) {
-    return TP_CAN_EXECUTE | TP_CAN_SYSCALL | TP_CAN_INTERRUPT | TP_CAN_YIELD | TP_CAN_PAGE;
+    return TP_CAN_EXECUTE | TP_CAN_SYSCALL | TP_CAN_INTERRUPT | TP_CAN_YIELD | TP_CAN_PAGE |
+           TP_CAN_BE_PAGER;
+}
+
+int linux_sender(void) {
+    return sender;
 }
 
 static void die_with(pid_t parent, int signal_number) {
@@ -130,6 +135,7 @@ int main(int count, char **arguments) {
     tp_load_job(arguments[1], TP_PROBE);
     pin(tp_param("probe_core", 0));
     linux_choose_counter();
+    linux_prepare_pager();
 
     /* Every buffer is made after the fork, so the domains share none. */
     int to_sender[2], to_probe[2];

@@ -44,3 +44,13 @@ void port_code_ready(void *code, size_t bytes) {
         tp_skip(linux_because("the kernel does not let this process run generated code"));
     __builtin___clear_cache((char *)code, (char *)code + bytes);
 }
+
+/*
+ * A table that stays in the sender's own caches sends nothing, yet the planted control would see it
+ * there, on the probe's core, and so pass a channel as closed. A flush of each line is no
+ * substitute: it empties the shared cache too, and a victim cache does not take the line back.
+ */
+void port_drop_page(const void *page) {
+    (void)page;
+    tp_skip("Linux lets no process drop a page from its core's own caches alone; measure `llc`");
+}

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::compiler::{Compiler, named_in};
 use crate::{Error, Sources};
 
-const FLAGS: [&str; 2] = ["-D_GNU_SOURCE", "-Wl,-z,noexecstack"];
+const FLAGS: [&str; 3] = ["-D_GNU_SOURCE", "-pthread", "-Wl,-z,noexecstack"];
 /// It may have to cross a serial line, so it is kept small.
 const STATIC_FLAGS: [&str; 3] = ["-static", "-Wl,--gc-sections", "-Wl,--strip-all"];
 
