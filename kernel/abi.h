@@ -18,7 +18,7 @@ enum call {
     CALL_REPLY,         /* (0, word, word) */
     CALL_ACKNOWLEDGE,   /* (): lets the domain's timer interrupt again */
     CALL_YIELD,         /* (): switches from this domain to itself */
-    CALL_MAP,           /* (address, executable): a zeroed page */
+    CALL_MAP,           /* (address, enum page_kind): a zeroed page */
     CALL_SYNC_CODE,     /* (): makes written code visible to the instruction side */
     CALL_RECLONE,       /* (): moves the domain to a new kernel clone */
     CALL_WRITE,         /* (address, length): to the console */
@@ -34,14 +34,26 @@ enum call {
     CALL_WRITE_FILE,    /* (descriptor, address, length): r1 is the length that was written */
     CALL_STAT,          /* (path, length, address of a struct file_status) */
     CALL_FSTAT,         /* (descriptor, 0, address of a struct file_status) */
-    CALL_FORK, /* (): r1 is whether this is the child. A domain that is `alone` may have one */
-    CALL_EXEC, /* (argument): starts the program afresh in the child */
-    CALL_END,  /* (): ends the child */
-    CALL_JOIN, /* (): waits until the child has ended */
+    CALL_FORK,      /* (): r1 is whether this is the child. A domain that is `alone` may have one */
+    CALL_EXEC,      /* (argument): starts the program afresh in the child */
+    CALL_END,       /* (): ends the child */
+    CALL_JOIN,      /* (): waits until the child has ended */
+    CALL_READ_KEPT, /* (offset, length): reads that much of the domain's page of kernel data */
+    CALL_STEALTH_ALLOCATE, /* (): r1 is the address of a zeroed stealth page */
+    CALL_STEALTH_FREE,     /* (address) */
+    CALL_DROP_PAGE,        /* (address): takes a page's lines out of the L1-D */
+    CALL_MEMORY_LOST,      /* (whether as large pages): r1 is in millionths. Only if `alone` */
+    CALL_OFFER,            /* (): maps the pages at USER_OFFERED, which the pager may watch */
+    CALL_REALLOCATE,       /* (pages): frees what is at USER_ALLOCATED, and allocates there again */
+    CALL_REVOKE,  /* (domain): for the pager. The offered pages fault again, and counts restart */
+    CALL_OBSERVE, /* (domain, whether frames): accessed and dirty, or asked for and returned */
     CALLS,
 };
 
-enum status { STATUS_OK, STATUS_INVALID, STATUS_NO_MEMORY };
+enum status { STATUS_OK, STATUS_INVALID, STATUS_NO_MEMORY, STATUS_DENIED };
+
+/* A large page is 1 MiB. */
+enum page_kind { PAGE_KIND_DATA, PAGE_KIND_CODE, PAGE_KIND_UNCACHED, PAGE_KIND_LARGE, PAGE_KINDS };
 
 enum { SWITCHES_COUNTED, SWITCH_LONGEST_TICKS, SWITCHES_OVERRUN, SWITCH_FIGURES };
 
@@ -76,6 +88,13 @@ struct boot_info {
     struct cache_shape l1d, l1i, l2;
     char job[JOB_BYTES];
 };
+
+#define USER_STEALTH 0x30f10000u
+#define MOST_STEALTH_PAGES 16
+#define USER_OFFERED 0x30f20000u
+#define OFFERED_PAGES 8
+#define USER_ALLOCATED 0x30f30000u
+#define MOST_ALLOCATED_PAGES 128
 
 /* Where a program may map pages. */
 #define USER_HEAP 0x31000000u

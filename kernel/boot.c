@@ -1,6 +1,7 @@
 /* Brings up the board and the cores, and starts the domains. It runs once for each job. */
 #include "kernel/board/board.h"
 #include "kernel/cpu.h"
+#include "kernel/defences/hooks.h"
 
 __attribute__((section(".shared"))) struct shared shared;
 
@@ -20,7 +21,7 @@ static void start_core(void) {
     /* The paper's full flush also disables what it cannot be sure to reset (section 5.2). */
     bool guess = !settings.full_flush;
     write_vbar((uintptr_t)vectors);
-    write_actlr(ACTLR_COHERENT | (guess ? ACTLR_PREFETCHER : 0));
+    write_actlr(ACTLR_COHERENT | ACTLR_BROADCAST | (guess ? ACTLR_PREFETCHER : 0));
     write_iciallu(0);
     write_bpiall(0);
     start_mmu(boot_directory);
@@ -52,6 +53,8 @@ _Noreturn void boot(void) {
     __builtin_memset(&shared, 0, sizeof shared);
     for (uint32_t index = 0; index < DOMAINS; index++)
         shared.domains[index] = create_domain(index);
+    if (settings.hooked)
+        start_hooks();
     sync_code();
     if (settings.concurrent) {
         /* It starts with its caches off, and must find everything in memory. */

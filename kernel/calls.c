@@ -2,6 +2,8 @@
 #include "kernel/board/board.h"
 #include "kernel/cpu.h"
 #include "kernel/defences/defences.h"
+#include "kernel/defences/hooks.h"
+#include "kernel/defences/stealth.h"
 
 static bool call_null(struct thread *thread) {
     return answer(thread, STATUS_OK);
@@ -26,16 +28,6 @@ static bool call_yield(struct thread *thread) {
     thread->r[0] = STATUS_OK;
     make_ready(thread);
     switch_domain(thread->domain, thread->domain, clock_now());
-}
-
-static bool call_map(struct thread *thread) {
-    uintptr_t address = thread->r[0];
-    if (address < USER_HEAP || address >= USER_END || user_frame(thread, address))
-        return answer(thread, STATUS_INVALID);
-    void *frame = take_frame(&thread->domain->pool);
-    enum mapping mapping = thread->r[1] ? MAP_CODE : MAP_DATA;
-    bool mapped = frame && map_page(thread, address, (uintptr_t)frame, mapping);
-    return answer(thread, mapped ? STATUS_OK : STATUS_NO_MEMORY);
 }
 
 static bool call_sync_code(struct thread *thread) {
@@ -124,13 +116,26 @@ static bool (*const calls[CALLS])(struct thread *thread) = {
     [CALL_EXEC] = call_exec,
     [CALL_END] = call_end,
     [CALL_JOIN] = call_join,
+    [CALL_READ_KEPT] = call_read_kept,
+    [CALL_STEALTH_ALLOCATE] = call_stealth_allocate,
+    [CALL_STEALTH_FREE] = call_stealth_free,
+    [CALL_DROP_PAGE] = call_drop_page,
+    [CALL_MEMORY_LOST] = call_memory_lost,
+    [CALL_OFFER] = call_offer,
+    [CALL_REALLOCATE] = call_reallocate,
+    [CALL_REVOKE] = call_revoke,
+    [CALL_OBSERVE] = call_observe,
 };
 
 _Noreturn void on_call(struct thread *thread) {
     lock();
     uint32_t call = thread->r[7];
+    if (settings.hooked)
+        before_call(thread, call);
     if (!(call < CALLS ? calls[call](thread) : answer(thread, STATUS_INVALID)))
         schedule(thread->domain);
+    if (settings.hooked)
+        before_resuming(thread, false);
     unlock();
     return_to(thread);
 }

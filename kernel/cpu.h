@@ -26,10 +26,13 @@ REGISTER(cpacr, 0, c1, c0, 2)
 REGISTER(ttbr0, 0, c2, c0, 0)
 REGISTER(ttbcr, 0, c2, c0, 2)
 REGISTER(dacr, 0, c3, c0, 0)
+REGISTER(dfsr, 0, c5, c0, 0)
 REGISTER(dfar, 0, c6, c0, 0)
 REGISTER(iciallu, 0, c7, c5, 0)
 REGISTER(bpiall, 0, c7, c5, 6)
 REGISTER(dccmvac, 0, c7, c10, 1)
+REGISTER(dccimvac, 0, c7, c14, 1)
+REGISTER(tlbimvais, 0, c8, c3, 1)
 REGISTER(tlbiall, 0, c8, c7, 0)
 REGISTER(tlbiasid, 0, c8, c7, 2)
 REGISTER(pmcr, 0, c9, c12, 0)
@@ -39,13 +42,20 @@ REGISTER(pmuserenr, 0, c9, c14, 0)
 REGISTER(vbar, 0, c12, c0, 0)
 REGISTER(contextidr, 0, c13, c0, 1)
 
-enum { MODE = 0x1f, USER_MODE = 0x10, UNDEFINED_MODE = 0x1b, SYSTEM_MODE = 0x1f };
+enum {
+    MODE = 0x1f,
+    USER_MODE = 0x10,
+    ABORT_MODE = 0x17,
+    UNDEFINED_MODE = 0x1b,
+    SYSTEM_MODE = 0x1f
+};
 
 enum {
     SCTLR_MMU = 1 << 0,
     SCTLR_DATA_CACHE = 1 << 2,
     SCTLR_PREDICTOR = 1 << 11,
     SCTLR_INSTRUCTION_CACHE = 1 << 12,
+    ACTLR_BROADCAST = 1 << 0,
     ACTLR_PREFETCHER = 1 << 2,
     ACTLR_COHERENT = 1 << 6,
 };

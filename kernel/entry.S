@@ -36,7 +36,7 @@ function vectors
     b undefined
     b call
     b fault
-    b fault
+    b data_abort
     b fault
     b interrupt
     b fault
@@ -57,6 +57,14 @@ undefined:
     bne fault
     save_thread
     b on_undefined
+
+data_abort:
+    mrs sp, spsr
+    tst sp, #0xf
+    bne fault
+    sub lr, lr, #8
+    save_thread
+    b on_data_abort
 
 fault:
     mov r0, lr

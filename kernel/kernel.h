@@ -14,6 +14,8 @@
 #define DOMAINS 2
 #define DESCRIPTORS 4
 
+enum alerts { ALERTS_NONE, ALERTS_EVICT, ALERTS_TOUCH };
+
 /* Read from the job as it starts. Every clone has a copy, and none changes. */
 struct settings {
     bool colour, clone, flush, full_flush, prefetch, partition_irqs, concurrent;
@@ -27,8 +29,21 @@ struct settings {
     /* Domain 0 has nearly all of the memory, and this share of the colours. */
     bool large_first;
     uint32_t colour_percent;
+    /* Or one share of so many, the other domains being idle. */
+    uint32_t colour_shares;
     bool cycle_counter_counts;
+    /* Whether any defence below is on, and so defences/hooks.h is called. */
+    bool hooked;
     struct cache_shape l1d, l1i, l2;
+    /* Domain 0 is the pager. */
+    bool pager;
+    /* The domain that DKMM or the shield protects. */
+    uint32_t subject;
+    bool dkmm, dkmm_flush, switch_flush;
+    uint32_t stealth_pages;
+    enum alerts alerts;
+    bool hide_tables, map_eagerly, batch_frames;
+    uint32_t shielded_ways, seed;
 };
 
 extern struct settings settings;
@@ -78,6 +93,12 @@ struct endpoint {
     struct thread *senders, *receivers;
 };
 
+/* What a domain's pager knows. A bit stands for an offered page. */
+struct paging {
+    bool offered;
+    uint32_t accessed, dirty, allocated_pages, frames_asked, frames_returned;
+};
+
 /* All of a domain's kernel objects, in one of its own frames. */
 struct domain {
     uint32_t index, core;
@@ -92,6 +113,12 @@ struct domain {
     /* That timer's interrupt, and whether that may fire or has yet to be acknowledged. */
     uint32_t irq;
     bool irq_open;
+    bool has_sections;
+    struct paging paging;
+    /* Its page of kernel data, and with DKMM the directory of the only space that maps it. */
+    uint8_t *kept;
+    uint32_t *dedicated;
+    void *stealth[MOST_STEALTH_PAGES];
 };
 
 struct core {
@@ -167,13 +194,34 @@ static inline bool answer(struct thread *thread, enum status status) {
 }
 
 /* paging.c */
-enum mapping { MAP_DATA, MAP_CODE, MAP_DEVICE, MAP_DEVICE_READ_ONLY, MAP_CLONE, MAP_SHARED };
+enum mapping {
+    MAP_DATA,
+    MAP_CODE,
+    MAP_UNCACHED,
+    MAP_DEVICE,
+    MAP_DEVICE_READ_ONLY,
+    MAP_CLONE,
+    MAP_SHARED
+};
+enum access { ACCESS_NONE, ACCESS_READ, ACCESS_ALL };
 void map_kernel(uint32_t *directory);
+/* A section of memory for the kernel, in this address space alone. */
+void map_private_section(uint32_t *directory, uintptr_t address);
+void map_section(struct thread *thread, uintptr_t address, uintptr_t frame);
+/* Whether the page, or the whole section, has no mapping. */
+bool is_unmapped(const struct thread *thread, uintptr_t address, bool section);
+/* These two take a page that is mapped, and hold for every core at once. */
+void unmap_page(const struct thread *thread, uintptr_t address);
+void set_access(const struct thread *thread, uintptr_t address, enum access access);
+/* Whether it is a page of the user's memory that has ACCESS_NONE. */
+bool is_closed(const struct thread *thread, uintptr_t address);
 void start_mmu(const uint32_t *directory);
 uint32_t ttbr_of(const uint32_t *directory);
 void set_page(uint32_t *table, uintptr_t address, uintptr_t frame, enum mapping mapping);
 uint32_t table_entry(const uint32_t *table);
 void set_table(uint32_t *directory, uintptr_t address, const uint32_t *table);
+/* Makes the table for this address, if there is none. False if there is too little memory. */
+bool have_table(struct thread *thread, uintptr_t address);
 bool map_page(struct thread *thread, uintptr_t address, uintptr_t frame, enum mapping mapping);
 /* The frame behind a page of a user's memory, or NULL. */
 uint8_t *user_frame(const struct thread *thread, uintptr_t address);
@@ -181,6 +229,28 @@ uint8_t *user_frame(const struct thread *thread, uintptr_t address);
 bool copy_space(struct thread *to, const struct thread *from);
 /* Returns the user's frames and tables to the pool. */
 void empty_space(struct thread *thread);
+
+/* kernel.ld */
+extern char first_frame[];
+
+/* memory.c and kept.c: each call returns whether the thread can go on. */
+bool call_map(struct thread *thread);
+bool call_memory_lost(struct thread *thread);
+bool call_drop_page(struct thread *thread);
+bool call_read_kept(struct thread *thread);
+/* Takes a frame's lines out of the L1-Ds, or out of the L2 as well. */
+void drop_frame(const void *frame);
+void evict_frame(const void *frame);
+
+/* pager.c. A frame from the pager is not zeroed, and may be NULL. */
+void *ask_for_frame(struct domain *domain);
+void give_frame_back(struct domain *domain, void *frame);
+bool map_new_page(struct thread *thread, uintptr_t address, enum mapping mapping);
+bool mend_paged_fault(struct thread *thread, uintptr_t address, bool write);
+bool call_offer(struct thread *thread);
+bool call_reallocate(struct thread *thread);
+bool call_revoke(struct thread *thread);
+bool call_observe(struct thread *thread);
 
 /* schedule.c */
 void lock(void);

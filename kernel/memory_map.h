@@ -4,7 +4,7 @@
  *   0x40000000 +-------------------------------+
  *              | pages that the program maps   |  user
  *   0x31000000 +-------------------------------+
- *              | boot_info, timers, stack      |  user
+ *              | boot_info, timers, stack      |  user; also stealth pages, and those of the pager
  *   0x30f00000 +-------------------------------+
  *              | the program                   |  user; each domain has its own copy
  *   0x30000000 +-------------------------------+
@@ -33,6 +33,8 @@
 #define FRAMES_MIDDLE 0x20000000
 /* Where domain 1's frames begin with `large_first`. */
 #define FRAMES_LATE 0x2e000000
+/* With `dkmm`, the last section is no pool's, and only the dedicated space maps it. */
+#define DEDICATED_BASE 0x2ff00000
 #define USER_BASE 0x30000000
 #define USER_INFO 0x30f00000
 #define USER_TIMER 0x30f01000

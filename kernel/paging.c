@@ -9,10 +9,12 @@ enum {
     SECTION_MEMORY = 1 << 16 | 1 << 12 | 3 << 2,
     SECTION_DEVICE = 1 << 4 | 1 << 2,
     SECTION_KERNEL = 1 << 10,
+    SECTION_USER = 3 << 10 | 1 << 4,
     SECTION_NOT_GLOBAL = 1 << 17,
     PAGE = 2,
     PAGE_NO_EXECUTE = 1,
     PAGE_MEMORY = 1 << 10 | 1 << 6 | 3 << 2,
+    PAGE_UNCACHED = 1 << 10 | 1 << 6,
     PAGE_DEVICE = 1 << 2 | PAGE_NO_EXECUTE,
     PAGE_KERNEL = 1 << 4,
     PAGE_USER_READS = 2 << 4,
@@ -29,6 +31,7 @@ enum {
 static const uint32_t page_bits[] = {
     [MAP_DATA] = PAGE_MEMORY | PAGE_USER | PAGE_NOT_GLOBAL | PAGE_NO_EXECUTE,
     [MAP_CODE] = PAGE_MEMORY | PAGE_USER | PAGE_NOT_GLOBAL,
+    [MAP_UNCACHED] = PAGE_UNCACHED | PAGE_USER | PAGE_NOT_GLOBAL | PAGE_NO_EXECUTE,
     [MAP_DEVICE] = PAGE_DEVICE | PAGE_USER | PAGE_NOT_GLOBAL,
     [MAP_DEVICE_READ_ONLY] = PAGE_DEVICE | PAGE_USER_READS | PAGE_NOT_GLOBAL,
     [MAP_CLONE] = PAGE_MEMORY | PAGE_KERNEL | PAGE_NOT_GLOBAL,
@@ -53,8 +56,17 @@ void map_kernel(uint32_t *directory) {
     /* Clones put different frames at the kernel's address, so there it cannot be global. */
     set_section(directory, KERNEL_BASE,
                 SECTION_MEMORY | (settings.clone_ready ? SECTION_NOT_GLOBAL : 0));
-    for (uintptr_t address = PAYLOAD_BASE; address < USER_BASE; address += SECTION_BYTES)
+    for (uintptr_t address = PAYLOAD_BASE; address < frames_end(); address += SECTION_BYTES)
         set_section(directory, address, SECTION_MEMORY);
+}
+
+void map_private_section(uint32_t *directory, uintptr_t address) {
+    set_section(directory, address, SECTION_MEMORY | SECTION_NOT_GLOBAL);
+}
+
+void map_section(struct thread *thread, uintptr_t address, uintptr_t frame) {
+    set_entry(&thread->space.directory[address / SECTION_BYTES],
+              frame | SECTION_MEMORY | SECTION_USER | SECTION_NOT_GLOBAL | SECTION);
 }
 
 uint32_t ttbr_of(const uint32_t *directory) {
@@ -86,14 +98,15 @@ void set_table(uint32_t *directory, uintptr_t address, const uint32_t *table) {
 }
 
 static uint32_t *table_of(const struct thread *thread, uintptr_t address) {
-    return (uint32_t *)(thread->space.directory[address / SECTION_BYTES] & ~0x3ffu);
+    uint32_t entry = thread->space.directory[address / SECTION_BYTES];
+    return entry & SECTION ? NULL : (uint32_t *)(entry & ~0x3ffu);
 }
 
 static uint32_t *entry_of(const struct thread *thread, uintptr_t address) {
     return &table_of(thread, address)[address / PAGE_BYTES % TABLE_ENTRIES];
 }
 
-/* NULL for a device. */
+/* NULL for a device, or an uncached page. */
 static uint8_t *frame_of(uint32_t entry) {
     return (entry & PAGE_MEMORY) == PAGE_MEMORY ? (uint8_t *)(entry & -PAGE_BYTES) : NULL;
 }
@@ -105,13 +118,15 @@ static uintptr_t next_page(const struct thread *thread, uintptr_t page) {
     return page;
 }
 
-static bool have_table(struct thread *thread, uintptr_t address) {
+bool have_table(struct thread *thread, uintptr_t address) {
     if (table_of(thread, address))
         return true;
     uint32_t *tables = take_frame(&thread->domain->pool);
     uintptr_t first = address - address % (TABLES_IN_FRAME * SECTION_BYTES);
     for (size_t at = 0; tables && at < TABLES_IN_FRAME; at++)
-        set_table(thread->space.directory, first + at * SECTION_BYTES, tables + at * TABLE_ENTRIES);
+        if (is_unmapped(thread, first + at * SECTION_BYTES, true))
+            set_table(thread->space.directory, first + at * SECTION_BYTES,
+                      tables + at * TABLE_ENTRIES);
     return tables;
 }
 
@@ -128,6 +143,33 @@ uint8_t *user_frame(const struct thread *thread, uintptr_t address) {
     return frame_of(*entry_of(thread, address));
 }
 
+bool is_unmapped(const struct thread *thread, uintptr_t address, bool section) {
+    if (!thread->space.directory[address / SECTION_BYTES])
+        return true;
+    return !section && table_of(thread, address) && !*entry_of(thread, address);
+}
+
+static void change_entry(const struct thread *thread, uintptr_t address, uint32_t value) {
+    set_entry(entry_of(thread, address), value);
+    write_tlbimvais((address & -PAGE_BYTES) | thread->space.asid);
+    dsb();
+    isb();
+}
+
+void unmap_page(const struct thread *thread, uintptr_t address) {
+    change_entry(thread, address, 0);
+}
+
+void set_access(const struct thread *thread, uintptr_t address, enum access access) {
+    static const uint32_t bits[] = {
+        [ACCESS_NONE] = PAGE_KERNEL, [ACCESS_READ] = PAGE_USER_READS, [ACCESS_ALL] = PAGE_USER};
+    change_entry(thread, address, (*entry_of(thread, address) & ~PAGE_USER) | bits[access]);
+}
+
+bool is_closed(const struct thread *thread, uintptr_t address) {
+    return user_frame(thread, address) && (*entry_of(thread, address) & PAGE_USER) == PAGE_KERNEL;
+}
+
 bool copy_space(struct thread *to, const struct thread *from) {
     for (uint32_t at = 0; at < USER_BASE / SECTION_BYTES; at++)
         to->space.directory[at] = from->space.directory[at];
@@ -141,7 +183,7 @@ bool copy_space(struct thread *to, const struct thread *from) {
             if (!frame)
                 return false;
             __builtin_memcpy(frame, frame_of(entry), PAGE_BYTES);
-            entry = (uintptr_t)frame | entry % PAGE_BYTES;
+            entry = (uintptr_t)frame | entry % PAGE_BYTES | PAGE_USER;
         }
         set_entry(entry_of(to, page), entry);
     }

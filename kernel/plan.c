@@ -59,6 +59,28 @@ static uint32_t number(const char *key) {
     return 0;
 }
 
+static void read_hooked_defences(void) {
+    /* A benchmark's program is in domain 0, and a channel's secret in domain 1. */
+    settings.subject = settings.large_first == (number("bystander") != 0);
+    settings.dkmm = number("dkmm");
+    settings.dkmm_flush = number("dkmm_flush");
+    settings.switch_flush = number("switch_flush");
+    uint32_t pages = number("stealth_pages");
+    settings.stealth_pages = !number("stealth") ? 0 : pages ? pages : 1;
+    if (settings.stealth_pages > MOST_STEALTH_PAGES)
+        panic("too many stealth pages; they and the most are", pages, MOST_STEALTH_PAGES);
+    settings.alerts = !settings.stealth_pages || !number("alerts") ? ALERTS_NONE
+                      : number("trust_lru")                        ? ALERTS_TOUCH
+                                                                   : ALERTS_EVICT;
+    settings.hide_tables = number("hide_tables");
+    settings.map_eagerly = number("map_eagerly");
+    settings.batch_frames = number("batch_frames");
+    settings.shielded_ways = number("shielded_ways");
+    settings.seed = number("tag");
+    settings.hooked = settings.dkmm || settings.switch_flush || settings.stealth_pages ||
+                      settings.batch_frames || settings.shielded_ways;
+}
+
 void read_job(void) {
     take_job();
     settings.colour = number("colour");
@@ -75,6 +97,9 @@ void read_job(void) {
     settings.large_first = number("large_first");
     uint32_t percent = number("colour_percent");
     settings.colour_percent = percent && percent <= 100 ? percent : 100 / DOMAINS;
+    settings.colour_shares = number("domains");
+    settings.pager = number("pager");
+    read_hooked_defences();
     /* The timer counts every second cycle. */
     settings.slice_ticks = number("slice_ticks") & ~1u;
     if (!settings.slice_ticks)

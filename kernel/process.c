@@ -1,6 +1,7 @@
 /* A domain's one child process. Its memory is copied at once: there is no copy on write. */
 #include "kernel/cpu.h"
 #include "kernel/defences/defences.h"
+#include "kernel/defences/hooks.h"
 
 static void release(struct thread *child) {
     empty_space(child);
@@ -11,8 +12,8 @@ static void release(struct thread *child) {
 bool call_fork(struct thread *thread) {
     struct domain *domain = thread->domain;
     struct thread *child = &domain->child;
-    /* Under a schedule, so long a call would outlast any pad. */
-    if (child->space.directory || !settings.alone)
+    /* Under a schedule, so long a call would outlast any pad. Large pages are not copied. */
+    if (child->space.directory || !settings.alone || domain->has_sections)
         return answer(thread, STATUS_INVALID);
     uint32_t *directory = take_frame(&domain->pool);
     if (!directory)
@@ -46,6 +47,8 @@ static _Noreturn void bury(struct thread *child) {
 bool call_end(struct thread *thread) {
     if (thread != &thread->domain->child)
         return answer(thread, STATUS_INVALID);
+    if (settings.hooked)
+        before_resuming(&thread->domain->program, false);
     struct space parent = thread->domain->program.space;
     enter_space(thread, bury, ttbr_of(parent.directory), parent.asid);
 }

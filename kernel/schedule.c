@@ -2,6 +2,7 @@
 #include "kernel/board/board.h"
 #include "kernel/cpu.h"
 #include "kernel/defences/defences.h"
+#include "kernel/defences/hooks.h"
 
 void lock(void) {
     while (settings.concurrent && __atomic_exchange_n(&shared.lock, 1, __ATOMIC_ACQUIRE))
@@ -51,7 +52,10 @@ static struct domain *after(const struct domain *domain) {
 
 void schedule(struct domain *domain) {
     bool hands_over = settings.alone && !shared.ready_bits[domain->index];
+    struct thread *last = shared.cores[this_core()].thread;
     struct thread *thread = choose(hands_over ? after(domain) : domain);
+    if (settings.hooked)
+        before_resuming(thread, thread != last);
     if (thread->space.asid != read_contextidr())
         enter(thread, return_to);
     unlock();
@@ -79,7 +83,10 @@ void switch_domain(struct domain *from, struct domain *to, uint32_t began) {
     /* On the old domain's kernel and before the L1-D's flush, which then wipes what this did. */
     if (settings.flush)
         release_fpu();
-    enter(choose(to), finish_switch);
+    struct thread *thread = choose(to);
+    if (settings.hooked)
+        before_resuming(thread, true);
+    enter(thread, finish_switch);
 }
 
 void tick(struct thread *thread) {
@@ -96,6 +103,8 @@ static _Noreturn void begin(struct thread *thread) {
     write_tlbiall(0);
     dsb();
     isb();
+    if (settings.hooked)
+        before_resuming(thread, true);
     if (!settings.concurrent && !settings.alone) {
         shared.cores[0].deadline = clock_now();
         start_ticks(settings.slice_ticks);

@@ -220,7 +220,7 @@ struct tp_operation {
 /* The list ends with an entry that has no name. */
 const struct tp_operation *port_operations(void);
 
-/* Of every million bytes of memory, how many a domain cannot have: at all, or in large pages. */
+/* Of every million bytes of memory, how many no domain can have: at all, or in large pages. */
 uint64_t port_memory_lost(bool as_large_pages);
 
 /* As port_now(), before and after work so long that a narrow counter may wrap unseen. */

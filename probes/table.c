@@ -35,7 +35,7 @@ static void setup(void) {
 /* The table's colour is unknown, so each column costs a line in every page of the cache. */
 static void setup_cross(void) {
     link(tp_known(tp_job.geometry.llc.bytes, "the machine does not tell its LLC size"), 1);
-    passes = (unsigned)tp_param("prime_passes", 1);
+    passes = (unsigned)tp_param("prime_passes", 2);
 }
 
 static void prime(void) {
@@ -47,6 +47,15 @@ static tp_ticks measure(struct tp_switch arrival) {
     return tp_ring_time(&ring);
 }
 
+/* In the order of priming, so that each reload evicts the next line and one miss becomes a set's.
+ */
+static tp_ticks measure_cross(struct tp_switch arrival) {
+    (void)arrival;
+    tp_ticks start = port_now();
+    tp_ring_prime(&ring, 1);
+    return port_now() - start;
+}
+
 const struct tp_probe tp_probe_table = {.setup = setup, .prime = prime, .measure = measure};
 const struct tp_probe tp_probe_table_cross = {
-    .setup = setup_cross, .prime = prime, .measure = measure};
+    .setup = setup_cross, .prime = prime, .measure = measure_cross};

@@ -27,6 +27,9 @@ void stop_timers(void);
 /* pl310.c */
 struct cache_shape start_l2(void);
 void clean_and_invalidate_l2(void);
+void clean_and_invalidate_l2_frame(uintptr_t frame);
+/* A bit for each way in which this core may not allocate. */
+void lock_l2_ways(uint32_t core, uint32_t ways);
 
 /* system.c */
 void put_character(char character);

@@ -7,7 +7,10 @@ enum {
     AUXILIARY = PL310 + 0x104,
     SYNC = PL310 + 0x730,
     INVALIDATE_WAYS = PL310 + 0x77c,
+    CLEAN_AND_INVALIDATE_LINE = PL310 + 0x7f0,
     CLEAN_AND_INVALIDATE_WAYS = PL310 + 0x7fc,
+    /* For data and for instructions, by core. */
+    LOCKDOWN = PL310 + 0x900,
 };
 
 #define LINE_BYTES 32
@@ -28,6 +31,8 @@ struct cache_shape start_l2(void) {
     /* On, as seL4 has it. It fetches the next line of a page, and so keeps to a colour. */
     *device(AUXILIARY) =
         (auxiliary & ~PREFETCH_DATA_AND_CODE) | (settings.full_flush ? 0 : PREFETCH_DATA_AND_CODE);
+    for (uint32_t core = 0; core < CORES; core++)
+        lock_l2_ways(core, 0);
     on_ways(INVALIDATE_WAYS, ways);
     *device(CONTROL) = 1;
     return (struct cache_shape){ways * way_bytes, ways, LINE_BYTES};
@@ -35,4 +40,18 @@ struct cache_shape start_l2(void) {
 
 void clean_and_invalidate_l2(void) {
     on_ways(CLEAN_AND_INVALIDATE_WAYS, settings.l2.ways);
+}
+
+void clean_and_invalidate_l2_frame(uintptr_t frame) {
+    for (uint32_t at = 0; at < PAGE_BYTES; at += LINE_BYTES)
+        *device(CLEAN_AND_INVALIDATE_LINE) = frame + at;
+    *device(SYNC) = 0;
+    dsb();
+}
+
+void lock_l2_ways(uint32_t core, uint32_t ways) {
+    dsb();
+    device(LOCKDOWN)[2 * core] = ways & 0xffff;
+    device(LOCKDOWN)[2 * core + 1] = ways & 0xffff;
+    dsb();
 }

@@ -5,9 +5,25 @@
 #include "kernel/kernel.h"
 
 /* colour.c */
+static inline uint32_t all_colours(void) {
+    return settings.l2.bytes / settings.l2.ways / PAGE_BYTES;
+}
+static inline uint32_t colour_of(uintptr_t frame) {
+    return frame / PAGE_BYTES & (all_colours() - 1);
+}
+static inline uintptr_t frames_end(void) {
+    return settings.dkmm ? DEDICATED_BASE : USER_BASE;
+}
 struct pool pool_of(uint32_t domain);
-/* A zeroed frame, or NULL. */
+/* Whether it has this frame's colour, or every colour. */
+bool holds_frame(const struct pool *pool, uintptr_t frame);
+bool holds_sections(const struct pool *pool);
+/* Each gives NULL if there is none. The last two are zeroed. */
+void *take_dirty_frame(struct pool *pool);
 void *take_frame(struct pool *pool);
+void *take_section(struct pool *pool);
+/* From the end of a new pool, in a colour that need not be its own. It is not zeroed. */
+void *take_last_frame(struct pool *pool, uint32_t colour);
 void return_frame(struct pool *pool, void *frame);
 
 /* clone.c */

@@ -33,7 +33,8 @@ uint32_t port_core(void) {
 }
 
 uint32_t port_capabilities(void) {
-    return TP_CAN_EXECUTE | TP_CAN_SYSCALL | TP_CAN_INTERRUPT | TP_CAN_YIELD | TP_CAN_PAGE;
+    return TP_CAN_EXECUTE | TP_CAN_SYSCALL | TP_CAN_INTERRUPT | TP_CAN_YIELD | TP_CAN_PAGE |
+           TP_CAN_KEEP_DATA | (tp_param("pager", 0) ? TP_CAN_BE_PAGER : 0);
 }
 
 static struct tp_cache cache_of(struct cache_shape shape) {
@@ -59,6 +60,11 @@ void port_syscall(enum tp_syscall call) {
         ref_call(CALL_SET_PRIORITY, PRIORITY, 0, 0);
     else
         ref_call(CALL_POLL, NOTIFICATION_OWN, 0, 0);
+}
+
+void port_read_kept_data(size_t offset, size_t bytes) {
+    if (ref_call(CALL_READ_KEPT, offset, bytes, 0).status != STATUS_OK)
+        tp_fail("the kernel would not read its data for this domain");
 }
 
 void port_yield(void) {

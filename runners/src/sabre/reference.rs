@@ -24,7 +24,26 @@ pub(crate) const PARAMS: &[&str] = &[
     "clone_ready",
     "colour_percent",
     "one_partition",
+    "domains",
+    "large_pages",
+    "pager",
+    "alloc_pages",
+    "bystander",
+    "dkmm",
+    "dkmm_flush",
+    "switch_flush",
+    "stealth",
+    "stealth_pages",
+    "alerts",
+    "trust_lru",
+    "hide_tables",
+    "map_eagerly",
+    "batch_frames",
+    "shielded_ways",
 ];
+
+/// A dedicated space maps the boot kernel, and the shield's stock of frames knows no alerts.
+const CONFLICTS: [(&str, &str); 2] = [("dkmm", "clone"), ("alerts", "batch_frames")];
 
 const SURVEY_SLICES_PER_SECOND: u64 = 100;
 /// A slice must outlast a switch, and times are compared by their difference in 32 bits.
@@ -90,6 +109,12 @@ impl Firmware for Reference {
             Placement::SeparateCores => return Err("the model has one core".to_owned()),
             Placement::SiblingThreads => return Err("a Cortex-A9 core has one thread".to_owned()),
         };
+        if let Some((first, second)) = CONFLICTS.iter().find(|(a, b)| job.is_on(a) && job.is_on(b))
+        {
+            return Err(format!(
+                "the kernel cannot have both `{first}` and `{second}`"
+            ));
+        }
         let slice_ticks = job.slice_ticks(platform.timer.hz);
         let pad_ns = job.params().get("pad_ns").copied().unwrap_or(0);
         let pad_ticks = pad_ns.saturating_mul(platform.timer.hz) / 1_000_000_000;

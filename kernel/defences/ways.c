@@ -1,0 +1,27 @@
+/*
+ * The L2's ways, partitioned by lockdown (section 5.4 of Dong et al., where Intel's CAT does it).
+ * The shielded domain fills only its own, and the other domain and the system calls only the rest.
+ */
+#include "kernel/board/board.h"
+#include "kernel/cpu.h"
+#include "kernel/defences/shield.h"
+
+static uint32_t shielded_ways(void) {
+    return (1u << settings.shielded_ways) - 1;
+}
+
+void use_ways_of(const struct domain *domain) {
+    lock_l2_ways(this_core(), is_subject(domain) ? ~shielded_ways() : shielded_ways());
+}
+
+/* These write the program's own frames, whose lines must stay in its own ways. */
+static bool manages_memory(uint32_t call) {
+    return call == CALL_MAP || call == CALL_OFFER || call == CALL_REALLOCATE ||
+           call == CALL_SYNC_CODE || call == CALL_DROP_PAGE || call == CALL_FORK ||
+           call == CALL_EXEC || call == CALL_END;
+}
+
+void use_ways_for_call(const struct domain *domain, uint32_t call) {
+    if (is_subject(domain) && !manages_memory(call))
+        lock_l2_ways(this_core(), shielded_ways());
+}
