@@ -37,7 +37,7 @@ static tp_ticks timer_cost(const struct tp_workload *workload) {
         tp_ticks total = 0;
         for (int reading = 0; reading < COST_READINGS; reading++) {
             struct tp_switch pair = {.left = port_now()};
-            if (workload->is_switch)
+            if (workload->kind == TP_SWITCH)
                 pair = port_watch(pair.left, 0);
             else
                 pair.resumed = port_now();
@@ -50,10 +50,10 @@ static tp_ticks timer_cost(const struct tp_workload *workload) {
 
 static _Noreturn void accompany(const struct tp_workload *workload, struct tp_slot *log,
                                 uint32_t turns) {
-    if (!workload->is_switch)
+    if (workload->kind != TP_SWITCH)
         tp_print_done();
     port_rendezvous();
-    if (workload->is_switch) {
+    if (workload->kind == TP_SWITCH) {
         /* The first turn began in the rendezvous. */
         for (uint32_t turn = 0; turn < turns - 1; turn++) {
             struct tp_switch away = port_end_turn();
@@ -85,12 +85,13 @@ void tp_overhead(void) {
     if (tp_job.domain == TP_SENDER)
         accompany(workload, log, turns);
     workload->setup();
-    tp_ticks cost = workload->is_difference ? 0 : timer_cost(workload);
+    bool holds_cost = workload->kind == TP_TIME || workload->kind == TP_SWITCH;
+    tp_ticks cost = holds_cost ? timer_cost(workload) : 0;
     if (port_rendezvous()) {
         tp_yardstick_begin();
         for (uint32_t turn = 0; turn < turns; turn++) {
             log[turn].value = workload->time();
-            if (workload->is_switch)
+            if (workload->kind == TP_SWITCH)
                 log[turn].start = log[turn].end = port_now();
         }
         tp_ticks yardstick = tp_yardstick_end();
@@ -99,7 +100,7 @@ void tp_overhead(void) {
         tp_fact("yardstick_ticks", yardstick);
         tp_fact("operations", operations);
         tp_print_done();
-        if (workload->is_switch)
+        if (workload->kind == TP_SWITCH)
             port_rendezvous();
     }
     port_exit(true);

@@ -41,4 +41,4 @@ static tp_ticks time_indirect(void) {
 
 const struct tp_workload tp_workload_flush_direct = {.setup = setup, .time = time_direct};
 const struct tp_workload tp_workload_flush_indirect = {
-    .setup = setup, .time = time_indirect, .is_difference = true};
+    .setup = setup, .time = time_indirect, .kind = TP_DIFFERENCE};

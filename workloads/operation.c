@@ -60,3 +60,4 @@ static void serve(void) {
 const struct tp_workload tp_workload_operation = {.setup = setup, .time = time};
 const struct tp_workload tp_workload_round_trip = {
     .setup = setup_round_trip, .time = time, .partner = serve};
+const struct tp_workload tp_workload_exchange = {.setup = setup, .time = time, .partner = serve};

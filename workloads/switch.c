@@ -19,4 +19,4 @@ static tp_ticks time(void) {
     return port_end_turn().left;
 }
 
-const struct tp_workload tp_workload_switch = {.setup = setup, .time = time, .is_switch = true};
+const struct tp_workload tp_workload_switch = {.setup = setup, .time = time, .kind = TP_SWITCH};

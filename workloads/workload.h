@@ -4,25 +4,38 @@
 
 #include "harness/channel.h"
 
+enum tp_kind {
+    /* Ticks, with the timer's own cost still in them. */
+    TP_TIME,
+    /* The difference of two times, so it may be negative and holds no cost of the timer. */
+    TP_DIFFERENCE,
+    /* `time` ends the turn and returns when. The timing lasts until the other domain runs. */
+    TP_SWITCH,
+    /* No time at all, and it may be zero. */
+    TP_COUNT,
+};
+
 struct tp_workload {
     /* In the probe's domain, once. It skips the job if the target cannot run the job's variant. */
     void (*setup)(void);
-    /* One timing, in ticks, with the timer's own cost still in it. */
+    /* One timing, of its kind. */
     tp_ticks (*time)(void);
     /* What the other domain does, for ever. With NULL it is idle. */
     void (*partner)(void);
-    /* A timing is the difference of two, so it may be negative and holds no cost of the timer. */
-    bool is_difference;
-    /* `time` ends the turn and returns when. The timing lasts until the other domain runs. */
-    bool is_switch;
+    enum tp_kind kind;
 };
 
 #define TP_BENCHMARK(name, workload) extern const struct tp_workload workload;
 #include "workloads/workloads.def"
 #undef TP_BENCHMARK
 
-/* Says how many operations one timing spans, where that is more than one. */
+/* Says how many operations one timing spans, or how many counts make a unit, if more than one. */
 void tp_count_operations(uint32_t operations);
+
+/* The size that a variant such as `256k` names. */
+static inline size_t tp_variant_bytes(void) {
+    return tp_known(tp_param("variant", 0) << 10, "the job's variant names no size");
+}
 
 /* The port's operation that the job names. It skips the job if there is none. */
 const struct tp_operation *tp_operation(void);

@@ -41,7 +41,7 @@ pub struct Overhead {
     pub benchmark: String,
     pub variant: String,
     pub scenario: String,
-    /// `cycles`, `ns`, `us` or `ms`.
+    /// `cycles`, `ns`, `us` or `ms`; for a count, `%` or `lines`.
     pub unit: String,
     /// Of `run_medians`, with its 95% interval.
     pub median: f64,
@@ -94,6 +94,11 @@ pub struct Timings {
 }
 
 impl Overhead {
+    /// Whether the figure is no time, so that it may be zero and has no slowdown.
+    pub fn is_count(&self) -> bool {
+        matches!(&*self.unit, "%" | "lines")
+    }
+
     pub fn row(&self) -> Row {
         Row {
             benchmark: self.benchmark.clone(),

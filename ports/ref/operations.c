@@ -1,17 +1,10 @@
 /* What the overhead benchmarks time on the reference kernel. */
-#include "ports/ref/ref.h"
+#include "ports/ref/operations.h"
 
 static const char null_path[] = "/dev/null", zero_path[] = "/dev/zero";
 static uint32_t null_file, zero_file;
 static struct file_status status;
 static char byte;
-
-static uint32_t must(enum call call, uintptr_t a, uintptr_t b, uintptr_t c) {
-    struct ref_answer answer = ref_call(call, a, b, c);
-    if (answer.status != STATUS_OK)
-        tp_fail("the kernel refused a call that was being timed");
-    return answer.first;
-}
 
 static uint32_t open_null(void) {
     return must(CALL_OPEN, (uintptr_t)null_path, sizeof null_path - 1, 0);
@@ -87,6 +80,10 @@ static void destroy(void) {
 const struct tp_operation *port_operations(void) {
     static const struct tp_operation operations[] = {
         {.name = "message", .run = message, .brief = true, .serve = serve},
+        {.name = "request",
+         .run = ref_answer_request,
+         .prepare = ref_prepare_server,
+         .serve = ref_make_requests},
         {.name = "flush-l1", .run = flush_l1},
         {.name = "flush-full", .run = flush_full},
         {.name = "clone", .run = clone, .prepare = need_clone, .after = destroy},

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod day;
+mod counts;
 mod decision;
 mod leakage;
 pub mod output;

@@ -5,7 +5,7 @@ use tpbench_datasets::{Overhead, Results, Row, Timing};
 use crate::decision::{Check, Figure, Subject};
 use crate::policy::OverheadRule;
 use crate::slowdown::{Doubt, Slowdown, variation};
-use crate::{Case, Findings};
+use crate::{Case, Findings, counts};
 
 fn subject(row: &Row) -> Subject {
     Subject {
@@ -84,6 +84,9 @@ fn compare(
     earlier: &[&Overhead],
     rows: usize,
 ) -> Check {
+    if overhead.is_count() {
+        return counts::compare(subject, rule.max_regression, overhead, earlier);
+    }
     let is_exact = case.run.target.timing != Timing::Hardware
         && overhead.warnings.is_empty()
         && overhead.runs == 1;

@@ -1,5 +1,8 @@
 //! The benchmarks, as the host knows them. `workloads/workloads.def` lists their workloads.
 
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
 use serde::Serialize;
 
 use crate::Error;
@@ -19,6 +22,43 @@ pub struct Benchmark {
     /// In one run: usually, and at the paper's size.
     #[serde(skip)]
     pub(crate) timings: [u64; 2],
+    #[serde(skip)]
+    sweep: Option<Sweep>,
+}
+
+/// Variants that are a number and a suffix.
+#[derive(Debug)]
+struct Sweep {
+    suffix: &'static str,
+    range: RangeInclusive<u64>,
+    setting: Option<Setting>,
+}
+
+/// How the kernel learns a variant's number.
+#[derive(Debug)]
+struct Setting {
+    key: &'static str,
+    /// The key that turns the defence on. A scenario without it, such as the baseline, stays as it is.
+    defence: &'static str,
+}
+
+/// In KiB.
+const SIZES: Option<Sweep> = Some(Sweep {
+    suffix: "k",
+    range: 1..=1 << 20,
+    setting: None,
+});
+
+/// What a workload's timings are, as `enum tp_kind` in `workloads/workload.h`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Time,
+    /// Of two times, so it may be negative.
+    Difference,
+    /// When the probe's domain left. The sender's log says when that one arrived.
+    Switch,
+    /// No time at all, and it may be zero.
+    Count,
 }
 
 pub static BENCHMARKS: &[Benchmark] = &[
@@ -28,6 +68,7 @@ pub static BENCHMARKS: &[Benchmark] = &[
         variants: &["original"],
         unit: "ns",
         timings: [32, 320],
+        sweep: None,
     },
     Benchmark {
         name: "switch",
@@ -35,6 +76,7 @@ pub static BENCHMARKS: &[Benchmark] = &[
         variants: &["idle", "l1d", "l1i", "l2"],
         unit: "us",
         timings: [32, 320],
+        sweep: None,
     },
     Benchmark {
         name: "flush",
@@ -42,6 +84,7 @@ pub static BENCHMARKS: &[Benchmark] = &[
         variants: &["l1-direct", "l1-indirect", "full-direct", "full-indirect"],
         unit: "us",
         timings: [7, 31],
+        sweep: None,
     },
     Benchmark {
         name: "clone",
@@ -49,6 +92,7 @@ pub static BENCHMARKS: &[Benchmark] = &[
         variants: &["clone", "destroy"],
         unit: "us",
         timings: [16, 160],
+        sweep: None,
     },
     Benchmark {
         name: "syscall",
@@ -66,6 +110,7 @@ pub static BENCHMARKS: &[Benchmark] = &[
         ],
         unit: "us",
         timings: [16, 160],
+        sweep: None,
     },
     Benchmark {
         name: SPLASH,
@@ -73,6 +118,100 @@ pub static BENCHMARKS: &[Benchmark] = &[
         variants: &["fft", "lu", "radix", "ocean", "barnes", "raytrace"],
         unit: "ms",
         timings: [1, 1],
+        sweep: None,
+    },
+    Benchmark {
+        name: "requests",
+        about: "a server that answers a request for a file of some size",
+        variants: &["1k", "10k", "100k"],
+        unit: "us",
+        timings: [5, 51],
+        sweep: SIZES,
+    },
+    Benchmark {
+        name: "cipher",
+        about: "table-driven AES over 50,000 bytes, with its tables in each kind of memory",
+        variants: &["ordinary", "stealth", "uncached"],
+        unit: "us",
+        timings: [3, 101],
+        sweep: None,
+    },
+    Benchmark {
+        name: "working-set",
+        about: "one read of an array of some size, in a quasi-linear pattern",
+        variants: &["64k", "256k", "512k", "768k", "1024k", "2048k", "4096k"],
+        unit: "ns",
+        timings: [3, 31],
+        sweep: SIZES,
+    },
+    Benchmark {
+        name: "stealth-pages",
+        about: "time-shared work in a domain that holds some stealth pages",
+        variants: &["1", "2", "4", "8"],
+        unit: "ms",
+        timings: [3, 31],
+        sweep: Some(Sweep {
+            suffix: "",
+            range: 1..=16,
+            setting: Some(Setting {
+                key: "stealth_pages",
+                defence: "stealth",
+            }),
+        }),
+    },
+    Benchmark {
+        name: "domains",
+        about: "work that needs the L2, in one of some number of domains",
+        variants: &["2", "3", "4", "5", "6", "7"],
+        unit: "ms",
+        timings: [3, 31],
+        sweep: Some(Sweep {
+            suffix: "",
+            range: 2..=64,
+            setting: Some(Setting {
+                key: "domains",
+                defence: "colour",
+            }),
+        }),
+    },
+    Benchmark {
+        name: "random-access",
+        about: "one write to an array of some size, in a random order",
+        variants: &["256k", "512k", "1024k", "2048k", "4096k"],
+        unit: "ns",
+        timings: [3, 31],
+        sweep: SIZES,
+    },
+    Benchmark {
+        name: "ways",
+        about: "work that needs the L2, with some of its ways",
+        variants: &["2", "4", "6", "8", "10", "12", "14"],
+        unit: "ms",
+        timings: [3, 31],
+        sweep: Some(Sweep {
+            suffix: "",
+            range: 1..=64,
+            setting: Some(Setting {
+                key: "shielded_ways",
+                defence: "shielded_ways",
+            }),
+        }),
+    },
+    Benchmark {
+        name: "memory",
+        about: "the share of memory that a defence takes: in all, and from large pages",
+        variants: &["frames", "large-pages"],
+        unit: "%",
+        timings: [1, 1],
+        sweep: None,
+    },
+    Benchmark {
+        name: "k-lru",
+        about: "how many other lines of its set a line is sure to outlive",
+        variants: &["l1d", "l2"],
+        unit: "lines",
+        timings: [5, 31],
+        sweep: None,
     },
 ];
 
@@ -95,7 +234,36 @@ impl Benchmark {
 
     /// Whether its workload knows this variant. The others time any operation that a port has.
     pub(crate) fn has(&self, variant: &str) -> bool {
-        matches!(self.name, "ipc" | "clone" | "syscall") || self.variants.contains(&variant)
+        matches!(self.name, "ipc" | "clone" | "syscall")
+            || self.variants.contains(&variant)
+            || self.number(variant).is_some()
+    }
+
+    fn number(&self, variant: &str) -> Option<u64> {
+        let sweep = self.sweep.as_ref()?;
+        let digits = variant.strip_suffix(sweep.suffix)?;
+        let number: u64 = digits.parse().ok()?;
+        (sweep.range.contains(&number) && number.to_string() == digits).then_some(number)
+    }
+
+    /// The job's key and value that set the defence in these parameters to this variant, if any.
+    pub(crate) fn setting(
+        &self,
+        variant: &str,
+        params: &BTreeMap<String, u64>,
+    ) -> Option<(String, u64)> {
+        let Setting { key, defence } = self.sweep.as_ref()?.setting.as_ref()?;
+        params.get(*defence).filter(|&&value| value > 0)?;
+        Some(((*key).to_owned(), self.number(variant)?))
+    }
+
+    pub(crate) fn kind(&self, variant: &str) -> Kind {
+        match (self.name, variant) {
+            ("switch", _) => Kind::Switch,
+            ("flush", "l1-indirect" | "full-indirect") => Kind::Difference,
+            ("memory" | "k-lru", _) => Kind::Count,
+            _ => Kind::Time,
+        }
     }
 
     /// The workload that times a variant, and the port's operation that it uses.
@@ -107,6 +275,8 @@ impl Benchmark {
                 return (format!("flush-{cost}"), format!("flush-{level}"));
             }
             ("clone" | "syscall", _) => ("operation", variant),
+            ("requests", _) => ("exchange", "request"),
+            ("domains" | "ways", _) => ("lookups", "none"),
             (name, _) => (name, "none"),
         };
         (workload.to_owned(), operation.to_owned())

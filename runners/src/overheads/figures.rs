@@ -100,7 +100,8 @@ impl Plan {
         };
         for at in 0..all.len() {
             let row = all[at].row();
-            let Some(baseline) = self.entry(&row)?.baseline(&row) else {
+            let baseline = self.entry(&row)?.baseline(&row);
+            let Some(baseline) = baseline.filter(|_| !all[at].is_count()) else {
                 continue;
             };
             // Two means of different programs say nothing of each other.

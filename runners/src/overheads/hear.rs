@@ -3,6 +3,7 @@
 use tpbench_datasets::median;
 
 use super::Trial;
+use super::benchmarks::Kind;
 use crate::records::{Log, Outcome, Slot};
 use crate::{Console, Error, Heard};
 
@@ -32,7 +33,7 @@ pub(super) fn hear(
     printed: &mut Vec<u8>,
 ) -> Result<Ending, Error> {
     let mut log = Log::new(trial.tag());
-    let is_switch = trial.workload == "switch";
+    let is_switch = trial.kind == Kind::Switch;
     let guard_ticks = console.guard_ticks();
     // Guests that keep step by the clock may each have met other switches at either end.
     let least = if guard_ticks > 0 {
@@ -72,11 +73,12 @@ pub(super) fn hear(
         // A difference of two timings may be negative.
         false => probe.iter().map(|slot| slot.value as i64 as f64).collect(),
     };
-    let stood_still = if is_switch {
-        probe.windows(2).any(|pair| pair[1].value <= pair[0].value)
-    } else {
-        trial.workload != "flush-indirect" && ticks.iter().any(|&ticks| ticks <= 0.0)
+    let stood_still = match trial.kind {
+        Kind::Switch => probe.windows(2).any(|pair| pair[1].value <= pair[0].value),
+        Kind::Time => ticks.iter().any(|&ticks| ticks <= 0.0),
+        Kind::Difference | Kind::Count => false,
     };
+    let holds_a_reading = matches!(trial.kind, Kind::Time | Kind::Switch);
     Ok(if stood_still {
         Ending::Failed("the counter did not advance".to_owned())
     } else if guard_ticks > 1 && (ticks.len() as u64) < least {
@@ -85,8 +87,7 @@ pub(super) fn hear(
         Ending::Failed(
             "the domains did not take turns; raise its `slice_us` in the target file".to_owned(),
         )
-    } else if trial.workload != "flush-indirect" && !untimed && median(&ticks) <= timer_ticks as f64
-    {
+    } else if holds_a_reading && !untimed && median(&ticks) <= timer_ticks as f64 {
         Ending::Failed("it took no longer than reading the counter does".to_owned())
     } else {
         Ending::Timed(Timed {

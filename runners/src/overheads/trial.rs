@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tpbench_datasets::{Row, Transport};
 use tpbench_machine::Config;
 
-use super::benchmarks::{Benchmark, SPLASH};
+use super::benchmarks::{Benchmark, Kind, SPLASH};
 use super::table::Entry;
 use crate::job::{Work, job_text};
 use crate::programs::Program;
@@ -39,6 +39,7 @@ pub struct Trial {
     pub program: Option<Program>,
     pub(crate) workload: String,
     pub(crate) operation: String,
+    pub(crate) kind: Kind,
 }
 
 impl Trial {
@@ -129,12 +130,14 @@ impl Plan {
         }
         let mut params = scenario.params.clone();
         params.extend(entry.params.clone());
+        params.extend(benchmark.setting(&row.variant, &params));
         let mut set = |key: &str, value: u64| params.insert(key.to_owned(), value);
         if scenario.alone {
             set("alone", 1);
         }
         set("large_first", 1);
-        if self.settings.on.is_none() {
+        let kind = benchmark.kind(&row.variant);
+        if self.settings.on.is_none() && kind != Kind::Count {
             set("yardstick", 1);
         }
         if self.is_untimed() {
@@ -149,6 +152,7 @@ impl Plan {
             match (program, benchmark.name) {
                 (Some(_), _) => u64::from(run == 0 && self.settings.on.is_none()),
                 (None, SPLASH) => 1,
+                (None, _) if kind == Kind::Count => 0,
                 (None, _) => 2,
             },
         );
@@ -178,6 +182,7 @@ impl Plan {
             program: program.cloned(),
             workload,
             operation,
+            kind,
         }))
     }
 

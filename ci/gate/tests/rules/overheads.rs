@@ -93,3 +93,25 @@ fn runs_that_lost_the_core_never_fail() {
     disturbed.overheads[0].yardstick_ticks.fill(0);
     assert_eq!(code(POLICY, &disturbed, &[ipc(100.0, 0.02, 0)]), 3);
 }
+
+#[test]
+fn a_count_may_be_zero_and_fewer_lines_are_worse() {
+    let counted = |unit: &str, runs: [f64; 2]| {
+        let mut results = ipc(1.0, 0.0, 0);
+        results.overheads[0].unit = unit.into();
+        results.overheads[0].summarise(runs.repeat(3), Timing::Hardware, false);
+        results
+    };
+    for (unit, now, before, expected) in [
+        ("%", [0.0, 0.0], 0.0, 0),
+        ("%", [0.0, 0.0], 12.5, 0),
+        ("%", [12.5, 12.5], 0.0, 1),
+        ("lines", [0.0, 0.0], 0.0, 0),
+        ("lines", [7.0, 7.0], 3.0, 0),
+        ("lines", [0.0, 0.0], 3.0, 1),
+        ("lines", [1.0, 3.0], 3.0, 3),
+    ] {
+        let found = code(POLICY, &counted(unit, now), &[counted(unit, [before; 2])]);
+        assert_eq!(found, expected, "{now:?} {unit} against {before}");
+    }
+}
