@@ -204,7 +204,7 @@ fn counts_may_be_zero_and_pass_verify_and_the_gate() {
     std::fs::write(folder.path().join("policy.toml"), policy).unwrap();
     tpbench("gate run --policy policy.toml --baseline run");
 
-    let (_, results) = RunDir::load(&folder.path().join("run")).unwrap();
+    let (_, results) = RunDir::load(folder.path().join("run")).unwrap();
     assert_eq!(row(&results, "memory frames in raw").median, 0.0);
     // Two of the sixteen colours are reserved, and every large page holds them.
     assert_eq!(row(&results, "memory frames in stealth").median, 12.5);

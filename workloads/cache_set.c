@@ -6,9 +6,9 @@
 /* Under random replacement, a line outlives this many fills of its set once in 100,000 times. */
 #define INNER_FILLS 12
 #define WIDE 16
-/* Far more once hits could be told from misses, since a busy host may spoil many in a row. */
 #define SETS_TRIED 16
-#define MOST_SETS_TRIED 96
+/* A neighbour may spoil every try for a while, so the search lasts at least this long. */
+#define PATIENCE_MS 250
 #define CALIBRATIONS 63
 /* How many of those may fall on the wrong side. */
 #define STRAYS 3
@@ -139,15 +139,16 @@ static bool is_one_set(const struct tp_cache_set *set) {
 void tp_cache_set_find(struct tp_cache_set *set, uint64_t seed) {
     uint32_t lines = (uint32_t)(set->page_bytes / set->line_bytes);
     bool told = false;
-    for (set->width = 1; set->width <= WIDE; set->width *= WIDE)
-        for (uint32_t tried = 0; tried < (told ? MOST_SETS_TRIED : SETS_TRIED); tried++) {
-            set->offset = tp_random(seed, tried, lines) * set->line_bytes;
-            if (!tells_hits_from_misses(set))
-                continue;
-            told = true;
-            if (is_one_set(set))
-                return;
-        }
+    tp_ticks until = port_now() + tp_job.geometry.timer_hz / 1000 * PATIENCE_MS;
+    for (uint32_t tried = 0; tried < 2 * SETS_TRIED || port_now() < until; tried++) {
+        set->width = tried / SETS_TRIED % 2 ? WIDE : 1;
+        set->offset = tp_random(seed, tried, lines) * set->line_bytes;
+        if (!tells_hits_from_misses(set))
+            continue;
+        told = true;
+        if (is_one_set(set))
+            return;
+    }
     tp_skip(told ? "lines a way apart do not act as one set: the cache is hashed or busy, or the "
                    "memory is not contiguous"
                  : "the counter does not tell this cache's hits from its misses, or lines a way "
