@@ -24,8 +24,14 @@ WEAK void *port_table_page(enum tp_table_memory kind) {
     return NULL;
 }
 
+/* Doing nothing would close the channel wherever the shared cache is not inclusive. */
 WEAK void port_drop_page(const void *page) {
     (void)page;
+    tp_skip("this port has no port_drop_page, so a table would never leave its core's caches");
+}
+
+WEAK uint64_t port_own_llc_bytes(void) {
+    return 0;
 }
 
 WEAK uint64_t port_memory_lost(bool as_large_pages) {

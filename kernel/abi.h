@@ -86,6 +86,8 @@ struct boot_info {
     /* The registers of the domain's own EPIT. */
     volatile uint32_t *timer;
     struct cache_shape l1d, l1i, l2;
+    /* How much of the L2 the domain's colours and ways come to. */
+    uint32_t own_l2_bytes;
     char job[JOB_BYTES];
 };
 

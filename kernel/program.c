@@ -1,6 +1,7 @@
 /* Loads the one program into an address space, with its stack, its boot_info and its devices. */
 #include "kernel/cpu.h"
 #include "kernel/defences/defences.h"
+#include "kernel/defences/shield.h"
 
 /* The parts of an ELF32 file that loading needs. */
 struct elf {
@@ -49,6 +50,8 @@ static bool write_boot_info(struct thread *thread) {
     info->l1d = settings.l1d;
     info->l1i = settings.l1i;
     info->l2 = settings.l2;
+    uint32_t colours = settings.alerts ? all_colours() : thread->domain->pool.colours;
+    info->own_l2_bytes = colours * ways_of(thread->domain) * PAGE_BYTES;
     for (size_t at = 0; job[at]; at++)
         info->job[at] = job[at];
     info->timer = (volatile uint32_t *)USER_TIMER;

@@ -160,6 +160,8 @@ enum tp_table_memory {
     /* Others cannot evict it from the shared cache. */
     TP_STEALTH,
     TP_UNCACHED,
+    /* For a control, where a defence may cover ordinary memory too. */
+    TP_UNDEFENDED,
 };
 
 /* One zeroed page of that kind, or NULL where the target has none. */
@@ -167,9 +169,12 @@ void *port_table_page(enum tp_table_memory kind);
 
 /*
  * Drops this page from the core's own caches, as an inclusive shared cache does when it evicts
- * it. Does nothing where the port leaves it out.
+ * it. Where the port leaves it out, the job is skipped.
  */
 void port_drop_page(const void *page);
+
+/* How much of the last-level cache this domain's memory can fill, or 0 for all of it. */
+uint64_t port_own_llc_bytes(void);
 
 /* What a pager may learn. Each function skips the job if this machine does not give that view. */
 enum tp_page_view {

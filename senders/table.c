@@ -8,7 +8,7 @@ static const volatile uint8_t *table;
 
 /* A control's table is never protected, so that it shows whether the probe can see one. */
 static void setup(void) {
-    table = tp_job.role == TP_PLANTED ? NULL : port_table_page(TP_STEALTH);
+    table = port_table_page(tp_job.role == TP_PLANTED ? TP_UNDEFENDED : TP_STEALTH);
     if (!table)
         table = tp_memory(TP_TABLE_BYTES, TP_SMALL_PAGES);
     /* Pages that were only ever read may all be one frame. */

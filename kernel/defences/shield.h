@@ -24,6 +24,8 @@ void *take_spare_frame(struct domain *domain);
 void keep_spare_frame(struct domain *domain, void *frame);
 
 /* ways.c */
+/* How many of the L2's ways it may fill, shielded or not. */
+uint32_t ways_of(const struct domain *domain);
 void use_ways_of(const struct domain *domain);
 void use_ways_for_call(const struct domain *domain, uint32_t call);
 

@@ -10,6 +10,11 @@ static uint32_t shielded_ways(void) {
     return (1u << settings.shielded_ways) - 1;
 }
 
+uint32_t ways_of(const struct domain *domain) {
+    bool shielded = settings.shielded_ways && is_subject(domain);
+    return shielded ? settings.shielded_ways : settings.l2.ways - settings.shielded_ways;
+}
+
 void use_ways_of(const struct domain *domain) {
     lock_l2_ways(this_core(), is_subject(domain) ? ~shielded_ways() : shielded_ways());
 }

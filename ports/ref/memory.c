@@ -45,6 +45,9 @@ void port_code_ready(void *code, size_t bytes) {
 void *port_table_page(enum tp_table_memory kind) {
     if (kind == TP_UNCACHED)
         return map(&next_data, USER_END, 1, PAGE_KIND_UNCACHED);
+    /* Code is never put under an alert. */
+    if (kind == TP_UNDEFENDED)
+        return map(&next_data, USER_END, 1, PAGE_KIND_CODE);
     struct ref_answer answer = ref_call(CALL_STEALTH_ALLOCATE, 0, 0, 0);
     return answer.status == STATUS_OK ? (void *)answer.first : NULL;
 }
@@ -52,6 +55,10 @@ void *port_table_page(enum tp_table_memory kind) {
 void port_drop_page(const void *page) {
     if (ref_call(CALL_DROP_PAGE, (uintptr_t)page, 0, 0).status != STATUS_OK)
         tp_skip("the kernel drops only small pages from the L1-D");
+}
+
+uint64_t port_own_llc_bytes(void) {
+    return ref_info->own_l2_bytes;
 }
 
 uint64_t port_memory_lost(bool as_large_pages) {

@@ -45,6 +45,9 @@ pub(crate) const PARAMS: &[&str] = &[
 /// A dedicated space maps the boot kernel, and the shield's stock of frames knows no alerts.
 const CONFLICTS: [(&str, &str); 2] = [("dkmm", "clone"), ("alerts", "batch_frames")];
 
+/// The kernel's own pages take the first colours, and the cores' come after them.
+const LEAST_STEALTH_COLOURS: u64 = 16;
+
 const SURVEY_SLICES_PER_SECOND: u64 = 100;
 /// A slice must outlast a switch, and times are compared by their difference in 32 bits.
 const SLICE_TICKS: RangeInclusive<u64> = 1 << 13..=1 << 29;
@@ -109,12 +112,7 @@ impl Firmware for Reference {
             Placement::SeparateCores => return Err("the model has one core".to_owned()),
             Placement::SiblingThreads => return Err("a Cortex-A9 core has one thread".to_owned()),
         };
-        if let Some((first, second)) = CONFLICTS.iter().find(|(a, b)| job.is_on(a) && job.is_on(b))
-        {
-            return Err(format!(
-                "the kernel cannot have both `{first}` and `{second}`"
-            ));
-        }
+        check_defences(job, platform)?;
         let slice_ticks = job.slice_ticks(platform.timer.hz);
         let pad_ns = job.params().get("pad_ns").copied().unwrap_or(0);
         let pad_ticks = pad_ns.saturating_mul(platform.timer.hz) / 1_000_000_000;
@@ -134,5 +132,41 @@ impl Firmware for Reference {
             params: params(own),
             sender_core,
         })
+    }
+}
+
+/// Why the kernel cannot give this job's defences on this L2. QEMU's is far smaller than a Sabre's.
+fn check_defences(job: &dyn Work, platform: &Platform) -> Result<(), String> {
+    if let Some((first, second)) = CONFLICTS.iter().find(|(a, b)| job.is_on(a) && job.is_on(b)) {
+        return Err(format!(
+            "the kernel cannot have both `{first}` and `{second}`"
+        ));
+    }
+    let size = |key: &str| platform.geometry.get(key).map_or(1, |&size| size.max(1));
+    let param = |key: &str| job.params().get(key).copied().unwrap_or(0);
+    let ways = size("l2_ways");
+    let colours = size("l2_bytes") / ways / size("page_bytes");
+    let domains_on_core = if job.placement() == Placement::SameCore {
+        2
+    } else {
+        1
+    };
+    let stealth_ways = param("stealth_pages")
+        .max(1)
+        .saturating_mul(domains_on_core);
+    if job.is_on("stealth") && colours < LEAST_STEALTH_COLOURS {
+        Err(format!(
+            "stealth memory needs an L2 of {LEAST_STEALTH_COLOURS} colours, and this has {colours}"
+        ))
+    } else if job.is_on("stealth") && stealth_ways > ways - u64::from(job.is_on("alerts")) {
+        Err(format!(
+            "the L2's {ways} ways cannot hold so many `stealth_pages`"
+        ))
+    } else if param("shielded_ways") >= ways {
+        Err(format!(
+            "`shielded_ways` must leave one of the L2's {ways} ways to the rest"
+        ))
+    } else {
+        Ok(())
     }
 }

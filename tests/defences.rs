@@ -1,0 +1,193 @@
+//! DKMM, stealth memory and shielding in the reference kernel, on the model.
+
+mod common;
+
+use common::{measure, sources, try_run};
+use mi_estimator::Verdict::{self, Closed, Leak};
+use tpbench_datasets::Transport;
+use tpbench_runners::{Choices, Sources};
+
+const TARGET: &str = include_str!("../targets/ref-sabre.toml");
+
+/// A coarse resolution closes with few samples. The leaks here are over five times as large.
+fn choices(channels: &str, scenarios: &str) -> Choices {
+    let list = |names: &str| names.split_whitespace().map(str::to_owned).collect();
+    Choices {
+        channels: list(channels),
+        scenarios: list(scenarios),
+        samples: Some(2000),
+        resolution_bits: 0.1,
+        ..Choices::default()
+    }
+}
+
+#[track_caller]
+fn expect_of(target: &str, sources: &Sources, choices: &Choices, verdict: Verdict) {
+    let results = measure(target, choices, sources);
+    assert!(!results.is_empty());
+    for result in results {
+        assert_eq!(result.estimate.verdict, verdict, "{result:#?}");
+        assert!(
+            result.controls.iter().all(|control| control.passed),
+            "{result:#?}"
+        );
+    }
+}
+
+#[track_caller]
+fn expect(channels: &str, scenarios: &str, verdict: Verdict) {
+    expect_of(TARGET, &sources(), &choices(channels, scenarios), verdict);
+}
+
+fn changed(text: &str, from: &str, to: &str) -> String {
+    assert!(text.contains(from), "{from}");
+    text.replace(from, to)
+}
+
+fn sources_with(path: &str, from: &str, to: &str) -> Sources {
+    let text = std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    sources().with(path, &changed(&text, from, to))
+}
+
+/// What the console says when the job stops early.
+fn complaint(sources: &Sources, channel: &str, scenario: &str) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let few = Choices {
+        samples: Some(10),
+        ..choices(channel, scenario)
+    };
+    let target = changed(TARGET, "samples = 128000", "samples = 10");
+    let error = common::run_in(folder.path(), &target, &few, sources).err();
+    let console = std::fs::read_to_string(folder.path().join("console.log"));
+    format!("{error:?} {}", console.unwrap_or_default())
+}
+
+#[test]
+fn the_six_channels_are_open_with_no_defence() {
+    let channels = "kernel-data table-lookup table-lookup-cross page-fault page-bits page-alloc";
+    expect(channels, "raw", Leak);
+}
+
+#[test]
+fn kernel_data_closes_with_a_flush_and_not_with_isolation_alone() {
+    expect("kernel-data", "dkmm switch-flush", Closed);
+    expect("kernel-data", "dkmm-no-flush", Leak);
+}
+
+#[test]
+fn the_shared_kernel_cannot_reach_dedicated_data() {
+    let stays = sources_with(
+        "kernel/defences/hooks.c",
+        "enter_dedicated(thread->domain)",
+        "(void)0",
+    );
+    let said = complaint(&stays, "kernel-data", "dkmm");
+    assert!(
+        said.contains("kernel panic: abort") && said.contains("0x2ff00000"),
+        "{said}"
+    );
+}
+
+#[test]
+fn both_designs_of_stealth_memory_close_the_table() {
+    expect(
+        "table-lookup table-lookup-cross",
+        "stealth stealth-alerts",
+        Closed,
+    );
+}
+
+#[test]
+fn on_one_core_it_is_the_reload_that_closes_the_table() {
+    let lazy = sources_with(
+        "kernel/defences/hooks.c",
+        "reload_stealth(thread->domain)",
+        "(void)0",
+    );
+    expect_of(TARGET, &lazy, &choices("table-lookup", "stealth"), Leak);
+}
+
+#[test]
+fn across_cores_it_is_the_alerts_that_close_the_table() {
+    let never_closes = sources_with("kernel/defences/alerts.c", "if (oldest->thread)", "if (0)");
+    let few = Choices {
+        resolution_bits: 0.02,
+        ..choices("table-lookup-cross", "stealth-alerts")
+    };
+    expect_of(TARGET, &never_closes, &few, Leak);
+}
+
+#[test]
+fn a_stealth_page_is_given_once_and_comes_back_zeroed() {
+    let sender = r#"
+        #include "harness/channel.h"
+        #include "ports/ref/ref.h"
+        static void setup(void) {
+            uint8_t *page = port_table_page(TP_STEALTH);
+            page[7] = 1;
+            bool kept = !port_table_page(TP_STEALTH) &&
+                        ref_call(CALL_STEALTH_FREE, (uintptr_t)page + 4096, 0, 0).status &&
+                        !ref_call(CALL_STEALTH_FREE, (uintptr_t)page, 0, 0).status &&
+                        ref_call(CALL_STEALTH_FREE, (uintptr_t)page, 0, 0).status &&
+                        port_table_page(TP_STEALTH) == page && !page[7];
+            tp_skip(kept ? "the calls kept their word" : "they did not");
+        }
+        const struct tp_sender tp_sender_l1d = {.setup = setup};"#;
+    let sources = sources().with("senders/l1d.c", sender);
+    let results = try_run(TARGET, &choices("l1d", "stealth"), &sources).unwrap();
+    assert_eq!(results.skipped[0].reason, "the calls kept their word");
+}
+
+#[test]
+fn the_shield_closes_the_pagers_channels_and_the_llc() {
+    expect("page-fault page-bits page-alloc llc", "shielded", Closed);
+}
+
+#[test]
+fn each_part_of_the_shield_is_needed() {
+    for (part, channels) in [
+        ("hide_tables = 1, ", "page-fault page-bits"),
+        ("batch_frames = 1, ", "page-alloc"),
+        (", shielded_ways = 8", "llc"),
+    ] {
+        let target = changed(TARGET, part, "");
+        expect_of(&target, &sources(), &choices(channels, "shielded"), Leak);
+    }
+}
+
+#[test]
+fn allocations_beyond_the_stock_of_frames_still_show() {
+    let large = changed(
+        TARGET,
+        "[channel.page-alloc]\nparams = { pager = 1 }",
+        "[channel.page-alloc]\nslice_us = 4000\nparams = { pager = 1, alloc_pages = 16 }",
+    );
+    let few = Choices {
+        samples: Some(500),
+        ..choices("page-alloc", "shielded")
+    };
+    expect_of(&large, &sources(), &few, Leak);
+}
+
+#[test]
+fn qemu_agrees_on_what_a_pager_sees_and_skips_what_its_l2_cannot_hold() {
+    let on_qemu = Choices {
+        on: Some(Transport::Qemu),
+        ..choices("page-bits kernel-data", "dkmm stealth shielded")
+    };
+    let on_qemu = Choices {
+        samples: Some(64),
+        ..on_qemu
+    };
+    let results = try_run(TARGET, &on_qemu, &sources()).unwrap();
+    assert_eq!(results.skipped.len(), 4, "{:?}", results.skipped);
+    assert!(
+        results
+            .skipped
+            .iter()
+            .all(|skip| skip.reason.contains("L2"))
+    );
+    let bits = &results.channels[0];
+    assert!(bits.estimate.mi_bits > 2.0, "{bits:#?}");
+    assert!(results.channels[1].pairing.paired > 0);
+}
