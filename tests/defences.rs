@@ -15,7 +15,7 @@ fn choices(channels: &str, scenarios: &str) -> Choices {
     Choices {
         channels: list(channels),
         scenarios: list(scenarios),
-        samples: Some(2000),
+        samples: Some(8000),
         resolution_bits: 0.1,
         ..Choices::default()
     }
