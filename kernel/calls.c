@@ -130,11 +130,12 @@ static bool (*const calls[CALLS])(struct thread *thread) = {
 _Noreturn void on_call(struct thread *thread) {
     lock();
     uint32_t call = thread->r[7];
-    if (settings.hooked)
+    bool hooked = thread->domain->calls_hooked;
+    if (hooked)
         before_call(thread, call);
     if (!(call < CALLS ? calls[call](thread) : answer(thread, STATUS_INVALID)))
         schedule(thread->domain);
-    if (settings.hooked)
+    if (hooked)
         before_resuming(thread, false);
     unlock();
     return_to(thread);

@@ -113,6 +113,8 @@ struct domain {
     /* That timer's interrupt, and whether that may fire or has yet to be acknowledged. */
     uint32_t irq;
     bool irq_open;
+    /* Whether a defence has work to do around each of its system calls. */
+    bool calls_hooked;
     bool has_sections;
     struct paging paging;
     /* Its page of kernel data, and with DKMM the directory of the only space that maps it. */

@@ -40,10 +40,8 @@ pub fn main(args: Args) -> Result<(), Failure> {
             (&["name", "about"], targets.iter().map(entry).collect())
         }
         What::Channels => (
-            &["name", "symbols", "about"],
-            (targets.iter().take(1).flat_map(TargetFile::all_channels))
-                .map(|channel| json!(channel))
-                .collect(),
+            &["name", "symbols", "default", "about"],
+            targets.iter().take(1).flat_map(channels).collect(),
         ),
         What::Scenarios => (
             &["name", "target", "about"],
@@ -76,6 +74,14 @@ pub fn main(args: Args) -> Result<(), Failure> {
     ))
 }
 
+fn channels(target: &TargetFile) -> impl Iterator<Item = Value> {
+    target.all_channels().map(|channel| {
+        let mut entry = json!(channel);
+        entry["default"] = target.is_default(channel).into();
+        entry
+    })
+}
+
 fn scenarios(target: &TargetFile) -> impl Iterator<Item = Value> {
     target.scenarios.iter().map(|scenario| {
         json!({
@@ -83,6 +89,8 @@ fn scenarios(target: &TargetFile) -> impl Iterator<Item = Value> {
             "target": target.name,
             "about": scenario.about,
             "default": scenario.default,
+            "compared": target.is_compared(&scenario.name),
+            "claims": target.claims(&scenario.name),
         })
     })
 }

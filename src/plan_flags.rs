@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use tpbench_datasets::Shard;
-use tpbench_runners::{Choices, Only, Plan, TargetFile};
+use tpbench_runners::{Choices, Only, Plan, Scope, TargetFile};
 
 use crate::failure::Failure;
 use crate::on::On;
@@ -23,13 +23,13 @@ pub struct PlanFlags {
     /// An installed Mastik, whose cache probes then run beside ours
     #[arg(long, value_name = "PREFIX", conflicts_with = "policy")]
     mastik: Option<PathBuf>,
-    /// Channels to measure [default: all]
+    /// Channels to measure [default: the target's, and those that a named scenario claims]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub channel: Vec<String>,
     /// Scenarios to measure them in [default: the target's own choice]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub scenario: Vec<String>,
-    /// Benchmarks to time [default: all, unless --channel is given]
+    /// Benchmarks to time [default: the target's, unless --channel is given]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub benchmark: Vec<String>,
     /// Measure only one half [default: both]
@@ -48,11 +48,14 @@ pub struct PlanFlags {
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// Measure only what this policy names, and stop each channel once its rule is decided
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["channel", "scenario", "benchmark", "ablate"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["channel", "scenario", "benchmark", "ablate", "defences"])]
     pub policy: Option<PathBuf>,
     /// Add each scenario that leaves one mechanism out of `protected`
     #[arg(long)]
     pub ablate: bool,
+    /// Compare the target's defences: every channel and every benchmark in each
+    #[arg(long, alias = "defenses")]
+    defences: bool,
     /// Change a value of the timing model, such as l1d.ways=8; may be repeated
     #[arg(long, value_name = "KEY=VALUE")]
     model: Vec<String>,
@@ -90,6 +93,7 @@ impl PlanFlags {
     pub fn plan(&self, file: &TargetFile, choices: &Choices) -> Result<Plan, Failure> {
         match &self.policy {
             Some(path) => policy::plan(file, choices, &policy::read(path)?),
+            None if self.defences => Ok(Plan::scoped(file.clone(), choices, Scope::Defences)?),
             None => Ok(Plan::new(file.clone(), choices)?),
         }
     }
@@ -98,6 +102,7 @@ impl PlanFlags {
     pub fn selects(&self) -> bool {
         let lists = [&self.channel, &self.scenario, &self.benchmark];
         self.ablate
+            || self.defences
             || self.policy.is_some()
             || self.only.is_some()
             || lists.iter().any(|list| !list.is_empty())

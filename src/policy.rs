@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tpbench_datasets::{GEOMETRIC_MEAN, RunDir, Settings};
 use tpbench_gate::{ANY, Policy, first_policy};
-use tpbench_runners::{BENCHMARKS, Benchmark, Channel, Choices, Only, Plan, TargetFile};
+use tpbench_runners::{BENCHMARKS, Benchmark, Channel, Choices, Only, Plan, Scope, TargetFile};
 
 use crate::failure::Failure;
 use crate::output;
@@ -77,25 +77,44 @@ fn named(pattern: &str) -> Vec<String> {
         .collect()
 }
 
+/// `*` is the target's default channels, and any others that the policy requires.
+fn channels(file: &TargetFile, policy: &Policy, pattern: &str) -> Vec<String> {
+    if pattern != ANY {
+        return vec![pattern.to_owned()];
+    }
+    let is_required = |channel: &Channel| {
+        policy
+            .require_channels
+            .iter()
+            .any(|name| name == channel.name)
+    };
+    let wanted =
+        (file.all_channels()).filter(|channel| file.is_default(channel) || is_required(channel));
+    wanted.map(|channel| channel.name.to_owned()).collect()
+}
+
 /// What the policy's rules name, with each channel's budget.
 pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Plan, Failure> {
     check_channels(policy, Some(file))?;
-    let part = |choices: Choices| Plan::new(file.clone(), &choices).map(|plan| plan.settings);
+    let part = |choices: &Choices, scope| {
+        Plan::scoped(file.clone(), choices, scope).map(|plan| plan.settings)
+    };
     let (mut cells, mut rows, mut latest) = (Vec::new(), Vec::new(), None::<Settings>);
     for rule in policy
         .channels
         .iter()
         .filter(|_| choices.only != Some(Only::Overheads))
     {
-        let settings = part(Choices {
-            channels: named(&rule.name),
+        let choices = Choices {
+            channels: channels(file, policy, &rule.name),
             scenarios: named(&rule.scenario),
             only: Some(Only::Channels),
             runs: None,
             full_size: false,
             programs: None,
             ..choices.clone()
-        })?;
+        };
+        let settings = part(&choices, Scope::Defaults)?;
         let new: Vec<_> = settings
             .cells
             .iter()
@@ -111,20 +130,26 @@ pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Pla
         .filter(|_| choices.only != Some(Only::Channels))
     {
         let has_programs = [ANY, "splash"].contains(&&*rule.benchmark);
-        let mut settings = part(Choices {
+        let choices = Choices {
             benchmarks: named(&rule.benchmark),
             scenarios: named(&rule.scenario),
             only: Some(Only::Overheads),
             programs: choices.programs.clone().filter(|_| has_programs),
             ..choices.clone()
-        })?;
+        };
         let of_mean = |row: &tpbench_datasets::Row| tpbench_datasets::Row {
             variant: GEOMETRIC_MEAN.to_owned(),
             ..row.clone()
         };
-        let wanted = settings.overheads.rows.iter().filter(|row| {
+        let covers = |row: &tpbench_datasets::Row| {
             rule.covers(row) || row.benchmark == "splash" && rule.covers(&of_mean(row))
-        });
+        };
+        // A rule reaches beyond the default entries only if they have nothing for it.
+        let mut settings = match part(&choices, Scope::Defaults) {
+            Ok(settings) if settings.overheads.rows.iter().any(covers) => settings,
+            _ => part(&choices, Scope::Usual)?,
+        };
+        let wanted = settings.overheads.rows.iter().filter(|row| covers(row));
         let wanted: Vec<_> = wanted.cloned().collect();
         if wanted.is_empty() {
             return Err(Failure::usage(

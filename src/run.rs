@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tpbench_datasets::{Results, RunDir};
 use tpbench_reports::terminal::run_table;
-use tpbench_runners::{Backend, Choices, Plan, TargetFile, open_target, reopen, run};
+use tpbench_runners::{Backend, Choices, Plan, Scope, TargetFile, open_target, reopen, run};
 
 use crate::failure::Failure;
 use crate::output;
@@ -166,9 +166,17 @@ fn resume(args: &Args) -> Result<Started, Failure> {
         only: None,
         ..plan.choices()
     };
+    let any_scenario = Choices {
+        scenarios: Vec::new(),
+        ..plan.choices()
+    };
     let then = &plan.settings;
     let gives_same = |choices: &Choices, rows_too: bool| {
-        args.plan.plan(&plan.file, choices).is_ok_and(|other| {
+        // The run may have begun with --defences, which need not be repeated.
+        let compared = (args.plan.policy.is_none())
+            .then(|| Plan::scoped(plan.file.clone(), choices, Scope::Defences).ok());
+        let flagged = args.plan.plan(&plan.file, choices).ok();
+        flagged.into_iter().chain(compared.flatten()).any(|other| {
             let now = other.settings;
             now.cells == then.cells
                 && (args.plan.policy.is_none() || now.budgets == then.budgets)
@@ -179,7 +187,8 @@ fn resume(args: &Args) -> Result<Started, Failure> {
     let names_rows = !args.plan.benchmark.is_empty() || args.plan.only.is_some();
     let same_cells = !args.plan.selects()
         || gives_same(&args.plan.choices(unnamed), true)
-        || gives_same(&asked, names_rows);
+        || gives_same(&asked, names_rows)
+        || gives_same(&args.plan.choices(any_scenario), names_rows);
     let absolute = |path: &Option<PathBuf>| {
         path.as_ref()
             .map(|path| path.canonicalize().unwrap_or(path.clone()))
@@ -209,7 +218,7 @@ fn resume(args: &Args) -> Result<Started, Failure> {
             absolute(&asked.programs) != absolute(&stored.programs),
         ),
         (
-            "--channel, --scenario, --benchmark, --only, --policy or --ablate",
+            "--channel, --scenario, --benchmark, --only, --policy, --defences or --ablate",
             !same_cells,
         ),
         (

@@ -8,6 +8,7 @@
 
 void start_hooks(void) {
     struct domain *subject = shared.domains[settings.subject];
+    subject->calls_hooked = settings.dkmm || settings.shielded_ways;
     if (settings.dkmm)
         dedicate(subject);
     if (settings.stealth_pages)
@@ -23,10 +24,10 @@ void start_hooks(void) {
 }
 
 void before_call(struct thread *thread, uint32_t call) {
-    if (thread->domain->dedicated)
+    if (settings.dkmm)
         enter_dedicated(thread->domain);
     if (settings.shielded_ways)
-        use_ways_for_call(thread->domain, call);
+        use_ways_for_call(call);
 }
 
 void before_resuming(struct thread *thread, bool switched) {

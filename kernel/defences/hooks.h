@@ -6,6 +6,7 @@
 
 /* Once the domains exist, and before any runs. */
 void start_hooks(void);
+/* For a domain with `calls_hooked`. */
 void before_call(struct thread *thread, uint32_t call);
 /* Before any return to a thread. `switched` is whether another ran last. */
 void before_resuming(struct thread *thread, bool switched);

@@ -27,6 +27,7 @@ void keep_spare_frame(struct domain *domain, void *frame);
 /* How many of the L2's ways it may fill, shielded or not. */
 uint32_t ways_of(const struct domain *domain);
 void use_ways_of(const struct domain *domain);
-void use_ways_for_call(const struct domain *domain, uint32_t call);
+/* For a call of the shielded domain's. */
+void use_ways_for_call(uint32_t call);
 
 #endif

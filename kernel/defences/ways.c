@@ -26,7 +26,7 @@ static bool manages_memory(uint32_t call) {
            call == CALL_EXEC || call == CALL_END;
 }
 
-void use_ways_for_call(const struct domain *domain, uint32_t call) {
-    if (is_subject(domain) && !manages_memory(call))
+void use_ways_for_call(uint32_t call) {
+    if (!manages_memory(call))
         lock_l2_ways(this_core(), shielded_ways());
 }

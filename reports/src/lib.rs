@@ -1,6 +1,7 @@
 //! Tables, plots and pages of tpbench.
 
 mod cells;
+mod defences;
 mod figures;
 pub mod heat_map;
 pub mod overheads;

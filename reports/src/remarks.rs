@@ -44,7 +44,14 @@ pub(crate) fn on_run(results: &Results) -> Vec<Remark> {
         ("Warnings", warnings(false)),
         ("Closed", closed.into_iter().collect()),
         ("Skipped", by_reason(results, skipped)),
-        ("Notes", results.target.notes.clone()),
+        (
+            "Notes",
+            [
+                crate::defences::caveats(results),
+                results.target.notes.clone(),
+            ]
+            .concat(),
+        ),
         ("Unfinished", unfinished(results).into_iter().collect()),
     ]
     .into_iter()

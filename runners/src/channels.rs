@@ -83,7 +83,21 @@ pub static CHANNELS: &[Channel] = &[
     ),
 ];
 
+/// The channels of single defences, which a run measures only if something asks for them.
+const OPTIONAL: [&str; 6] = [
+    "kernel-data",
+    "table-lookup",
+    "table-lookup-cross",
+    "page-fault",
+    "page-bits",
+    "page-alloc",
+];
+
 impl Channel {
+    pub(crate) fn is_optional(&self) -> bool {
+        OPTIONAL.contains(&self.name)
+    }
+
     pub fn named(name: &str) -> Result<&'static Self, Error> {
         let found = CHANNELS.iter().find(|channel| channel.name == name);
         found.ok_or_else(|| Error::unknown("channel", name, CHANNELS.iter().map(|c| c.name)))

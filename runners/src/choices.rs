@@ -50,6 +50,18 @@ pub enum Only {
     Overheads,
 }
 
+/// How far a plan reaches where the choices name nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scope {
+    /// The target's defaults alone, so that a policy's `*` does not grow with the target file.
+    Defaults,
+    /// Those, and the channels and benchmark entries that go with what is named.
+    Usual,
+    /// Every channel and benchmark entry, with no defence and with each one that is compared.
+    Defences,
+}
+
 impl Default for Choices {
     fn default() -> Self {
         let options = mi_estimator::Options::default();
@@ -78,11 +90,24 @@ impl Default for Choices {
 }
 
 /// Each channel in each scenario, in the order of the table.
-pub(crate) fn cells(file: &TargetFile, choices: &Choices) -> Result<Vec<Cell>, Error> {
+pub(crate) fn cells(
+    file: &TargetFile,
+    choices: &Choices,
+    scope: Scope,
+) -> Result<Vec<Cell>, Error> {
+    let is_claimed = |channel: &Channel| {
+        let mut claims = choices.scenarios.iter().flat_map(|name| file.claims(name));
+        claims.any(|claim| claim == channel.name)
+    };
+    let is_wanted = |channel: &&Channel| match scope {
+        Scope::Defaults => file.is_default(channel),
+        Scope::Usual => file.is_default(channel) || is_claimed(channel),
+        Scope::Defences => true,
+    };
     let channels: Vec<_> = match &*choices.channels {
         _ if choices.only == Some(Only::Overheads) => Vec::new(),
         [] if choices.only.is_none() && !choices.benchmarks.is_empty() => Vec::new(),
-        [] => file.all_channels().collect(),
+        [] => file.all_channels().filter(is_wanted).collect(),
         names => names
             .iter()
             .map(|name| file.channel(name))
@@ -90,7 +115,7 @@ pub(crate) fn cells(file: &TargetFile, choices: &Choices) -> Result<Vec<Cell>, E
     };
     let mut cells = Vec::new();
     for channel in channels {
-        for scenario in scenarios(file, choices, channel)? {
+        for scenario in scenarios(file, choices, scope, channel)? {
             let cell = Cell {
                 channel: channel.name.to_owned(),
                 scenario,
@@ -106,11 +131,12 @@ pub(crate) fn cells(file: &TargetFile, choices: &Choices) -> Result<Vec<Cell>, E
 fn scenarios(
     file: &TargetFile,
     choices: &Choices,
+    scope: Scope,
     channel: &Channel,
 ) -> Result<Vec<String>, Error> {
-    let mut names = chosen_scenarios(file, choices)?;
-    names.retain(|name| file.scenario(name).is_ok_and(|scenario| !scenario.alone));
-    if choices.scenarios.is_empty()
+    let mut names = chosen_scenarios(file, choices, scope)?;
+    names.retain(|name| file.scenario(name).is_ok_and(|one| file.has_channels(one)));
+    if (choices.scenarios.is_empty() || scope == Scope::Defences)
         && let Some(raw) = names.iter_mut().find(|name| *name == "raw")
     {
         file.settings(channel).baseline().clone_into(raw);
@@ -119,9 +145,15 @@ fn scenarios(
 }
 
 /// Those that the user named, or else the target's usual ones, and any ablations.
-pub(crate) fn chosen_scenarios(file: &TargetFile, choices: &Choices) -> Result<Vec<String>, Error> {
+pub(crate) fn chosen_scenarios(
+    file: &TargetFile,
+    choices: &Choices,
+    scope: Scope,
+) -> Result<Vec<String>, Error> {
     let mut names = choices.scenarios.clone();
-    if names.is_empty() {
+    if scope == Scope::Defences {
+        names = compared_scenarios(file, names)?;
+    } else if names.is_empty() {
         let usual = file.scenarios.iter().filter(|scenario| scenario.default);
         names.extend(usual.map(|scenario| scenario.name.clone()));
     }
@@ -146,6 +178,24 @@ pub(crate) fn chosen_scenarios(file: &TargetFile, choices: &Choices) -> Result<V
         .iter()
         .try_for_each(|name| file.scenario(name).map(drop))?;
     Ok(names)
+}
+
+/// `raw`, and then the defences that the user named, or else all that the target compares.
+fn compared_scenarios(file: &TargetFile, mut named: Vec<String>) -> Result<Vec<String>, Error> {
+    let all = file.scenarios.iter().map(|scenario| scenario.name.clone());
+    let compared: Vec<_> = all.filter(|name| file.is_compared(name)).collect();
+    if compared.is_empty() {
+        return Err(Error::usage(
+            format!("{} has no scenario for --defences to compare", file.name),
+            "use --target ref-sabre, or give a scenario `claims` or `compared = true` (docs/targets.md)",
+        ));
+    }
+    if named.is_empty() {
+        named = compared;
+    }
+    named.retain(|name| name != "raw");
+    let raw = file.scenario("raw").map(|raw| raw.name.clone());
+    Ok(raw.into_iter().chain(named).collect())
 }
 
 /// Refuses a flag that would have no effect, and a plan with nothing in it.

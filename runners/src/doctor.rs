@@ -77,7 +77,7 @@ pub(crate) fn try_everything(
             format!("channel {}", cell.channel),
         )?);
     }
-    for scenario in file.scenarios.iter().filter(|scenario| !scenario.alone) {
+    for scenario in file.scenarios.iter().filter(|one| file.has_channels(one)) {
         let cell = Cell {
             scenario: scenario.name.clone(),
             ..cells[0].clone()

@@ -10,7 +10,7 @@ use tpbench_datasets::{
 use crate::choices::{cells, check_halves, kernel, transport};
 use crate::overheads::{MAX_RUNS, rows};
 use crate::programs::Manifest;
-use crate::{Choices, Error, Job, Only, Role, TargetFile, looks};
+use crate::{Choices, Error, Job, Only, Role, Scope, TargetFile, looks};
 
 /// The largest budget of samples for one result.
 pub const MAX_SAMPLES: u64 = 100_000_000;
@@ -40,7 +40,11 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(file: TargetFile, choices: &Choices) -> Result<Self, Error> {
-        let mut cells = cells(&file, choices)?;
+        Self::scoped(file, choices, Scope::Usual)
+    }
+
+    pub fn scoped(file: TargetFile, choices: &Choices, scope: Scope) -> Result<Self, Error> {
+        let mut cells = cells(&file, choices, scope)?;
         let mastik = crate::mastik::choose(&file, choices, &mut cells)?;
         let programs = choices
             .programs
@@ -49,7 +53,7 @@ impl Plan {
             .transpose()?;
         let manifest = programs.as_ref().map(Manifest::parse).transpose()?;
         let overheads = OverheadSettings {
-            rows: rows(&file, choices, manifest.as_ref())?,
+            rows: rows(&file, choices, scope, manifest.as_ref())?,
             runs: choices.runs,
             full_size: choices.full_size,
             programs,
@@ -280,14 +284,13 @@ impl Plan {
             ),
             Role::Control(_) => (asked.max(usual), batch.min(CONTROL_BATCH)),
         };
+        let least_slice_us =
+            (scenario.least_slice_us).map(|least| least.min(tuning.most_slice_us.unwrap_or(least)));
         let mut params = tuning.params;
         params.extend(scenario.params.clone());
         Ok(Job {
             channel,
-            slice_us: tuning
-                .slice_us
-                .or(self.file.slice_us)
-                .max(scenario.least_slice_us),
+            slice_us: tuning.slice_us.or(self.file.slice_us).max(least_slice_us),
             scenario,
             params,
             role,

@@ -11,7 +11,8 @@ use tpbench_datasets::Timing;
 
 use crate::overheads::{Entry, MAX_RUNS};
 use crate::port::Port;
-use crate::{Channel, Error, MAX_SAMPLES, Sources, board, extends};
+use crate::scenario::Written;
+use crate::{Channel, Error, MAX_SAMPLES, Scenario, Sources, board, extends};
 
 const HELP: &str = "docs/targets.md describes target files, and docs/boards.md their [board] table";
 const MAX_BYTES: u64 = 1 << 20;
@@ -36,6 +37,9 @@ pub struct TargetFile {
     pub(crate) stall_seconds: u32,
     #[serde(rename = "scenario")]
     pub scenarios: Vec<Scenario>,
+    /// The same, with the keys that only a plan reads.
+    #[serde(skip)]
+    written: Vec<Written>,
     #[serde(default, rename = "channel")]
     channels: BTreeMap<String, ChannelSettings>,
     /// How many independent runs or boots an overhead gets, where runs differ.
@@ -68,54 +72,16 @@ fn default_stall_seconds() -> u32 {
     60
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Scenario {
-    pub name: String,
-    #[serde(default)]
-    pub about: String,
-    /// Whether it runs when the user names no scenario.
-    #[serde(default)]
-    pub default: bool,
-    /// Whether its sender ignores its input.
-    #[serde(default)]
-    pub silent: bool,
-    /// Whether the probe's domain has the core to itself. Only benchmarks run in it.
-    #[serde(default)]
-    pub alone: bool,
-    #[serde(default)]
-    pub placement: Placement,
-    /// What `linux-vm` boots its kernel with.
-    #[serde(default)]
-    pub command_line: String,
-    /// Channels whose very effect this defence removes, so that planting it here shows nothing.
-    #[serde(default)]
-    pub removes: Vec<String>,
-    /// Lengthens shorter slices, where this defence makes the switch itself long.
-    pub least_slice_us: Option<u64>,
-    /// Lowers larger budgets, where this defence makes each sample dear.
-    pub most_samples: Option<u64>,
-    /// Handed to the port with each job.
-    #[serde(default)]
-    pub params: BTreeMap<String, u64>,
-}
-
-/// Where the sender runs, seen from the probe.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Placement {
-    #[default]
-    SameCore,
-    SeparateCores,
-    SiblingThreads,
-}
-
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ChannelSettings {
+    /// Whether it runs when the user names no channel. The channels of single defences do not.
+    pub default: Option<bool>,
     pub samples: Option<u64>,
     pub batch: Option<u64>,
     pub slice_us: Option<u64>,
+    /// The most that a scenario's `least_slice_us` may lengthen its slice to.
+    pub most_slice_us: Option<u64>,
     baseline: Option<String>,
     /// Whether each result also gets a picture of cache sets over time.
     #[serde(default)]
@@ -188,8 +154,15 @@ impl TargetFile {
 
     /// `origin` names the file in messages.
     pub fn parse(origin: &str, text: &str) -> Result<Self, Error> {
-        let mut file: Self =
-            toml::from_str(text).map_err(|error| malformed(origin, text, &error))?;
+        #[derive(Deserialize)]
+        struct Scenarios {
+            scenario: Vec<Written>,
+        }
+        let malformed = |error| malformed(origin, text, &error);
+        let mut file: Self = toml::from_str(text).map_err(malformed)?;
+        file.written = toml::from_str::<Scenarios>(text)
+            .map_err(malformed)?
+            .scenario;
         (file.declare_channels().and_then(|()| file.check()))
             .map_err(|fault| Error::usage(format!("{origin}: {fault}"), HELP))?;
         file.text = text.to_owned();
@@ -202,6 +175,33 @@ impl TargetFile {
             let kind = format!("scenario of {} called", self.name);
             Error::unknown(&kind, name, self.scenarios.iter().map(|s| &*s.name))
         })
+    }
+
+    fn written(&self, scenario: &str) -> Option<&Written> {
+        self.written.iter().find(|written| written.name == scenario)
+    }
+
+    /// The channels that this scenario claims to close.
+    pub fn claims(&self, scenario: &str) -> &[String] {
+        self.written(scenario)
+            .map_or(&[], |written| &written.claims)
+    }
+
+    /// Whether this scenario is in the comparison of defences.
+    pub fn is_compared(&self, scenario: &str) -> bool {
+        self.written(scenario).is_some_and(Written::is_compared)
+    }
+
+    /// Whether channels run in this scenario, and not benchmarks alone.
+    pub fn has_channels(&self, scenario: &Scenario) -> bool {
+        let written = self.written(&scenario.name);
+        !scenario.alone && !written.is_some_and(|written| written.benchmarks_only)
+    }
+
+    /// Whether this channel runs when the user names none.
+    pub fn is_default(&self, channel: &Channel) -> bool {
+        let own = self.declared.iter().any(|own| own.name == channel.name);
+        (self.settings(channel).default).unwrap_or(own || !channel.is_optional())
     }
 
     pub(crate) fn settings(&self, channel: &Channel) -> ChannelSettings {
@@ -271,12 +271,14 @@ impl TargetFile {
                 baseline.map_err(|error| error.to_string())?;
             }
         }
+        (self.written.iter()).try_for_each(|written| written.check_claims(self))?;
         for (name, settings) in &self.channels {
             self.channel(name).map_err(|error| error.to_string())?;
             self.check_params(&settings.params)?;
             within("samples", settings.samples, MAX_SAMPLES)?;
             within("batch", settings.batch, MAX_BATCH)?;
             within("slice_us", settings.slice_us, MAX_SLICE_US)?;
+            within("most_slice_us", settings.most_slice_us, MAX_SLICE_US)?;
             if let Some(baseline) = &settings.baseline {
                 self.scenario(baseline).map_err(|error| error.to_string())?;
             }

@@ -4,7 +4,7 @@
 use tpbench_datasets::{Results, Settings, Transport};
 use tpbench_reports::site::Recipe;
 use tpbench_reports::text::printable;
-use tpbench_runners::{Choices, Only, Plan, TargetFile};
+use tpbench_runners::{Choices, Only, Plan, Scope, TargetFile};
 
 use crate::sources::sources;
 
@@ -17,7 +17,7 @@ pub fn of_run(results: &Results, carried_target: &str) -> Recipe {
                 .is_ok_and(|plan| plan.settings.target_file == settings.target_file)
     };
     let built_in = TargetFile::built_in(&sources()).is_ok_and(|files| files.iter().any(is_it));
-    let (selection, exact) = selection(settings);
+    let (selection, scope, exact) = selection(settings);
     let verb = if settings.image { "image" } else { "run" };
     let target = if built_in {
         &settings.target
@@ -25,6 +25,7 @@ pub fn of_run(results: &Results, carried_target: &str) -> Recipe {
         carried_target
     };
     let mut words = vec![format!("tpbench {verb}"), flag("target", target)];
+    words.extend((scope == Scope::Defences).then(|| "--defences".to_owned()));
     words.extend(flags(results, &selection));
 
     let mut commands = vec![words.join(" ")];
@@ -94,7 +95,7 @@ fn rows(settings: &Settings, any_programs: bool) -> Vec<[&str; 3]> {
 }
 
 /// The choices that select a run's results, and whether they select no others.
-fn selection(settings: &Settings) -> (Choices, bool) {
+fn selection(settings: &Settings) -> (Choices, Scope, bool) {
     let (mut cells, timed) = (settings.cells.clone(), &settings.overheads.rows);
     // --mastik adds these by itself.
     cells.retain(|cell| !settings.is_mastik(&cell.scenario));
@@ -136,23 +137,24 @@ fn selection(settings: &Settings) -> (Choices, bool) {
     };
     let file = TargetFile::parse(&settings.target, &settings.target_file);
     let any_programs = settings.overheads.programs.is_some();
-    let fits = |choices: &Choices| {
+    let fits = |(choices, scope): &(Choices, Scope)| {
         let plan = file
             .as_ref()
             .ok()
-            .and_then(|file| Plan::new(file.clone(), choices).ok());
+            .and_then(|file| Plan::scoped(file.clone(), choices, *scope).ok());
         plan.is_some_and(|plan| {
             plan.settings.cells == cells
                 && rows(&plan.settings, any_programs) == rows(settings, any_programs)
         })
     };
     let lists = distinct(lists.into_iter());
-    let mut candidates = lists
-        .iter()
-        .flat_map(|list| (0..16).map(move |options| with(list, options)));
+    let mut candidates = lists.iter().flat_map(|list| {
+        let scoped = move |scope| (0..16).map(move |options| (with(list, options), scope));
+        scoped(Scope::Usual).chain(scoped(Scope::Defences))
+    });
     match candidates.find(fits) {
-        Some(choices) => (choices, true),
-        None => (with(&scenarios, 0b11), false),
+        Some((choices, scope)) => (choices, scope, true),
+        None => (with(&scenarios, 0b11), Scope::Usual, false),
     }
 }
 

@@ -5,8 +5,6 @@ use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command, Stdio};
 
-use tpbench_runners::CHANNELS;
-
 use crate::{BRIEFLY, Bench, eventually, skip, succeed, tool};
 
 const QEMU_USER: &str = include_str!("../../examples/devices/qemu-user.toml");
@@ -36,15 +34,19 @@ fn completes_under_qemu(architecture: &str, emulator: &str, compiler: &str) {
     assert_eq!(target["kernel"]["mitigations"].to_string(), "{}");
     // A machine with one core has none for the sender of `llc`.
     let alone = target["platform"]["cores"].as_array().unwrap().len() == 1;
-    let ran = results["channels"].as_array().unwrap().len();
+    // An emulator of user mode gives a pager no view.
+    let paged = |skipped: &serde_json::Value| skipped["what"].to_string().starts_with("\"page-");
+    let skips = results["skipped"].as_array().unwrap().iter();
+    let ran = results["channels"].as_array().unwrap().len() + skips.filter(|s| paged(s)).count();
     assert!(
-        ran + usize::from(alone) >= CHANNELS.len(),
+        ran + usize::from(alone) >= results["settings"]["cells"].as_array().unwrap().len(),
         "{:#}",
         results["skipped"]
     );
     assert!(results["overheads"].as_array().unwrap().len() >= 22);
     for skipped in results["skipped"].as_array().unwrap() {
         let on_purpose = skipped["reason"].as_str().unwrap().starts_with("Linux ");
+        let on_purpose = on_purpose || paged(skipped);
         assert!(on_purpose || alone && skipped["what"] == "llc", "{skipped}");
     }
 }

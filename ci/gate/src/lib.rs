@@ -1,8 +1,8 @@
 //! Judges a run's bounds against a [`Policy`]. Nothing passes for want of evidence.
 
 mod baseline;
-mod day;
 mod counts;
+mod day;
 mod decision;
 mod leakage;
 pub mod output;

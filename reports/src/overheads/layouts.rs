@@ -73,7 +73,72 @@ pub(super) fn syscall(benchmark: &Benchmark) -> Table {
     worded(by_scenario(benchmark, "call"), "System calls", lead)
 }
 
-pub(super) fn generic(benchmark: &Benchmark) -> Table {
+/// A benchmark's name, its title, what its rows are, and what a figure is.
+const DESCRIPTIONS: &[[&str; 4]] = &[
+    [
+        "requests",
+        "Serving requests",
+        "file (KiB)",
+        "One request, with the server as the protected process.",
+    ],
+    [
+        "cipher",
+        "Table-driven cipher",
+        "tables",
+        "AES-128 over 50,000 bytes.",
+    ],
+    [
+        "working-set",
+        "Growing working set",
+        "array (KiB)",
+        "One read, in a quasi-linear pattern.",
+    ],
+    [
+        "stealth-pages",
+        "More stealth pages",
+        "pages",
+        "Lookups in a table, time-shared.",
+    ],
+    [
+        "domains",
+        "More domains",
+        "domains",
+        "Lookups in a table of three quarters of the L2.",
+    ],
+    [
+        "random-access",
+        "Random access",
+        "array (KiB)",
+        "One write, in a random order.",
+    ],
+    [
+        "ways",
+        "More ways of the L2",
+        "ways",
+        "Lookups in a table of three quarters of the L2.",
+    ],
+    [
+        "memory",
+        "Memory lost",
+        "as",
+        "The share of memory that no domain can have.",
+    ],
+    [
+        "k-lru",
+        "The k of k-LRU",
+        "cache",
+        "How many other lines of its set a line is sure to outlive.",
+    ],
+];
+
+pub(super) fn described(benchmark: &Benchmark) -> Table {
+    match DESCRIPTIONS.iter().find(|words| words[0] == benchmark.name) {
+        Some([_, title, corner, lead]) => worded(by_variant(benchmark, corner), title, lead),
+        None => generic(benchmark),
+    }
+}
+
+fn generic(benchmark: &Benchmark) -> Table {
     let lead = "The cost of each variant.";
     worded(by_variant(benchmark, "variant"), benchmark.name, lead)
 }

@@ -4,6 +4,7 @@ mod benchmark;
 pub(crate) mod grid;
 mod layouts;
 pub(crate) mod numbers;
+pub(crate) mod quoted;
 pub(crate) mod remarks;
 pub(crate) mod splash;
 mod table;
@@ -25,7 +26,7 @@ pub fn tables(results: &Results) -> Vec<Table> {
             "clone" => vec![layouts::clone(&benchmark)],
             "syscall" => vec![layouts::syscall(&benchmark)],
             splash::NAME => splash::tables(&benchmark),
-            _ => vec![layouts::generic(&benchmark)],
+            _ => vec![layouts::described(&benchmark)],
         };
         tables
             .into_iter()

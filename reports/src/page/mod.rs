@@ -185,8 +185,12 @@ fn card(
     let (result, target) = (&results.channels[index], &results.target);
     let name = format!("{}, {}", result.channel, result.scenario);
     let map = maps.get(result, target.platform.timer.step_ticks, directory)?;
-    let map =
-        map.map(|map| map.inline(&format!("Channel matrix of {name}"), "output (timer ticks)"));
+    let map = map.map(|map| {
+        map.inline(
+            &format!("Channel matrix of {name}"),
+            crate::defences::output_name(&result.channel),
+        )
+    });
     let mut evidence = definitions(evidence::facts(result));
     if folded && result.controls.iter().all(|control| control.passed) {
         evidence = format!("<details><summary>Evidence</summary>\n{evidence}</details>\n");

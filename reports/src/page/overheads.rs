@@ -3,13 +3,16 @@
 use tpbench_datasets::Results;
 
 use super::{points, summary};
-use crate::overheads::{self, grid, remarks};
+use crate::overheads::{self, grid, quoted, remarks};
 use crate::plots;
 use crate::text::markup;
 
 const HOW_TO_READ: &str = "Each point is a scenario, and lower left is better. Its height is the \
     MI of its worst measured channel, and a channel that is inconclusive or not measured may leak \
     more. A channel with no result in <code>raw</code> counts there with that of its baseline.";
+
+const HOW_TO_READ_TOTALS: &str = "Here the height is the sum of all the leaks. That ranks the \
+    defences over this run's channels, and is no rate at which anyone could send.";
 
 pub(super) fn section(results: &Results) -> String {
     if !overheads::asked_for(results) {
@@ -21,6 +24,9 @@ pub(super) fn section(results: &Results) -> String {
             "<h2>Leakage against cost</h2>\n<p>{HOW_TO_READ}</p>\n{}",
             plot(&svg)
         );
+    }
+    if let Some(svg) = plots::total_against_cost(results) {
+        html += &format!("<p>{HOW_TO_READ_TOTALS}</p>\n{}", plot(&svg));
     }
     // The page itself is called "Overheads" where it has nothing else.
     let heading = match crate::cells::left_out(results) {
@@ -39,7 +45,11 @@ pub(super) fn section(results: &Results) -> String {
             markup(&grid.heading),
             summary::body(&grid)
         );
-        html.extend(plots::slowdown_bars(table).as_deref().map(plot));
+        html.extend(plots::of_table(table).as_deref().map(plot));
+        for theirs in quoted::after(table) {
+            let (heading, body) = (markup(&theirs.heading), summary::body(&theirs));
+            html += &format!("<h4>{heading}</h4>\n{body}");
+        }
     }
     for remark in remarks::on_run(results) {
         html += &points(remark.heading, &remark.points);

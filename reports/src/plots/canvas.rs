@@ -29,6 +29,14 @@ impl Canvas {
         );
     }
 
+    /// The name of a vertical axis, whose middle is at `y`.
+    pub fn upright(&mut self, y: f64, text: &str) {
+        self.shapes += &format!(
+            "<text transform=\"translate(13 {y}) rotate(-90)\" text-anchor=\"middle\">{}</text>",
+            markup(text)
+        );
+    }
+
     pub fn bold(&mut self, draw: impl FnOnce(&mut Self)) {
         self.shapes += "<g font-weight=\"600\">";
         draw(self);
@@ -68,7 +76,7 @@ impl Canvas {
     }
 }
 
-/// A horizontal axis that takes in zero and ends on round numbers.
+/// An axis that takes in zero and ends on round numbers.
 pub(super) struct Axis {
     /// The ends, in steps.
     first: i32,
@@ -105,14 +113,29 @@ impl Axis {
         self.left + share.clamp(0.0, 1.0) * (self.right - self.left)
     }
 
+    fn ticks(&self) -> impl Iterator<Item = (f64, &'static str, String)> {
+        let decimals = (-self.step.log10().floor()) as usize;
+        (self.first..=self.last).map(move |tick| {
+            let value = f64::from(tick) * self.step;
+            let colour = if tick == 0 { "#778" } else { GRID };
+            (self.x(value), colour, digits(value, decimals))
+        })
+    }
+
+    /// For one that was made from the bottom to the top: rules across, their values, and its name.
+    pub fn draw_upwards(&self, canvas: &mut Canvas, left: f64, right: f64, name: &str) {
+        for (y, colour, label) in self.ticks() {
+            canvas.line((left, y), (right, y), colour);
+            canvas.text(left - 6.0, y, "end", &label);
+        }
+        canvas.upright((self.left + self.right) / 2.0, name);
+    }
+
     /// Rules from `top` to `bottom`, with their values beneath.
     pub fn draw(&self, canvas: &mut Canvas, top: f64, bottom: f64) {
-        let decimals = (-self.step.log10().floor()) as usize;
-        for tick in self.first..=self.last {
-            let value = f64::from(tick) * self.step;
-            let x = self.x(value);
-            canvas.line((x, top), (x, bottom), if tick == 0 { "#778" } else { GRID });
-            canvas.text(x, bottom + 9.0, "middle", &digits(value, decimals));
+        for (x, colour, label) in self.ticks() {
+            canvas.line((x, top), (x, bottom), colour);
+            canvas.text(x, bottom + 9.0, "middle", &label);
         }
     }
 }

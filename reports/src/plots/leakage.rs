@@ -8,10 +8,10 @@ use super::standing::{self, Standing};
 use crate::figures;
 use crate::text::shorten;
 
-const LEFT: f64 = 62.0;
-const RIGHT: f64 = 348.0;
+pub(super) const LEFT: f64 = 62.0;
+pub(super) const RIGHT: f64 = 348.0;
 /// Keeps points at either end clear of the frame.
-const INSET: f64 = 14.0;
+pub(super) const INSET: f64 = 14.0;
 const HEIGHT: f64 = 180.0;
 /// The MI axis is logarithmic, since a small leak is still a leak.
 const DECADES: [&str; 5] = ["≤0.001", "0.01", "0.1", "1", "10"];
@@ -36,11 +36,7 @@ pub fn leakage_against_cost(results: &Results) -> Option<String> {
         canvas.line((LEFT, y), (RIGHT, y), GRID);
         canvas.text(LEFT - 4.0, y, "end", label);
     }
-    canvas.shapes += &format!(
-        "<text transform=\"translate(13 {}) rotate(-90)\" text-anchor=\"middle\">\
-         worst channel's MI (bits a sample)</text>",
-        top + HEIGHT / 2.0
-    );
+    canvas.upright(top + HEIGHT / 2.0, "worst channel's MI (bits a sample)");
     let costs = standings
         .iter()
         .flat_map(|s| [s.cost.lower, s.cost.median, s.cost.upper]);
@@ -69,12 +65,15 @@ pub fn leakage_against_cost(results: &Results) -> Option<String> {
     let name = shorten(&cost_name, AXIS_NAME_COLUMNS);
     canvas.text((LEFT + RIGHT) / 2.0, bottom + 32.0, "middle", &name);
     canvas.y = bottom + 47.0;
-    key(&mut canvas, &standings);
+    key(&mut canvas, &standings, |standing| {
+        let bits = figures::mi_with_interval(&standing.worst.estimate);
+        format!("worst: {}, {bits} bits", standing.worst.channel)
+    });
     Some(canvas.finish(&title))
 }
 
 /// Points that nearly coincide share a label.
-fn number(canvas: &mut Canvas, places: &[(f64, f64)]) {
+pub(super) fn number(canvas: &mut Canvas, places: &[(f64, f64)]) {
     let mut labels: Vec<((f64, f64), String)> = Vec::new();
     for (number, &(x, y)) in (1..).zip(places) {
         let near = |at: (f64, f64)| (at.0 - x).abs() < 9.0 && (at.1 - y).abs() < 9.0;
@@ -93,7 +92,11 @@ fn number(canvas: &mut Canvas, places: &[(f64, f64)]) {
     });
 }
 
-fn key(canvas: &mut Canvas, standings: &[Standing]) {
+pub(super) fn key(
+    canvas: &mut Canvas,
+    standings: &[Standing],
+    height: impl Fn(&Standing) -> String,
+) {
     let shapes = [
         (Verdict::Leak, "a channel is open", MARGIN),
         (Verdict::Inconclusive, "not shown closed", 0.38 * WIDTH),
@@ -112,12 +115,7 @@ fn key(canvas: &mut Canvas, standings: &[Standing]) {
         let name = format!("{number}. {}: {}", standing.scenario, standing.cost_text);
         canvas.bold(|canvas| canvas.paragraph(KEY_INDENT, &name));
         canvas.paragraph(KEY_INDENT, &standing.counts());
-        let worst = standing.worst;
-        let bits = figures::mi_with_interval(&worst.estimate);
-        canvas.paragraph(
-            KEY_INDENT,
-            &format!("worst: {}, {bits} bits", worst.channel),
-        );
+        canvas.paragraph(KEY_INDENT, &height(standing));
     }
 }
 

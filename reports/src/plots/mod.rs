@@ -2,9 +2,18 @@
 
 mod bars;
 mod canvas;
+mod defences;
 mod leakage;
+mod lines;
 mod standing;
 pub(crate) mod trend;
 
 pub use bars::slowdown_bars;
+pub(crate) use defences::total_against_cost;
 pub use leakage::leakage_against_cost;
+pub use lines::sweep_lines;
+
+/// The plot that suits a table, if any does.
+pub(crate) fn of_table(table: &crate::overheads::Table) -> Option<String> {
+    slowdown_bars(table).or_else(|| sweep_lines(table))
+}

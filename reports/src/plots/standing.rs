@@ -15,6 +15,8 @@ pub(super) struct Standing<'a> {
     pub cost_text: String,
     /// The channel with the most MI, of those that leak if any does.
     pub worst: &'a ChannelResult,
+    /// The sum of the leaks, if every channel of the run has a result.
+    pub total_bits: Option<f64>,
     open: usize,
     inconclusive: usize,
     closed: usize,
@@ -117,6 +119,12 @@ impl<'a> Standing<'a> {
             cost,
             cost_text,
             worst: candidates.max_by(|a, b| a.estimate.mi_bits.total_cmp(&b.estimate.mi_bits))?,
+            total_bits: (measured.len() == channels.len()).then(|| {
+                having(Verdict::Leak)
+                    .map(|r| r.estimate.mi_bits)
+                    .sum::<f64>()
+                    .max(0.0)
+            }),
             open,
             inconclusive: having(Verdict::Inconclusive).count(),
             closed: having(Verdict::Closed).count(),

@@ -8,6 +8,7 @@ use super::column::Run;
 use super::pages::{image, timing_badge};
 use super::{Error, Files};
 use crate::cells::distinct;
+use crate::defences::output_name;
 use crate::heat_map::{HeatMap, SetPlot};
 use crate::page::summary::compared;
 use crate::page::{HOW_TO_READ, traces};
@@ -18,7 +19,6 @@ const SCALES: &str = "All maps have one colour scale, and those in a row have on
     on its own.";
 /// Rows this much coarser than a map's own can make a leak look like none.
 const FLATTENING: f64 = 4.0;
-const OUTPUT: &str = "output (timer ticks)";
 
 pub(super) fn page(runs: &[Run], files: &mut Files) -> Result<String, Error> {
     let mut keys = channels::keys(runs);
@@ -114,7 +114,7 @@ fn strip(
             let title = format!("{}, {} ({timing})", key.0, key.1);
             let file = format!("map {} {} {}", key.0, key.1, run.column.key);
             let mut show = |map: &HeatMap, file: &str| {
-                let path = files.plot(file, map.file_under(&[&title, name], OUTPUT));
+                let path = files.plot(file, map.file_under(&[&title, name], output_name(key.0)));
                 image(&path, &format!("Channel matrix of {title}: {name}"))
             };
             pictures += &show(&map, &file);

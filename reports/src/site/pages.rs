@@ -5,7 +5,7 @@ use super::{
     Error, Files, MANIFEST, SUMS, about, channels, costs, export, maps, papers, records, trend,
 };
 use crate::page::{self, summary};
-use crate::summary::Summary;
+use crate::summary::{Entry, Summary};
 use crate::text::markup;
 use crate::{overheads, plots};
 
@@ -28,8 +28,8 @@ pub(super) fn write(columns: &[Column], version: &str, files: &mut Files) -> Res
         latex: Vec::new(),
     };
     let verdicts = writer.tables(
-        channels::verdicts(&runs)
-            .into_iter()
+        (runs.iter().flat_map(defence_tables))
+            .chain(channels::verdicts(&runs))
             .chain(channels::beside_published(columns)),
     );
     let costs = writer.tables(costs::tables(columns)) + &cost_plots(&runs, writer.files);
@@ -98,19 +98,36 @@ impl Writer<'_> {
     }
 }
 
+/// As on the run's own page, whose links to results would lead nowhere here.
+fn defence_tables(run: &Run) -> Vec<Summary> {
+    let mut tables = crate::summary::defences::summaries(run.results);
+    for table in &mut tables {
+        table.heading = format!("{}: {}", run.column.name, table.heading);
+        table.notes.extend(crate::defences::caveats(run.results));
+        for entry in table.rows.iter_mut().flat_map(|row| &mut row.entries) {
+            *entry = Entry::Text(entry.plain());
+        }
+    }
+    tables
+}
+
 fn cost_plots(runs: &[Run], files: &mut Files) -> String {
     let mut html = String::new();
     for run in runs {
         let tables = overheads::tables(run.results);
         let bars = tables
             .iter()
-            .map(|table| (&*table.title, plots::slowdown_bars(table)));
+            .map(|table| (&*table.title, plots::of_table(table)));
         let leakage = (
             "Leakage against cost",
             plots::leakage_against_cost(run.results),
         );
+        let totals = (
+            "All leakage against cost",
+            plots::total_against_cost(run.results),
+        );
         let mut cards = String::new();
-        for (title, svg) in [leakage].into_iter().chain(bars) {
+        for (title, svg) in [leakage, totals].into_iter().chain(bars) {
             if let Some(svg) = svg {
                 let path = files.plot(&format!("{} {title}", run.column.key), svg);
                 cards += &format!("<div class=\"card\">{}</div>\n", image(&path, title));

@@ -19,9 +19,12 @@ pub(super) fn summary(results: &Results) -> Option<Summary> {
     channels.retain(|&channel| ablated().any(|cell| cell.0 == channel));
 
     let row = |channel: &str| {
-        let mut entries = vec![Entry::text(channel), entry(results, channel, PROTECTED)];
+        let mut entries = vec![
+            Entry::text(channel),
+            Entry::sized(results, channel, PROTECTED),
+        ];
         let scenarios = mechanisms.iter().map(|name| format!("{WITHOUT}{name}"));
-        entries.extend(scenarios.map(|scenario| entry(results, channel, &scenario)));
+        entries.extend(scenarios.map(|scenario| Entry::sized(results, channel, &scenario)));
         Row::ours(entries)
     };
     let rows: Vec<_> = channels.iter().map(|channel| row(channel)).collect();
@@ -42,22 +45,6 @@ pub(super) fn summary(results: &Results) -> Option<Summary> {
         rows,
         notes,
     })
-}
-
-fn entry(results: &Results, channel: &str, scenario: &str) -> Entry {
-    let mut entry = Entry::outcome(results, channel, scenario);
-    if let Entry::Verdict {
-        verdict: Verdict::Leak,
-        result,
-        detail,
-    } = &mut entry
-    {
-        *detail = match results.channels[*result].estimate.mi_bits {
-            ..0.001 => "<.001".to_owned(),
-            bits => format!("{bits:.3}"),
-        };
-    }
-    entry
 }
 
 /// A mechanism gets the credit for a channel only if that channel is closed with it.

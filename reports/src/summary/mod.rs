@@ -1,6 +1,7 @@
 //! Tables that sum a run up, as plain text that a terminal or a page then lays out.
 
 mod ablation;
+pub(crate) mod defences;
 pub(crate) mod mastik;
 mod paper;
 mod requirements;
@@ -62,8 +63,9 @@ pub(crate) struct Compared {
 
 /// The summaries that this run has something to put in.
 pub(crate) fn of_run(results: &Results) -> Vec<Summary> {
-    published::on_board(&results.target.platform.board)
-        .filter_map(|(paper, platform)| paper::summary(results, paper, platform))
+    let papers = published::on_board(&results.target.platform.board);
+    (defences::summaries(results).into_iter())
+        .chain(papers.filter_map(|(paper, platform)| paper::summary(results, paper, platform)))
         .chain(ablation::summary(results))
         .chain(mastik::summary(results))
         .chain(switches::summary(results))
@@ -145,6 +147,23 @@ impl Entry {
 
     pub fn text(text: impl Into<String>) -> Self {
         Self::Text(text.into())
+    }
+
+    /// As `outcome`, with the size of a leak.
+    pub fn sized(results: &Results, channel: &str, scenario: &str) -> Self {
+        let mut entry = Self::outcome(results, channel, scenario);
+        if let Self::Verdict {
+            verdict: Verdict::Leak,
+            result,
+            detail,
+        } = &mut entry
+        {
+            *detail = match results.channels[*result].estimate.mi_bits {
+                ..0.001 => "<.001".to_owned(),
+                bits => format!("{bits:.3}"),
+            };
+        }
+        entry
     }
 
     /// A cell's verdict, or why it has none.

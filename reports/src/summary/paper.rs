@@ -12,7 +12,8 @@ use crate::figures::count;
 pub(super) fn summary(results: &Results, paper: &Paper, theirs: &Platform) -> Option<Summary> {
     let shown =
         cells::all(results).filter(|cell| main_scenarios(results, cell.0).contains(&cell.1));
-    let channels = distinct(shown.map(|cell| cell.0));
+    let mut channels = distinct(shown.map(|cell| cell.0));
+    channels.retain(|channel| !crate::defences::is_of_one_defence(channel));
     if channels.is_empty() {
         return None;
     }

@@ -6,7 +6,7 @@ use tpbench_datasets::Results;
 use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, COLUMNS, FAINT, GAP, layout, paint, points, summary};
-use crate::overheads::{self, Kind, Table, grid, remarks};
+use crate::overheads::{self, Kind, Table, grid, quoted, remarks};
 use crate::text::{shorten, wrap};
 
 const NAME_COLUMNS: usize = 28;
@@ -21,6 +21,11 @@ pub(super) fn section(results: &Results, colour: bool) -> String {
     out += &wrap(&remarks::introduction(results, &tables), COLUMNS, "");
     for table in tables.iter().filter(|t| t.kind != Kind::ProgramsInDetail) {
         out += &draw(table, colour);
+        out.extend(
+            quoted::after(table)
+                .iter()
+                .map(|theirs| summary::draw(theirs, colour)),
+        );
     }
     for remark in remarks::on_run(results) {
         out += &heading(remark.heading, colour);

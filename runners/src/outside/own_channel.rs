@@ -36,8 +36,24 @@ pub(crate) struct OwnChannel {
     text: BTreeMap<String, String>,
 }
 
-/// Such a name is safe in a job, in a file's name and, with `_` for `-`, in C.
+/// For a channel that is yet to be written.
 pub(super) fn check_name(name: &str) -> Result<(), String> {
+    check_spelling(name)?;
+    // Two built-in channels share `tp_sender_flush`.
+    match Channel::named(name).is_ok() || name == "flush" {
+        true => Err(format!("the name `{name}` is taken by a built-in channel")),
+        false => Ok(()),
+    }
+}
+
+/// Whether a channel of this name would clash with an optional one, by its name or in C. Target
+/// files may be older than those, so there the file's own channel wins.
+fn shadows(name: &str) -> bool {
+    Channel::named(name).is_ok_and(Channel::is_optional) || ["table", "table-cross"].contains(&name)
+}
+
+/// Such a name is safe in a job, in a file's name and, with `_` for `-`, in C.
+fn check_spelling(name: &str) -> Result<(), String> {
     let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
     if !name.starts_with(|c: char| c.is_ascii_lowercase())
         || name.len() > 32
@@ -48,11 +64,7 @@ pub(super) fn check_name(name: &str) -> Result<(), String> {
              with a letter"
         ));
     }
-    // Two built-in channels share `tp_sender_flush`.
-    match Channel::named(name).is_ok() || name == "flush" {
-        true => Err(format!("the name `{name}` is taken by a built-in channel")),
-        false => Ok(()),
-    }
+    Ok(())
 }
 
 pub(super) fn file_name(path: &str) -> &str {
@@ -75,7 +87,9 @@ fn check_file_name(name: &str) -> Result<(), String> {
 impl OwnChannel {
     fn check(&self) -> Result<(), String> {
         let name = &self.name;
-        check_name(name)?;
+        if !shadows(name) {
+            check_name(name)?;
+        }
         if !(2..=MAX_SYMBOLS).contains(&self.symbols) {
             return Err(format!("`{name}` must have 2 to {MAX_SYMBOLS} `symbols`"));
         }
@@ -106,7 +120,11 @@ impl OwnChannel {
 impl TargetFile {
     /// The built-in channels, and then the file's own.
     pub fn all_channels(&self) -> impl Iterator<Item = &'static Channel> {
-        CHANNELS.iter().chain(self.declared.iter().copied())
+        let is_free = |channel: &&Channel| self.declared.iter().all(|own| own.name != channel.name);
+        CHANNELS
+            .iter()
+            .filter(is_free)
+            .chain(self.declared.iter().copied())
     }
 
     pub fn channel(&self, name: &str) -> Result<&'static Channel, Error> {
@@ -117,7 +135,7 @@ impl TargetFile {
     pub(crate) fn declare_channels(&mut self) -> Result<(), String> {
         for own in &self.own_channels {
             own.check()?;
-            if self.channel(&own.name).is_ok() {
+            if self.declared.iter().any(|other| other.name == own.name) {
                 return Err(format!("there are two channels called `{}`", own.name));
             }
             self.declared.push(own.leak());
@@ -130,13 +148,26 @@ impl TargetFile {
         let mut sources = sources.clone();
         for OwnChannel { name, text, .. } in &self.own_channels {
             let symbol = name.replace('-', "_");
-            let line = format!("TP_CHANNEL(\"{name}\", tp_probe_{symbol}, tp_sender_{symbol})\n");
+            let own = if shadows(name) { "own_" } else { "" };
+            let start = format!("TP_CHANNEL(\"{name}\",");
+            let line = format!("{start} tp_probe_{own}{symbol}, tp_sender_{own}{symbol})\n");
             let table: String = sources.under(TABLE).map(|(_, text)| text).collect();
             if !table.contains(&line) {
-                sources = sources.with(TABLE, &(table + &line));
+                let others = table
+                    .split_inclusive('\n')
+                    .filter(|other| !other.starts_with(&start));
+                sources = sources.with(TABLE, &(others.collect::<String>() + &line));
             }
+            let renaming = match shadows(name) {
+                true => format!(
+                    "#define tp_probe_{symbol} tp_probe_own_{symbol}\n\
+                     #define tp_sender_{symbol} tp_sender_own_{symbol}\n#line 1\n"
+                ),
+                false => String::new(),
+            };
             for (file, text) in text {
-                sources = sources.with(&format!("probes/own/{name}/{file}"), text);
+                let text = format!("{renaming}{text}");
+                sources = sources.with(&format!("probes/own/{name}/{file}"), &text);
             }
         }
         sources

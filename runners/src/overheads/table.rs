@@ -7,7 +7,7 @@ use serde::Deserialize;
 use tpbench_datasets::Row;
 
 use super::benchmarks::{BENCHMARKS, Benchmark, SPLASH};
-use crate::choices::{Only, chosen_scenarios};
+use crate::choices::{Only, Scope, chosen_scenarios};
 use crate::programs::Manifest;
 use crate::target_file::{MAX_SLICE_US, plain_name, within};
 use crate::{Choices, Error, TargetFile};
@@ -19,6 +19,9 @@ const MAX_TIMINGS: u64 = 100_000;
 #[serde(deny_unknown_fields)]
 pub(crate) struct Entry {
     pub name: String,
+    /// With `false`, it runs only under `--defences`, or if its benchmark or a scenario is named.
+    #[serde(default = "yes")]
+    default: bool,
     /// Empty for the benchmark's usual ones.
     #[serde(default)]
     variants: Vec<String>,
@@ -36,6 +39,10 @@ pub(crate) struct Entry {
     pub params: BTreeMap<String, u64>,
     /// Why the target cannot give these rows.
     pub skip: Option<String>,
+}
+
+fn yes() -> bool {
+    true
 }
 
 impl Entry {
@@ -89,7 +96,28 @@ impl Entry {
         (baseline != *row).then_some(baseline)
     }
 
+    /// Whether this is a scenario that the entry is about, and not what it is set against.
+    fn is_about(&self, scenario: &String) -> bool {
+        let is_baseline = scenario == "raw" || self.against_scenario.as_ref() == Some(scenario);
+        self.scenarios.contains(scenario) && !is_baseline
+    }
+
+    fn is_wanted(&self, file: &TargetFile, choices: &Choices, scope: Scope) -> bool {
+        let has_default =
+            || (file.benchmarks.iter()).any(|one| one.name == self.name && one.default);
+        match scope {
+            Scope::Defaults => self.default,
+            Scope::Usual => {
+                self.default
+                    || choices.benchmarks.contains(&self.name) && !has_default()
+                    || choices.scenarios.iter().any(|name| self.is_about(name))
+            }
+            Scope::Defences => true,
+        }
+    }
+
     /// The entry that governs a row: one that names its scenario, before one that names none.
+    /// An entry that is not a default never takes over a row of the default run.
     pub fn of<'a>(row: &Row, file: &'a TargetFile) -> Option<&'a Self> {
         let fits = |entry: &&Self| {
             let usual =
@@ -98,9 +126,18 @@ impl Entry {
             entry.name == row.benchmark && named
         };
         let among = |fits: &dyn Fn(&&Self) -> bool| {
-            let entries = || file.benchmarks.iter().filter(fits);
-            let naming = entries().find(|entry| entry.scenarios.contains(&row.scenario));
-            naming.or_else(|| entries().find(|entry| entry.scenarios.is_empty()))
+            let usual = file.scenario(&row.scenario).is_ok_and(|one| one.default);
+            let covers = |entry: &&Self| {
+                entry.scenarios.is_empty() || entry.scenarios.contains(&row.scenario)
+            };
+            let entries = file.benchmarks.iter().filter(fits).filter(covers);
+            entries.min_by_key(|entry| {
+                (
+                    usual && !entry.default,
+                    entry.scenarios.is_empty(),
+                    !entry.default,
+                )
+            })
         };
         // The user's programs, and the mean, go by any entry for the suite.
         among(&fits).or_else(|| among(&|entry| entry.name == SPLASH && row.benchmark == SPLASH))
@@ -111,6 +148,7 @@ impl Entry {
 pub(crate) fn rows(
     file: &TargetFile,
     choices: &Choices,
+    scope: Scope,
     programs: Option<&Manifest>,
 ) -> Result<Vec<Row>, Error> {
     let benchmarks: Vec<_> = match (&*choices.benchmarks, choices.only) {
@@ -122,7 +160,7 @@ pub(crate) fn rows(
             .map(|name| Benchmark::named(name))
             .collect::<Result<_, _>>()?,
     };
-    let mut followed = chosen_scenarios(file, choices)?;
+    let mut followed = chosen_scenarios(file, choices, scope)?;
     followed.retain(|name| {
         file.scenario(name)
             .is_ok_and(|scenario| !scenario.silent && !scenario.alone)
@@ -132,13 +170,14 @@ pub(crate) fn rows(
         for entry in file
             .benchmarks
             .iter()
-            .filter(|entry| entry.name == benchmark.name)
+            .filter(|entry| entry.name == benchmark.name && entry.is_wanted(file, choices, scope))
         {
             let mut scenarios = entry.scenarios.clone();
             if scenarios.is_empty() {
                 scenarios.clone_from(&followed);
             } else if !choices.scenarios.is_empty() {
-                scenarios.retain(|name| choices.scenarios.contains(name));
+                let compared_with = |name: &String| scope == Scope::Defences && name == "raw";
+                scenarios.retain(|name| choices.scenarios.contains(name) || compared_with(name));
             }
             for scenario in scenarios {
                 for variant in entry.variants(benchmark, programs) {

@@ -1,0 +1,175 @@
+//! Which defence closes what, and at what price.
+
+use mi_estimator::Verdict;
+use tpbench_datasets::{GEOMETRIC_MEAN, Results, Timing};
+
+use super::{Column, Entry, Row, Summary, key};
+use crate::cells::{self, baseline, distinct};
+use crate::defences::{self, Defence};
+use crate::overheads::{Cell, numbers, splash};
+
+const CLAIMED: &str = " *";
+
+/// A column's name, the benchmark and variant behind it, and whether it shows the slowdown.
+const PRICES: [(&str, &str, &str, bool); 4] = [
+    ("programs", splash::NAME, GEOMETRIC_MEAN, true),
+    ("null call", "syscall", "null", false),
+    ("memory lost", "memory", "frames", false),
+    ("large pages lost", "memory", "large-pages", false),
+];
+
+pub(crate) fn summaries(results: &Results) -> Vec<Summary> {
+    let defences = defences::of_run(results);
+    if defences.is_empty() {
+        return Vec::new();
+    }
+    let channels = distinct(cells::all(results).map(|cell| cell.0));
+    let matrix = matrix(results, &defences, &channels);
+    let timed = results.target.timing != Timing::Untimed;
+    let prices = timed.then(|| prices(results, &defences, &channels));
+    [matrix].into_iter().chain(prices).collect()
+}
+
+fn verdict(results: &Results, channel: &str, scenario: &str) -> Option<Verdict> {
+    cells::find(results, channel, scenario).map(|index| results.channels[index].estimate.verdict)
+}
+
+fn matrix(results: &Results, defences: &[Defence], channels: &[&str]) -> Summary {
+    let row = |&channel: &&str| {
+        let open = match cells::all(results).any(|cell| cell == (channel, "raw")) {
+            true => "raw",
+            false => baseline(results, channel),
+        };
+        let mut entries = vec![Entry::text(channel), Entry::sized(results, channel, open)];
+        for defence in defences {
+            let mut entry = Entry::sized(results, channel, &defence.name);
+            if let Entry::Verdict { detail, .. } = &mut entry
+                && defence.claims.iter().any(|claim| claim == channel)
+            {
+                *detail = format!("{detail}{CLAIMED}").trim_start().to_owned();
+            }
+            entries.push(entry);
+        }
+        Row::ours(entries)
+    };
+    let rows: Vec<_> = channels.iter().map(row).collect();
+    let names = defences.iter().map(|defence| &*defence.name);
+    let columns = ["channel", "baseline"].into_iter().chain(names);
+    let mut notes = Vec::from_iter(key(&rows));
+    if results.target.timing != Timing::Untimed {
+        notes.extend(
+            defences
+                .iter()
+                .filter_map(|defence| unmet(results, defence)),
+        );
+    }
+    let described = defences.iter().filter(|defence| !defence.about.is_empty());
+    notes.extend(described.map(|defence| format!("`{}`: {}.", defence.name, defence.about)));
+    Summary {
+        heading: format!(
+            "Which defence closes which channel ({} timing)",
+            results.target.timing
+        ),
+        lead: "A * marks a channel that the defence claims to close. A leak shows its MI in bits \
+               a sample. The baseline is the scenario in which the channel should be open."
+            .to_owned(),
+        groups: Vec::new(),
+        columns: columns.map(Column::words).collect(),
+        rows,
+        notes,
+    }
+}
+
+/// The claims that this run did not bear out, with the reason that the target file gives for each.
+fn unmet(results: &Results, defence: &Defence) -> Option<String> {
+    let fault = |claim: &String| match verdict(results, claim, &defence.name)? {
+        Verdict::Closed => None,
+        Verdict::Inconclusive => Some(format!("{claim} is not shown to be closed")),
+        Verdict::Leak => Some(match defence.remains.get(claim) {
+            Some(why) => format!("{claim} still leaks (known cause: {why})"),
+            None => format!("{claim} still leaks"),
+        }),
+    };
+    let faults: Vec<_> = defence.claims.iter().filter_map(fault).collect();
+    (!faults.is_empty()).then(|| {
+        format!(
+            "Against its claim, in `{}` {}.",
+            defence.name,
+            faults.join("; ")
+        )
+    })
+}
+
+fn prices(results: &Results, defences: &[Defence], channels: &[&str]) -> Summary {
+    let mut prices = PRICES.to_vec();
+    prices.retain(|price| {
+        results
+            .overheads
+            .iter()
+            .any(|o| (&*o.benchmark, &*o.variant) == (price.1, price.2))
+    });
+    let row = |defence: &Defence| {
+        let closed_of = |names: Vec<&str>| {
+            let verdicts: Vec<_> = (names.iter())
+                .filter_map(|name| verdict(results, name, &defence.name))
+                .collect();
+            let closed = verdicts
+                .iter()
+                .filter(|&&verdict| verdict == Verdict::Closed);
+            match verdicts.len() {
+                0 => "-".to_owned(),
+                all => format!("{} of {all}", closed.count()),
+            }
+        };
+        let mut texts = vec![
+            defence.name.clone(),
+            closed_of(defence.claims.iter().map(String::as_str).collect()),
+            closed_of(channels.to_vec()),
+        ];
+        texts.extend(prices.iter().map(|&(_, benchmark, variant, relative)| {
+            price(results, [benchmark, variant, &defence.name], relative).unwrap_or("-".to_owned())
+        }));
+        Row::ours(texts.into_iter().map(Entry::Text).collect())
+    };
+    let figures = ["claims closed", "all closed"]
+        .into_iter()
+        .chain(prices.iter().map(|price| price.0));
+    let plain = price(results, ["syscall", "null", "raw"], false);
+    let notes = [
+        (prices.iter().any(|price| price.1 == splash::NAME)).then(|| {
+            format!(
+                "`programs` is the mean slowdown of {}, time-shared.",
+                splash::suite(results)
+            )
+        }),
+        plain.map(|time| format!("With no defence, a null call takes {time}.")),
+    ];
+    Summary {
+        heading: format!(
+            "What each defence closes, and costs ({} timing)",
+            results.target.timing
+        ),
+        lead: "The counts are of this run's channels.".to_owned(),
+        groups: Vec::new(),
+        columns: [Column::words("defence")]
+            .into_iter()
+            .chain(figures.map(Column::numbers))
+            .collect(),
+        rows: defences.iter().map(row).collect(),
+        notes: notes.into_iter().flatten().collect(),
+    }
+}
+
+fn price(results: &Results, row: [&str; 3], relative: bool) -> Option<String> {
+    let mut all = results.overheads.iter();
+    let overhead = all.find(|o| [&*o.benchmark, &o.variant, &o.scenario] == row)?;
+    let cell = Cell::of_overhead(overhead, results.target.timing);
+    Some(match relative {
+        true => numbers::slowdown(cell.slowdown?),
+        false => format!(
+            "{} {}",
+            numbers::value(cell.value?),
+            numbers::unit(&cell.unit)
+        ),
+    })
+}
