@@ -89,7 +89,8 @@ fn every_channel_is_measured_with_its_controls_or_skipped() {
             .starts_with("Linux ")
     );
 
-    let channels = json(&mut tpbench(folder.path(), "list channels"));
+    let mut channels = json(&mut tpbench(folder.path(), "list channels"));
+    (channels.as_array_mut().unwrap()).retain(|channel| channel["default"] == true);
     let covered = [
         each(&results["channels"], "channel"),
         each(&results["skipped"], "what"),

@@ -87,7 +87,7 @@ fn draw(table: &Table, colour: bool) -> String {
 }
 
 /// Runs of the columns of figures that fit beside the column of names.
-fn pieces(lines: &[Vec<String>]) -> Vec<Range<usize>> {
+pub(super) fn pieces(lines: &[Vec<String>]) -> Vec<Range<usize>> {
     let width = |columns: Range<usize>| -> usize {
         let widest = |column: usize| lines.iter().map(|line| line[column].width()).max();
         columns

@@ -11,12 +11,25 @@ pub(super) fn draw(summary: &Summary, colour: bool) -> String {
     let rows: Vec<Vec<_>> = (summary.rows.iter())
         .map(|row| row.entries.iter().map(text).collect())
         .collect();
-    let table = layout(
-        &header,
-        &rows,
-        |column| summary.columns[column].numeric,
-        |line, column| style(summary, line, column).filter(|_| colour),
-    );
+    let names = header.iter().map(|&name| name.to_owned()).collect();
+    let lines: Vec<Vec<String>> = [names].into_iter().chain(rows.clone()).collect();
+    // One that is too wide goes on below itself, unless names span its columns.
+    let pieces = match summary.groups.is_empty() {
+        true => super::overheads::pieces(&lines),
+        false => std::iter::once(1..header.len()).collect(),
+    };
+    let tables = pieces.into_iter().map(|piece| {
+        let shown: Vec<_> = [0].into_iter().chain(piece).collect();
+        let header: Vec<_> = shown.iter().map(|&column| header[column]).collect();
+        let cut = |row: &Vec<String>| shown.iter().map(|&column| row[column].clone()).collect();
+        layout(
+            &header,
+            &rows.iter().map(cut).collect::<Vec<_>>(),
+            |column| summary.columns[shown[column]].numeric,
+            |line, column| style(summary, line, shown[column]).filter(|_| colour),
+        )
+    });
+    let table = tables.collect::<Vec<_>>().join("\n");
     format!(
         "\n{}\n{}\n{}{table}{}{}",
         paint(&summary.heading, colour.then_some(BOLD)),

@@ -1,5 +1,6 @@
 //! What a reader sees of a run's overheads. Every figure of ours here is made up.
 
+mod defences;
 mod plots;
 mod tables;
 
