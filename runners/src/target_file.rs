@@ -1,13 +1,13 @@
 //! Target files: what a target is called, which scenarios it has, and how much to sample.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tpbench_datasets::Timing;
+use tpbench_datasets::text_file::{self, MOST_TOML_KIB};
 
 use crate::overheads::{Entry, MAX_RUNS};
 use crate::port::Port;
@@ -15,7 +15,6 @@ use crate::scenario::Written;
 use crate::{Channel, Error, MAX_SAMPLES, Scenario, Sources, board, extends};
 
 const HELP: &str = "docs/targets.md describes target files, and docs/boards.md their [board] table";
-const MAX_BYTES: u64 = 1 << 20;
 const MAX_BATCH: u64 = 100_000;
 pub(crate) const MAX_SLICE_US: u64 = 1_000_000;
 
@@ -122,19 +121,7 @@ impl TargetFile {
                 names.chain(["or a target file"]),
             ));
         }
-        let mut text = String::new();
-        File::open(name)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text))
-            .map_err(|error| {
-                Error::usage(
-                    format!("cannot read the target file {name}: {error}"),
-                    "give a TOML file in UTF-8, or a name from `tpbench list targets`",
-                )
-            })?;
-        if text.len() as u64 > MAX_BYTES {
-            let message = format!("{name} is larger than 1 MiB");
-            return Err(Error::usage(message, "give a target file"));
-        }
+        let text = read_text(name)?;
         let Some(whole) = extends::flatten(&text, &built_in)? else {
             return Self::parse(name, &text);
         };
@@ -287,10 +274,20 @@ impl TargetFile {
     }
 }
 
+fn read_text(path: &str) -> Result<String, Error> {
+    text_file::read(Path::new(path), MOST_TOML_KIB).map_err(|error| match error.kind() {
+        ErrorKind::FileTooLarge => {
+            Error::usage(format!("{path} is larger than 1 MiB"), "give a target file")
+        }
+        _ => Error::usage(
+            format!("cannot read the target file {path}: {error}"),
+            "give a TOML file in UTF-8, or a name from `tpbench list targets`",
+        ),
+    })
+}
+
 fn malformed(origin: &str, text: &str, error: &toml::de::Error) -> Error {
-    let before = error.span().map_or(0, |span| span.start);
-    let line = text.bytes().take(before).filter(|&b| b == b'\n').count() + 1;
-    Error::usage(format!("{origin}:{line}: {}", error.message()), HELP)
+    Error::usage(text_file::toml_fault(origin, text, error), HELP)
 }
 
 /// Names end up in file names.
