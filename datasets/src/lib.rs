@@ -11,6 +11,9 @@ mod results;
 mod run_dir;
 mod shard;
 mod target;
+// For the other crates of tpbench, and no part of the stable interface.
+#[doc(hidden)]
+pub mod text_file;
 
 pub use error::Error;
 pub use medians::{LEAST_RUNS, median, median_interval, ticks_per_unit};

@@ -1,18 +1,17 @@
 //! A policy file: what a run must show.
 
-use std::fs::File;
-use std::io::Read;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tpbench_datasets::text_file::{self, MOST_TOML_KIB};
 use tpbench_datasets::{Budget, Cell, Row, Timing};
 
 use crate::Day;
 
 /// Stands for every channel, benchmark, variant or scenario of the run.
 pub const ANY: &str = "*";
-const MAX_BYTES: u64 = 1 << 20;
 
 /// A fault in a policy, with its place.
 #[derive(Debug, thiserror::Error)]
@@ -118,23 +117,18 @@ impl OverheadRule {
 
 impl Policy {
     pub fn read(path: &Path) -> Result<Self, PolicyError> {
-        let (mut text, origin) = (String::new(), path.display().to_string());
-        File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text))
-            .map_err(|error| PolicyError(format!("cannot read the policy {origin}: {error}")))?;
-        if text.len() as u64 > MAX_BYTES {
-            return Err(PolicyError(format!("{origin} is larger than 1 MiB")));
-        }
+        let origin = path.display().to_string();
+        let text = text_file::read(path, MOST_TOML_KIB).map_err(|error| match error.kind() {
+            ErrorKind::FileTooLarge => PolicyError(format!("{origin} is larger than 1 MiB")),
+            _ => PolicyError(format!("cannot read the policy {origin}: {error}")),
+        })?;
         Self::parse(&origin, &text)
     }
 
     /// `origin` names the file in messages.
     pub fn parse(origin: &str, text: &str) -> Result<Self, PolicyError> {
-        let policy: Self = toml::from_str(text).map_err(|error| {
-            let before = error.span().map_or(0, |span| span.start);
-            let line = text.bytes().take(before).filter(|&b| b == b'\n').count() + 1;
-            PolicyError(format!("{origin}:{line}: {}", error.message()))
-        })?;
+        let policy: Self = toml::from_str(text)
+            .map_err(|error| PolicyError(text_file::toml_fault(origin, text, &error)))?;
         policy
             .check()
             .map_err(|fault| PolicyError(format!("{origin}: {fault}")))?;

@@ -1,26 +1,21 @@
 //! Makes a target file independent of where it lies, since a run stores only its text.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{self, Path};
 
 use toml::{Table, Value};
+use tpbench_datasets::text_file;
 
 use super::own_channel::file_name;
 use crate::{Error, TargetFile};
 
-const MAX_SOURCE_BYTES: u64 = 256 << 10;
+const MOST_SOURCE_KIB: u64 = 256;
 
 fn read_source(path: &Path) -> io::Result<String> {
     if !path.metadata()?.is_file() {
         return Err(io::Error::other("it is not a file"));
     }
-    let mut text = String::new();
-    (File::open(path)?.take(MAX_SOURCE_BYTES + 1)).read_to_string(&mut text)?;
-    match text.len() as u64 > MAX_SOURCE_BYTES {
-        true => Err(io::Error::other("it is larger than 256 KiB")),
-        false => Ok(text),
-    }
+    text_file::read(path, MOST_SOURCE_KIB)
 }
 
 impl TargetFile {

@@ -1,11 +1,10 @@
 //! Reads and checks a manifest of programs.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use toml::Spanned;
+use tpbench_datasets::text_file::{self, MOST_TOML_KIB};
 use tpbench_datasets::{GEOMETRIC_MEAN, ProgramManifest};
 
 use super::{Program, Size, Stdin};
@@ -14,7 +13,6 @@ use crate::target_file::{plain_name, within};
 
 const HELP: &str = "docs/programs.md describes the manifest";
 const BUILT_IN_SUITE: &str = "Splash-2-style";
-const MAX_BYTES: u64 = 1 << 20;
 /// Of all of a program's arguments, and of `stdin_text`, which travel in Linux's `argv`.
 const MAX_TEXT_BYTES: usize = 64 << 10;
 /// `ports/newlib/output.c` carries this much over when its buffer is full.
@@ -67,13 +65,7 @@ impl Manifest {
             let message = format!("cannot read the manifest {}: {why}", path.display());
             Error::usage(message, format!("give a TOML file in UTF-8; {HELP}"))
         };
-        let mut text = String::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text))
-            .map_err(|error| unreadable(&error))?;
-        if text.len() as u64 > MAX_BYTES {
-            return Err(unreadable(&"it is larger than 1 MiB"));
-        }
+        let text = text_file::read(path, MOST_TOML_KIB).map_err(|error| unreadable(&error))?;
         let absolute = std::path::absolute(path).map_err(|error| unreadable(&error))?;
         let path = absolute.into_os_string().into_string();
         let path = path.map_err(|_| unreadable(&"its path is not UTF-8"))?;
@@ -84,11 +76,10 @@ impl Manifest {
     pub fn parse(manifest: &ProgramManifest) -> Result<Self, Error> {
         let ProgramManifest { path, text } = manifest;
         let fault = |at: usize, message: &str| {
-            let line = text.bytes().take(at).filter(|&b| b == b'\n').count() + 1;
-            Error::usage(format!("{path}:{line}: {message}"), HELP)
+            Error::usage(text_file::fault_at(path, text, at, message), HELP)
         };
         let document: Document = toml::from_str(text)
-            .map_err(|error| fault(error.span().map_or(0, |span| span.start), error.message()))?;
+            .map_err(|error| Error::usage(text_file::toml_fault(path, text, &error), HELP))?;
         let suite = document.suite.get_ref().trim();
         check_suite(suite).map_err(|message| fault(document.suite.span().start, &message))?;
         if document.program.is_empty() {
