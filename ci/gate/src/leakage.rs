@@ -1,14 +1,16 @@
 //! The rules for channels: a budget, or no worse than the baseline.
 
-use mi_estimator::{Estimate, Verdict};
-use tpbench_datasets::{Cell, ChannelResult, ControlKind, Results, Timing};
+mod bound;
 
-use crate::decision::{Check, Figure, Outcome, Subject};
+use mi_estimator::{Estimate, Verdict};
+use tpbench_datasets::{Cell, ChannelResult, Results, Timing};
+
+use crate::decision::{Check, Outcome, Subject};
 use crate::policy::{ANY, ChannelRule, fits};
 use crate::{Case, Findings};
+pub(crate) use bound::doubt;
+use bound::{figure, hold_to, planted_bits};
 
-/// The most that `--samples` takes.
-const MOST_SAMPLES: f64 = 1e8;
 /// One baseline shows nothing of how runs vary, and two show little.
 const ENOUGH_BASELINES: usize = 3;
 
@@ -207,130 +209,4 @@ fn undefended<'a>(run: &'a Results, result: &ChannelResult) -> Option<&'a Channe
         channel: result.channel.clone(),
         scenario: named().unwrap_or("raw").to_owned(),
     })
-}
-
-/// What the channel carries with no defence between sender and probe.
-fn planted_bits(result: &ChannelResult) -> Option<f64> {
-    let planted = result
-        .controls
-        .iter()
-        .find(|control| control.kind == ControlKind::Planted);
-    planted.map(|control| control.mi_bits)
-}
-
-fn figure(result: &ChannelResult, limit: f64, samples_per_second: Option<f64>) -> Figure {
-    let (estimate, scale) = (&result.estimate, samples_per_second.unwrap_or(1.0));
-    Figure {
-        value: estimate.mi_bits * scale,
-        lower: estimate.mi_lower_bits * scale,
-        upper: estimate.mi_upper_bits * scale,
-        limit,
-        unit: if samples_per_second.is_some() {
-            "bits/s"
-        } else {
-            "bits"
-        },
-    }
-}
-
-/// Why the upper bound cannot be trusted, if it cannot.
-pub(crate) fn doubt(result: &ChannelResult) -> Option<String> {
-    let failed = result
-        .controls
-        .iter()
-        .find(|control| !control.passed && control.kind != ControlKind::Repeat);
-    match (&result.doubts, failed) {
-        _ if result.estimate.lag.is_some() => {
-            Some("the leak shows in another sample than its own".to_owned())
-        }
-        (Some(doubts), _) if !doubts.is_empty() => Some(doubts[0].message.clone()),
-        (_, Some(control)) => Some(format!("its {} control failed", control.kind)),
-        _ if planted_bits(result).is_none() => Some("it has no planted control".to_owned()),
-        (None, _) if result.estimate.verdict != Verdict::Closed => {
-            Some("it does not record whether its pairing supports a bound".to_owned())
-        }
-        _ => None,
-    }
-}
-
-fn hold_to(subject: &Subject, result: &ChannelResult, figure: Figure, limit_name: &str) -> Check {
-    let Figure {
-        value,
-        lower,
-        upper,
-        limit,
-        unit,
-    } = figure;
-    let digits = if unit == "bits" { 4 } else { 1 };
-    let step = 10_f64.powi(digits as i32);
-    let [from, to] = [(lower * step).floor() / step, (upper * step).ceil() / step];
-    let found = format!("{value:.digits$} {unit} [{from:.digits$}, {to:.digits$}]");
-    let limit_text = format!("{limit_name} of {}", (limit * 1e6).round() / 1e6);
-    let scale = if unit == "bits" {
-        1.0
-    } else {
-        result.samples_per_second
-    };
-    let repeated_higher = result.controls.iter().any(|control| {
-        let within = control
-            .mi_upper_bits
-            .is_some_and(|upper| upper * scale <= limit);
-        control.kind == ControlKind::Repeat && control.verdict == Verdict::Leak && !within
-    });
-
-    let mut check = if result.estimate.verdict == Verdict::Leak && lower > limit {
-        subject.failed(
-            format!("it leaks {found}, beyond {limit_text}"),
-            "mend the leak, or waive it with a reason and an expiry date",
-        )
-    } else if let Some(doubt) = doubt(result) {
-        subject.undecided(
-            format!("its bound cannot be trusted: {doubt}"),
-            "remove that cause, and measure again",
-        )
-    } else if repeated_higher {
-        subject.undecided(
-            format!("a second measurement leaked, perhaps beyond {limit_text}"),
-            "measure again on an idle machine",
-        )
-    } else if upper <= limit && lower <= upper && scale > 0.0 {
-        subject.passed(format!("{found} is within {limit_text}"))
-    } else {
-        let finding = format!("{found} spans {limit_text}");
-        let samples = result.estimate.samples;
-        match samples_to_decide(samples, figure) {
-            Some(needed) => Check {
-                more_samples: Some(needed - samples),
-                ..subject.undecided(finding, format!("about {} more samples would decide it: run again with --samples {needed} --all-samples", needed - samples))
-            },
-            None => subject.undecided(finding, "it lies too near the limit for any number of samples; move the limit"),
-        }
-    };
-    check.figure =
-        Some(figure).filter(|_| check.outcome != Outcome::Undecided || doubt(result).is_none());
-    check
-}
-
-/// An interval narrows as the root of the samples, and in proportion to them where it rests on zero.
-fn samples_to_decide(samples: u64, figure: Figure) -> Option<u64> {
-    let Figure {
-        value,
-        lower,
-        upper,
-        limit,
-        ..
-    } = figure;
-    let reach = if value <= limit {
-        upper - value
-    } else {
-        value - lower
-    };
-    let excess = reach / (limit - value).abs();
-    let growth = if lower > 0.0 || value > limit / 4.0 {
-        excess * excess
-    } else {
-        excess
-    };
-    let needed = (1.25 * growth).max(2.0) * samples.max(500) as f64;
-    (excess.is_finite() && needed <= MOST_SAMPLES).then(|| (needed as u64).next_multiple_of(1000))
 }
