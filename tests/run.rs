@@ -97,10 +97,9 @@ fn every_channel_is_measured_with_its_controls_or_skipped() {
     ]
     .concat();
     assert!(
-        (each(&channels, "name")
+        each(&channels, "name")
             .iter()
-            .zip(channels.as_array().unwrap()))
-        .all(|(name, channel)| channel["default"] == covered.contains(name))
+            .all(|name| covered.contains(name))
     );
     for result in results["channels"].as_array().unwrap() {
         assert_eq!(each(&result["controls"], "kind"), ["planted", "silent"]);
