@@ -10,6 +10,7 @@ mod budget;
 mod channels;
 mod choices;
 mod compiler;
+mod defaults;
 mod device;
 mod doctor;
 mod error;

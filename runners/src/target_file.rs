@@ -11,6 +11,7 @@ use serde::Deserialize;
 use tpbench_datasets::Timing;
 use tpbench_datasets::text_file::{self, MOST_TOML_KIB};
 
+use crate::defaults::number;
 use crate::overheads::Entry;
 use crate::port::Port;
 use crate::scenario::Written;
@@ -33,7 +34,7 @@ pub struct TargetFile {
     /// The length of a turn, for channels that name none.
     pub(crate) slice_us: Option<u64>,
     /// How long a job may print nothing before it counts as stalled.
-    #[serde(default = "default_stall_seconds")]
+    #[serde(default = "number::<u32, 60>")]
     pub(crate) stall_seconds: u32,
     #[serde(rename = "scenario")]
     pub scenarios: Vec<Scenario>,
@@ -66,10 +67,6 @@ pub struct TargetFile {
 
 fn default_runs() -> u64 {
     tpbench_datasets::LEAST_RUNS as u64
-}
-
-fn default_stall_seconds() -> u32 {
-    60
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tpbench_datasets::Timing;
 
+use crate::defaults::number;
 use crate::target_file::within;
 
 /// An argument that stands for the image's path.
@@ -25,7 +26,7 @@ pub(crate) struct Settings {
     #[serde(default = "hardware")]
     pub timing: Timing,
     /// How often a job that meets a fault is started again.
-    #[serde(default = "number::<2>")]
+    #[serde(default = "number::<u32, 2>")]
     pub retries: u32,
     /// For every hook, and for a console's command.
     #[serde(default)]
@@ -42,7 +43,7 @@ pub(crate) struct Settings {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Hook {
     pub run: Vec<String>,
-    #[serde(default = "number::<60>")]
+    #[serde(default = "number::<u32, 60>")]
     pub timeout_seconds: u32,
 }
 
@@ -52,7 +53,7 @@ pub(crate) struct Hook {
 pub(crate) enum Line {
     Serial {
         device: PathBuf,
-        #[serde(default = "number::<115_200>")]
+        #[serde(default = "number::<u32, 115_200>")]
         baud: u32,
     },
     Tcp(String),
@@ -67,10 +68,10 @@ pub(super) struct UBoot {
     pub prompt: String,
     /// What stops a keyed autoboot.
     pub stop_word: Option<String>,
-    #[serde(default = "number::<0x1200_0000>")]
+    #[serde(default = "number::<u32, 0x1200_0000>")]
     pub address: u32,
     /// For the prompt to come, and for each command.
-    #[serde(default = "number::<60>")]
+    #[serde(default = "number::<u32, 60>")]
     pub timeout_seconds: u32,
     /// Without it the image goes over the console.
     pub tftp: Option<Tftp>,
@@ -88,10 +89,6 @@ pub(super) struct Tftp {
 
 fn hardware() -> Timing {
     Timing::Hardware
-}
-
-fn number<const N: u32>() -> u32 {
-    N
 }
 
 fn usual_prompt() -> String {

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use crate::board::Line;
 use crate::compiler::Compiler;
+use crate::defaults::number;
 use crate::linux::Architecture;
 use crate::port::SIZES;
 use crate::target_file::within;
@@ -42,7 +43,7 @@ pub(crate) struct Settings {
     /// In place of `copy` and `run`: a console with a logged-in shell.
     pub(super) shell: Option<Line>,
     /// For the copy, and for each answer of the device.
-    #[serde(default = "usual_timeout")]
+    #[serde(default = "number::<u32, 60>")]
     pub(super) timeout_seconds: u32,
     /// The probe's core.
     core: Option<u32>,
@@ -69,10 +70,6 @@ pub(crate) struct Tuning {
 
 fn usual_directory() -> String {
     "/tmp".to_owned()
-}
-
-fn usual_timeout() -> u32 {
-    60
 }
 
 impl Settings {

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::board::{Hook, Line};
+use crate::defaults::number;
 use crate::target_file::{plain_name, within};
 
 pub(super) const MIB: u64 = 1 << 20;
@@ -17,7 +18,7 @@ pub(crate) struct Settings {
     pub(super) isa: Isa,
     pub(super) sync: Sync,
     /// Of each guest, from its load address on.
-    #[serde(default = "number::<64>")]
+    #[serde(default = "number::<u64, 64>")]
     pub(super) memory_mib: u64,
     /// The counter to try first.
     pub(super) counter: Option<String>,
@@ -30,10 +31,10 @@ pub(crate) struct Settings {
     #[serde(default)]
     pub(super) translated: bool,
     /// With `sync = "clock"`, the guests first meet at the next multiple of this on their counter.
-    #[serde(default = "number::<4000>")]
+    #[serde(default = "number::<u64, 4000>")]
     pub(super) meeting_ms: u64,
     /// With `sync = "clock"`, what a shared UART carries.
-    #[serde(default = "number::<115_200>")]
+    #[serde(default = "number::<u64, 115_200>")]
     pub(super) baud: u64,
     /// The hypervisor's name and release, and its image, for the record.
     pub(super) hypervisor: Option<String>,
@@ -79,10 +80,6 @@ pub(super) enum Sync {
     Clock,
     /// There is no hypervisor, and they call each other on one core.
     Call,
-}
-
-fn number<const N: u64>() -> u64 {
-    N
 }
 
 impl Settings {

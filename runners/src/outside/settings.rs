@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use crate::TargetFile;
 use crate::board::{Hook, Line};
+use crate::defaults::yes;
 use crate::port::Port;
 use crate::target_file::within;
 
@@ -87,10 +88,6 @@ pub(super) struct Step {
 
 fn here() -> PathBuf {
     ".".into()
-}
-
-fn yes() -> bool {
-    true
 }
 
 pub(super) fn check_reads(keys: &[String]) -> Result<(), String> {
