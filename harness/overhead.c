@@ -50,6 +50,8 @@ static tp_ticks timer_cost(const struct tp_workload *workload) {
 
 static _Noreturn void accompany(const struct tp_workload *workload, struct tp_slot *log,
                                 uint32_t turns) {
+    if (workload->setup_partner)
+        workload->setup_partner();
     if (workload->kind != TP_SWITCH)
         tp_print_done();
     port_rendezvous();
@@ -95,6 +97,8 @@ void tp_overhead(void) {
                 log[turn].start = log[turn].end = port_now();
         }
         tp_ticks yardstick = tp_yardstick_end();
+        if (workload->kind == TP_SPREAD)
+            port_report();
         tp_print_slots(log + warm_up, 0, tp_job.samples);
         tp_fact("timer_ticks", cost);
         tp_fact("yardstick_ticks", yardstick);

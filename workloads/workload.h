@@ -13,6 +13,8 @@ enum tp_kind {
     TP_SWITCH,
     /* No time at all, and it may be zero. */
     TP_COUNT,
+    /* Ticks, of which only the spread matters. The port's facts follow them. */
+    TP_SPREAD,
 };
 
 struct tp_workload {
@@ -23,6 +25,8 @@ struct tp_workload {
     /* What the other domain does, for ever. With NULL it is idle. */
     void (*partner)(void);
     enum tp_kind kind;
+    /* In the other domain, once, before anything is timed. May be NULL. */
+    void (*setup_partner)(void);
 };
 
 #define TP_BENCHMARK(name, workload) extern const struct tp_workload workload;
@@ -39,6 +43,9 @@ static inline size_t tp_variant_bytes(void) {
 
 /* The port's operation that the job names. It skips the job if there is none. */
 const struct tp_operation *tp_operation(void);
+
+/* The length of a slice, or zero unless a schedule preempts this domain. */
+tp_ticks tp_preempting_slice_ticks(void);
 
 /*
  * A stopwatch for long work. Where the domains take slices, it starts with a slice, and leaves out

@@ -99,6 +99,11 @@ impl Overhead {
         matches!(&*self.unit, "%" | "lines")
     }
 
+    /// Whether the figure is how far timings differ, so that it may be zero and has no slowdown.
+    pub fn is_spread(&self) -> bool {
+        self.benchmark == "jitter"
+    }
+
     pub fn row(&self) -> Row {
         Row {
             benchmark: self.benchmark.clone(),

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
+use super::spread::Spread;
 use crate::Error;
 
 pub(crate) const SPLASH: &str = "splash";
@@ -59,6 +60,8 @@ pub(crate) enum Kind {
     Switch,
     /// No time at all, and it may be zero.
     Count,
+    /// Times, of which only the spread matters.
+    Spread(Spread),
 }
 
 pub static BENCHMARKS: &[Benchmark] = &[
@@ -213,6 +216,27 @@ pub static BENCHMARKS: &[Benchmark] = &[
         timings: [5, 31],
         sweep: None,
     },
+    Benchmark {
+        name: "jitter",
+        about: "how far a domain's start and its processing time vary, beside one that trashes",
+        variants: &[
+            "dispatch-deviation",
+            "dispatch-worst",
+            "processing-deviation",
+            "processing-worst",
+        ],
+        unit: "ns",
+        timings: [500, 10_000],
+        sweep: None,
+    },
+    Benchmark {
+        name: "pipeline",
+        about: "one image through a pipeline with a domain for each stage",
+        variants: &["without-uart", "with-uart"],
+        unit: "us",
+        timings: [5, 5],
+        sweep: None,
+    },
 ];
 
 /// The paper's four cases of IPC differ only in how the job sets the kernel up.
@@ -224,10 +248,12 @@ impl Benchmark {
         found.ok_or_else(|| Error::unknown("benchmark", name, BENCHMARKS.iter().map(|b| b.name)))
     }
 
-    /// The paper counts IPC in cycles, which only some counters do.
+    /// The papers count some costs in cycles, which only some counters do.
     pub(crate) fn unit(&self, timer: &str) -> &'static str {
         match (self.name, timer) {
-            ("ipc", "pmccntr") => "cycles",
+            ("ipc", "pmccntr")
+            | ("ipc" | "switch", "mcycle")
+            | ("jitter" | "pipeline", "pmccntr" | "rdcycle" | "mcycle") => "cycles",
             _ => self.unit,
         }
     }
@@ -262,6 +288,8 @@ impl Benchmark {
             ("switch", _) => Kind::Switch,
             ("flush", "l1-indirect" | "full-indirect") => Kind::Difference,
             ("memory" | "k-lru", _) => Kind::Count,
+            ("jitter", _) if variant.ends_with("-worst") => Kind::Spread(Spread::Worst),
+            ("jitter", _) => Kind::Spread(Spread::Deviation),
             _ => Kind::Time,
         }
     }
@@ -275,6 +303,8 @@ impl Benchmark {
                 return (format!("flush-{cost}"), format!("flush-{level}"));
             }
             ("clone" | "syscall", _) => ("operation", variant),
+            ("jitter", Some((timed, _))) => (timed, "none"),
+            ("pipeline", _) => return ("operation".to_owned(), format!("pipeline-{variant}")),
             ("requests", _) => ("exchange", "request"),
             ("domains" | "ways", _) => ("lookups", "none"),
             (name, _) => (name, "none"),

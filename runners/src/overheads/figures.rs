@@ -6,6 +6,7 @@ use tpbench_datasets::{GEOMETRIC_MEAN, Overhead, Row, Timing, Timings};
 use super::Trial;
 use super::benchmarks::{BUILT_IN_SUITE, Benchmark, SPLASH};
 use super::hear::Timed;
+use super::spread::overrun_warning;
 use crate::job::Work;
 use crate::measure::Bench;
 use crate::{Error, Plan};
@@ -37,8 +38,9 @@ impl Bench<'_> {
         };
         let target = self.backend.target();
         let timer = &target.platform.timer;
-        let unit = Benchmark::named(&benchmark)?.unit(&timer.name);
-        let run_medians = timings.run_medians(&samples, unit);
+        let known = Benchmark::named(&benchmark)?;
+        let unit = known.unit(&timer.name);
+        let run_medians = known.run_figures(&variant, &timings, &samples, unit);
         let program = trial.program.as_ref();
         let mut overhead = Overhead {
             suite: self.plan.suite(&benchmark).to_owned(),
@@ -59,6 +61,9 @@ impl Bench<'_> {
             ..Overhead::default()
         };
         overhead.summarise(run_medians, target.timing, self.plan.is_exact());
+        let overruns = runs.iter().map(|timed| timed.pad_overruns);
+        let overruns = overruns.fold(0, u64::saturating_add);
+        overhead.warnings.extend(overrun_warning(overruns));
         Ok(overhead)
     }
 }
@@ -101,7 +106,8 @@ impl Plan {
         for at in 0..all.len() {
             let row = all[at].row();
             let baseline = self.entry(&row)?.baseline(&row);
-            let Some(baseline) = baseline.filter(|_| !all[at].is_count()) else {
+            let has_slowdown = !all[at].is_count() && !all[at].is_spread();
+            let Some(baseline) = baseline.filter(|_| has_slowdown) else {
                 continue;
             };
             // Two means of different programs say nothing of each other.

@@ -14,6 +14,7 @@ pub(super) struct Timed {
     pub timer_ticks: u64,
     pub operations: u64,
     pub yardstick_ticks: u64,
+    pub pad_overruns: u64,
 }
 
 pub(super) enum Ending {
@@ -75,7 +76,7 @@ pub(super) fn hear(
     };
     let stood_still = match trial.kind {
         Kind::Switch => probe.windows(2).any(|pair| pair[1].value <= pair[0].value),
-        Kind::Time => ticks.iter().any(|&ticks| ticks <= 0.0),
+        Kind::Time | Kind::Spread(_) => ticks.iter().any(|&ticks| ticks <= 0.0),
         Kind::Difference | Kind::Count => false,
     };
     let holds_a_reading = matches!(trial.kind, Kind::Time | Kind::Switch);
@@ -95,6 +96,7 @@ pub(super) fn hear(
             timer_ticks,
             operations,
             yardstick_ticks: log.facts.get("yardstick_ticks").copied().unwrap_or(0),
+            pad_overruns: log.facts.get("pad_overruns").copied().unwrap_or(0),
         })
     })
 }

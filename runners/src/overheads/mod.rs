@@ -4,10 +4,12 @@ mod benchmarks;
 mod figures;
 mod hear;
 mod rounds;
+mod spread;
 mod table;
 mod trial;
 
 pub use benchmarks::{BENCHMARKS, Benchmark};
 pub(crate) use rounds::FAILED;
+pub(crate) use spread::PAD_OVERRUNS;
 pub(crate) use table::{Entry, rows};
 pub use trial::{MAX_RUNS, Trial};

@@ -143,6 +143,9 @@ impl Plan {
         if self.is_untimed() {
             timings = timings.min(UNTIMED_TIMINGS);
             set("working_bytes", UNTIMED_WORKING_BYTES);
+            if matches!(kind, Kind::Spread(_)) {
+                set("untimed", 1);
+            }
         } else if full_size {
             set("working_bytes", FULL_WORKING_BYTES);
         }

@@ -3,6 +3,7 @@
 use tpbench_datasets::{GEOMETRIC_MEAN, Overhead};
 
 use super::{Audit, Stored};
+use crate::overheads::PAD_OVERRUNS;
 use crate::{Benchmark, Error};
 
 impl Stored<'_> {
@@ -51,12 +52,13 @@ impl Stored<'_> {
     /// Without its samples it keeps its stored runs, so that the rows set against it can be checked.
     fn retimed(&self, stored: &Overhead, audit: &mut Audit) -> Result<Overhead, Error> {
         let (subject, target) = (stored.row().to_string(), &self.results.target);
-        let unit = Benchmark::named(&stored.benchmark)?.unit(&target.platform.timer.name);
+        let benchmark = Benchmark::named(&stored.benchmark)?;
+        let unit = benchmark.unit(&target.platform.timer.name);
         let mut run_medians = stored.run_medians.clone();
         match &stored.timings {
             Some(timings) => {
                 if let Some(samples) = self.samples(&subject, &timings.samples_file, audit) {
-                    run_medians = timings.run_medians(&samples, unit);
+                    run_medians = benchmark.run_figures(&stored.variant, timings, &samples, unit);
                 }
             }
             None => audit.differ(&subject, "timings", "it names no samples"),
@@ -76,6 +78,9 @@ impl Stored<'_> {
             ..stored.clone()
         };
         again.summarise(run_medians, target.timing, self.plan.is_exact());
+        // The kernel counted them, and the timings do not tell how many there were.
+        let overruns = stored.warnings.iter().find(|w| w.code == PAD_OVERRUNS);
+        again.warnings.extend(overruns.cloned());
         Ok(again)
     }
 }
