@@ -31,8 +31,8 @@ pub(crate) use settings::{Hook, Line, Settings};
 pub(crate) use signals::Deferral;
 use uboot::Loader;
 
-/// What went wrong in one boot. Another may fare better.
-type Fault = String;
+/// What went wrong in one boot, of a board or of guests. Another may fare better.
+pub(crate) type Fault = String;
 
 pub(crate) fn check_signals() -> Result<(), Fault> {
     match signals::is_pending() {

@@ -3,7 +3,8 @@
 use std::mem;
 
 use super::clocks::{Rates, Readings, doubt_seconds};
-use super::launch::{Fault, Pair, State};
+use super::launch::{Pair, State};
+use crate::board::Fault;
 use crate::board::check_interrupt;
 use crate::tail::Tail;
 use crate::{Console, Error, Heard};

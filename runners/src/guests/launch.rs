@@ -9,16 +9,13 @@ use tempfile::TempDir;
 use super::clocks::{Reading, Readings};
 use super::settings::Settings;
 use crate::Error;
-use crate::board::{Context, Deferral, Hook, Line, Link, check_signals};
+use crate::board::{Context, Deferral, Fault, Hook, Line, Link, check_signals};
 
 const MARK: &str = "@tpc ";
 const MOST_LINE_BYTES: usize = 1 << 16;
 /// A guest may be descheduled when a question comes, so the host asks until one is answered quickly.
 const MOST_QUESTIONS: usize = 200;
 const ANSWER_PATIENCE: Duration = Duration::from_secs(2);
-
-/// Why the guests are of no more use.
-pub(super) type Fault = String;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum State {

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::clocks::Rates;
 use super::console::Session;
-use super::launch::{Fault, State};
+use super::launch::State;
+use crate::board::Fault;
 
 const AIM_SECONDS: f64 = 1e-4;
 /// Long enough to tell whether the rates are equal, and then to measure unequal ones.
