@@ -7,14 +7,12 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use tpbench_datasets::RunDir;
+use tpbench_datasets::{RESULTS, RunDir};
 use tpbench_gate::output::{Metrics, junit, markdown, summary};
 use tpbench_gate::{Day, judge};
 
 use crate::failure::Failure;
 use crate::{output, policy};
-
-const RESULTS: &str = "results.json";
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tpbench_datasets::{Results, RunDir};
+use tpbench_datasets::{RESULTS, Results, RunDir};
 use tpbench_reports::terminal::run_table;
 use tpbench_runners::{Backend, Choices, Plan, Scope, TargetFile, open_target, reopen, run};
 
@@ -122,7 +122,7 @@ fn latest_run() -> Result<PathBuf, Failure> {
         .flatten()
         .map(|entry| entry.path());
     // By the file's age, so that a damaged run is named and not passed over.
-    let changed = |path: &Path| path.join("results.json").metadata()?.modified();
+    let changed = |path: &Path| path.join(RESULTS).metadata()?.modified();
     let runs = paths.filter_map(|path| Some((changed(&path).ok()?, path)));
     runs.max().map(|(_, path)| path).ok_or_else(|| {
         Failure::usage(

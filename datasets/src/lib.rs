@@ -19,6 +19,8 @@ pub use error::Error;
 pub use medians::{LEAST_RUNS, median, median_interval, ticks_per_unit};
 pub use overheads::*;
 pub use results::*;
+#[doc(hidden)]
+pub use run_dir::RESULTS;
 pub use run_dir::{RunDir, StoredSamples};
 pub use shard::Shard;
 pub use target::*;

@@ -11,7 +11,8 @@ use sha2::{Digest, Sha256};
 
 use crate::{Error, FORMAT, Results, atomic, read};
 
-const RESULTS: &str = "results.json";
+/// The file that makes a directory a run.
+pub const RESULTS: &str = "results.json";
 const REPORT: &str = "report.html";
 const CONSOLE: &str = "console.log";
 const SAMPLES: &str = "samples";

@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use tpbench_datasets::published::{self, Paper, Platform};
-use tpbench_datasets::{Results, RunDir, Timing};
+use tpbench_datasets::{RESULTS, Results, RunDir, Timing};
 
 use super::files::{is_plain, sha256, slug};
 use super::{Error, Files, PAPER};
 use crate::page::{Maps, run_page};
 use crate::text::printable;
-
-const RESULTS: &str = "results.json";
 
 /// How to measure a run again.
 pub struct Recipe {
