@@ -13,6 +13,9 @@ mod summary;
 pub mod terminal;
 pub mod text;
 
+#[doc(hidden)]
+pub use cells::distinct;
+
 /// One block of a file, and what the estimator made of it.
 pub struct Finding<'a> {
     pub block: &'a tpbench_datasets::read::Block,

@@ -2,6 +2,7 @@
 //! for the fewest flags that the planner turns into that plan.
 
 use tpbench_datasets::{Results, Settings, Transport};
+use tpbench_reports::distinct;
 use tpbench_reports::site::Recipe;
 use tpbench_reports::text::printable;
 use tpbench_runners::{Choices, Only, Plan, Scope, TargetFile};
@@ -72,16 +73,6 @@ pub fn of_run(results: &Results, carried_target: &str) -> Recipe {
     }
 }
 
-fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut seen = Vec::new();
-    for item in items {
-        if !seen.contains(&item) {
-            seen.push(item);
-        }
-    }
-    seen
-}
-
 /// The rows to time. The manifest is not at hand, so the user's programs count as any others.
 fn rows(settings: &Settings, any_programs: bool) -> Vec<[&str; 3]> {
     distinct(settings.overheads.rows.iter().map(|row| {
@@ -147,7 +138,7 @@ fn selection(settings: &Settings) -> (Choices, Scope, bool) {
                 && rows(&plan.settings, any_programs) == rows(settings, any_programs)
         })
     };
-    let lists = distinct(lists.into_iter());
+    let lists = distinct(lists);
     let mut candidates = lists.iter().flat_map(|list| {
         let scoped = move |scope| (0..16).map(move |options| (with(list, options), scope));
         scoped(Scope::Usual).chain(scoped(Scope::Defences))
