@@ -1,11 +1,15 @@
 //! Deterministic timing models of boards.
 //!
 //! A [`Machine`] boots the ELF image that the real board would, and its time comes from the state
-//! in [`timing`]. It knows nothing of experiments.
+//! in [`timing`]. It knows nothing of experiments. That one is the Sabre, and
+//! [`cheshire::Machine`] is a RISC-V board.
 
 pub mod arm;
+pub mod cheshire;
 pub mod config;
+mod elf;
 mod error;
+mod riscv;
 pub mod sabre;
 pub mod timing;
 

@@ -1,5 +1,6 @@
 //! The limits within which the model works.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::{Config, invalid};
@@ -13,11 +14,7 @@ impl Config {
     pub fn check(&self) -> Result<(), Error> {
         within("cpu.hz", self.cpu.hz, 1_000_000..=100_000_000_000)?;
         within("clocks.ipg_hz", self.clocks.ipg_hz, 1..=self.cpu.hz)?;
-        for (key, value) in self.flattened() {
-            if key.ends_with("_cycles") {
-                within(&key, value.parse().unwrap_or(u64::MAX), 0..=MAX_CYCLES)?;
-            }
-        }
+        cycles(&self.flattened())?;
         let (cpu, predictor, prefetcher) = (self.cpu, self.predictor, self.prefetcher);
         #[rustfmt::skip]
         let ranges = [
@@ -49,10 +46,7 @@ impl Config {
             ("prefetcher.boundary_bytes", prefetcher.boundary_bytes, 256..=1 << 24),
         ];
         for (key, value, range) in powers {
-            within(key, value.into(), range)?;
-            if !value.is_power_of_two() {
-                return Err(invalid(key, format!("{value} must be a power of two")));
-            }
+            power_of_two(key, value, range)?;
         }
         self.check_geometry()?;
         self.check_noise()
@@ -72,16 +66,7 @@ impl Config {
             ("btb", "entries", self.btb.entries, 1, self.btb.ways, 64),
         ];
         for (name, field, size, unit, ways, max_ways) in arrays {
-            within(&format!("{name}.ways"), ways.into(), 1..=max_ways)?;
-            let set = unit * ways;
-            let sets = size / set;
-            if !size.is_multiple_of(set) || !sets.is_power_of_two() || sets > 1 << 15 {
-                let problem = format!(
-                    "{size} does not fit {name}.ways={ways}; use {set} times a power of two \
-                     up to 32768, or change {name}.ways too"
-                );
-                return Err(invalid(&format!("{name}.{field}"), problem));
-            }
+            array(name, field, size, unit, ways, max_ways)?;
         }
         Ok(())
     }
@@ -102,7 +87,44 @@ impl Config {
     }
 }
 
-fn within(key: &str, value: u64, range: RangeInclusive<u64>) -> Result<(), Error> {
+/// Every key that is a time.
+pub(crate) fn cycles(flat: &BTreeMap<String, String>) -> Result<(), Error> {
+    let mut times = flat.iter().filter(|(key, _)| key.ends_with("_cycles"));
+    times
+        .try_for_each(|(key, value)| within(key, value.parse().unwrap_or(u64::MAX), 0..=MAX_CYCLES))
+}
+
+pub(crate) fn power_of_two(key: &str, value: u32, range: RangeInclusive<u64>) -> Result<(), Error> {
+    within(key, value.into(), range)?;
+    match value.is_power_of_two() {
+        true => Ok(()),
+        false => Err(invalid(key, format!("{value} must be a power of two"))),
+    }
+}
+
+/// A set-associative array, whose `field` gives its size, and in which an entry has `unit` of that.
+pub(crate) fn array(
+    name: &str,
+    field: &str,
+    size: u32,
+    unit: u32,
+    ways: u32,
+    max_ways: u64,
+) -> Result<(), Error> {
+    within(&format!("{name}.ways"), ways.into(), 1..=max_ways)?;
+    let set = unit * ways;
+    let sets = size / set;
+    if !size.is_multiple_of(set) || !sets.is_power_of_two() || sets > 1 << 15 {
+        let problem = format!(
+            "{size} does not fit {name}.ways={ways}; use {set} times a power of two \
+                     up to 32768, or change {name}.ways too"
+        );
+        return Err(invalid(&format!("{name}.{field}"), problem));
+    }
+    Ok(())
+}
+
+pub(crate) fn within(key: &str, value: u64, range: RangeInclusive<u64>) -> Result<(), Error> {
     if range.contains(&value) {
         return Ok(());
     }

@@ -1,7 +1,7 @@
 //! Sizes, policies and latencies. `boards/sabre.toml` gives each value's meaning and source.
 
-mod check;
-mod overrides;
+pub(crate) mod check;
+pub(crate) mod overrides;
 
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,7 @@ macro_rules! tables {
         pub struct $name { $(pub $field: $type),* }
     )*};
 }
+pub(crate) use tables;
 
 tables! {
     Config {
@@ -98,7 +99,7 @@ impl Config {
     }
 }
 
-fn invalid(key: &str, problem: impl Into<String>) -> crate::Error {
+pub(crate) fn invalid(key: &str, problem: impl Into<String>) -> crate::Error {
     crate::Error::Config {
         key: key.into(),
         problem: problem.into(),

@@ -31,11 +31,18 @@ pub struct Cache {
 
 impl Cache {
     pub fn new(config: &Config, bytes: u32, ways: u32, policy: Policy, rng: Rng) -> Cache {
-        let sets = Sets::new(bytes / config.cache.line_bytes, ways, policy, rng);
+        Cache {
+            flush_resets_replacement: config.flush_resets.replacement,
+            ..Cache::of_lines(bytes / config.cache.line_bytes, ways, policy, rng)
+        }
+    }
+
+    pub fn of_lines(lines: u32, ways: u32, policy: Policy, rng: Rng) -> Cache {
+        let sets = Sets::new(lines, ways, policy, rng);
         Cache {
             dirty: vec![0; sets.count()],
             sets,
-            flush_resets_replacement: config.flush_resets.replacement,
+            flush_resets_replacement: false,
         }
     }
 

@@ -15,6 +15,7 @@ mod sets;
 mod shadow;
 mod tlb;
 
+pub(crate) use cache::Cache;
 pub use cache::Maintenance;
 pub use hierarchy::{Counts, Hierarchy, Route};
 pub use outer::{Outer, Side};

@@ -41,20 +41,27 @@ pub struct Predictor {
 
 impl Predictor {
     pub fn new(config: &Config, rng: Rng) -> Predictor {
-        let btb = config.btb;
+        let predictor = Predictor::of_parts(config.btb, config.predictor, rng);
+        Predictor {
+            flush_resets_replacement: config.flush_resets.replacement,
+            ..predictor
+        }
+    }
+
+    pub(crate) fn of_parts(btb: config::Btb, config: config::Predictor, rng: Rng) -> Predictor {
         Predictor {
             mispredictions: 0,
             changes: 0,
             btb: Sets::new(btb.entries, btb.ways, btb.policy, rng),
             targets: vec![0; btb.entries as usize],
-            counters: vec![WEAKLY_NOT_TAKEN; config.predictor.counters as usize],
+            counters: vec![WEAKLY_NOT_TAKEN; config.counters as usize],
             history: 0,
             returns: VecDeque::new(),
             fetch_shift: btb.fetch_bytes.trailing_zeros(),
-            history_mask: (1 << config.predictor.history_bits) - 1,
+            history_mask: (1 << config.history_bits) - 1,
             btb_miss_cycles: btb.miss_cycles,
-            config: config.predictor,
-            flush_resets_replacement: config.flush_resets.replacement,
+            config,
+            flush_resets_replacement: false,
         }
     }
 
@@ -78,6 +85,17 @@ impl Predictor {
         } else {
             self.config.mispredict_cycles.into()
         }
+    }
+
+    /// As `branch`, on a core that finds a direct branch's target as it fetches it, with no BTB.
+    #[inline(always)]
+    pub(crate) fn decoded_branch(&mut self, branch: Branch) -> u64 {
+        self.remember_link(&branch);
+        if !branch.conditional || self.direction(branch.pc, branch.taken) {
+            return 0;
+        }
+        self.mispredictions += 1;
+        self.config.mispredict_cycles.into()
     }
 
     #[inline(always)]
@@ -105,13 +123,18 @@ impl Predictor {
         } else {
             self.buffered_target(branch.pc, branch.target)
         };
+        self.remember_link(branch);
+        known
+    }
+
+    #[inline(always)]
+    fn remember_link(&mut self, branch: &Branch) {
         if let Some(link) = branch.link {
             self.returns.push_back(link);
             if self.returns.len() > self.config.return_stack as usize {
                 self.returns.pop_front();
             }
         }
-        known
     }
 
     #[inline(always)]
@@ -143,14 +166,26 @@ impl Predictor {
     }
 
     pub fn invalidate_all(&mut self) {
+        self.forget(
+            self.config.invalidate_clears_history,
+            self.flush_resets_replacement,
+        );
+    }
+
+    /// The same, and always with its replacement state.
+    pub(crate) fn reset(&mut self) {
+        self.forget(self.config.invalidate_clears_history, true);
+    }
+
+    fn forget(&mut self, history: bool, replacement: bool) {
         self.changes += 1;
         self.btb.invalidate_all();
-        if self.config.invalidate_clears_history {
+        if history {
             self.counters.fill(WEAKLY_NOT_TAKEN);
             self.history = 0;
             self.returns.clear();
         }
-        if self.flush_resets_replacement {
+        if replacement {
             self.btb.reset_replacement(0..self.btb.count());
         }
     }

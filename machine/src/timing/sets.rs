@@ -76,6 +76,7 @@ impl Sets {
         // No set holds a tag twice.
         let hits = match self.ways {
             4 => matches_among::<4>(&self.tags.as_chunks().0[set], tag),
+            8 => matches_among::<8>(&self.tags.as_chunks().0[set], tag),
             16 => matches_among::<16>(&self.tags.as_chunks().0[set], tag),
             2 => {
                 let pair = &self.tags.as_chunks::<2>().0[set];

@@ -1,0 +1,99 @@
+//! Sizes, policies and latencies. `boards/cheshire.toml` gives each value's meaning and source.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::config::check::{array, cycles, power_of_two, within};
+use crate::config::{Btb, Dram, L1, Policy, Predictor, invalid, overrides, tables};
+
+tables! {
+    Config {
+        cpu: Cpu,
+        l1i: L1,
+        l1d: L1,
+        cache: Cache,
+        llc: Llc,
+        scratchpad: Scratchpad,
+        dram: Dram,
+        btb: Btb,
+        predictor: Predictor,
+        fence: Fence,
+        bus: Interconnect,
+        clocks: Clocks,
+    }
+    Cpu {
+        hz: u64,
+        load_cycles: u32,
+        multiply_cycles: u32,
+        divide_cycles: u32,
+        taken_cycles: u32,
+        trap_cycles: u32,
+    }
+    Cache { line_bytes: u32 }
+    Llc { bytes: u32, ways: u32, line_bytes: u32, policy: Policy, hit_cycles: u32 }
+    Scratchpad { bytes: u32, access_cycles: u32 }
+    Fence { drain_cycles: u32, reset_cycles: u32 }
+    Interconnect { device_cycles: u32 }
+    Clocks { timer_hz: u64, baud: u64 }
+}
+
+impl Config {
+    /// The paper's system with `KEY=VALUE` overrides, of which the last for a key wins.
+    pub fn with(changes: &[String]) -> Result<Config, Error> {
+        let usual = toml::from_str(include_str!("../../boards/cheshire.toml"));
+        let config: Config =
+            overrides::apply(usual.expect("the built-in board file is valid"), changes)?;
+        config.check()?;
+        Ok(config)
+    }
+
+    /// Every dotted key with its value, in the form that `with` reads.
+    pub fn flattened(&self) -> BTreeMap<String, String> {
+        overrides::flatten(self)
+    }
+
+    /// Refuses values that the model cannot express.
+    pub fn check(&self) -> Result<(), Error> {
+        let hz = self.cpu.hz;
+        within("cpu.hz", hz, 1_000_000..=100_000_000_000)?;
+        within("clocks.baud", self.clocks.baud, 300..=hz)?;
+        within("clocks.timer_hz", self.clocks.timer_hz, 1..=hz)?;
+        if !hz.is_multiple_of(self.clocks.timer_hz) {
+            return Err(invalid(
+                "clocks.timer_hz",
+                format!("it must divide cpu.hz={hz}"),
+            ));
+        }
+        cycles(&self.flattened())?;
+        within(
+            "predictor.history_bits",
+            self.predictor.history_bits.into(),
+            0..=24,
+        )?;
+        within(
+            "predictor.return_stack",
+            self.predictor.return_stack.into(),
+            0..=64,
+        )?;
+        let line = self.cache.line_bytes;
+        power_of_two("cache.line_bytes", line, 16..=256)?;
+        power_of_two("llc.line_bytes", self.llc.line_bytes, line.into()..=256)?;
+        power_of_two("scratchpad.bytes", self.scratchpad.bytes, 1 << 12..=1 << 24)?;
+        power_of_two("dram.bytes", self.dram.bytes, 1 << 20..=1 << 30)?;
+        power_of_two("btb.fetch_bytes", self.btb.fetch_bytes, 2..=64)?;
+        power_of_two("predictor.counters", self.predictor.counters, 1..=1 << 20)?;
+        array("l1i", "bytes", self.l1i.bytes, line, self.l1i.ways, 64)?;
+        array("l1d", "bytes", self.l1d.bytes, line, self.l1d.ways, 64)?;
+        array(
+            "llc",
+            "bytes",
+            self.llc.bytes,
+            self.llc.line_bytes,
+            self.llc.ways,
+            64,
+        )?;
+        array("btb", "entries", self.btb.entries, 1, self.btb.ways, 64)
+    }
+}

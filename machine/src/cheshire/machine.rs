@@ -1,0 +1,67 @@
+//! Boots an image, and runs it.
+
+use object::LittleEndian as Le;
+use object::elf::{EM_RISCV, FileHeader64};
+
+use super::{Bus, Config, RAM_BASE};
+use crate::riscv::Core;
+use crate::{Error, Status, elf};
+
+pub struct Machine {
+    core: Core,
+    bus: Bus,
+}
+
+impl Machine {
+    /// Loads an ELF image, and points the core at its entry in machine mode.
+    pub fn boot(config: &Config, image: &[u8], seed: u64) -> Result<Machine, Error> {
+        config.check()?;
+        let mut bus = Bus::new(config, seed);
+        let bytes = u64::from(config.scratchpad.bytes + config.dram.bytes);
+        let wanted = "a 64-bit little-endian RISC-V ELF file; build it for rv64imac";
+        let program =
+            elf::read::<FileHeader64<Le>>(image, EM_RISCV, wanted, RAM_BASE..RAM_BASE + bytes)?;
+        for segment in program.segments {
+            if let Some(memory) = bus.ram_mut(segment.addresses.start, segment.data.len()) {
+                memory.copy_from_slice(segment.data);
+            }
+        }
+        let core = Core::new(config, seed, program.entry);
+        Ok(Machine { core, bus })
+    }
+
+    /// Runs for about so many more cycles. How a run is divided changes nothing that the guest sees.
+    pub fn run(&mut self, cycles: u64) -> Result<Status, Error> {
+        let end = self.core.cycles.saturating_add(cycles);
+        while self.core.cycles < end && !self.bus.devices.powered_off {
+            self.core.step(&mut self.bus, end)?;
+        }
+        Ok(match self.bus.devices.powered_off {
+            true => Status::PoweredOff,
+            false => Status::Running,
+        })
+    }
+
+    /// What the UART has sent since the last call.
+    pub fn take_console(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.bus.devices.console)
+    }
+
+    pub fn cycles(&self) -> u64 {
+        self.core.cycles
+    }
+
+    /// Those that retired.
+    pub fn instructions(&self) -> u64 {
+        self.core.instructions
+    }
+
+    pub fn pc(&self) -> u64 {
+        self.core.pc
+    }
+
+    /// RAM as a debugger sees it, or `None` beyond it.
+    pub fn memory(&self, address: u64, bytes: usize) -> Option<&[u8]> {
+        self.bus.ram(address, bytes)
+    }
+}
