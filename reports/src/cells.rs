@@ -2,6 +2,8 @@
 
 use tpbench_datasets::{Results, Skipped};
 
+use crate::defences;
+
 pub(crate) const FULL_FLUSH: &str = "full-flush";
 pub(crate) const PROTECTED: &str = "protected";
 
@@ -18,11 +20,8 @@ pub(crate) fn papers_baseline(channel: &str) -> &'static str {
 
 /// The scenario in which a channel should be open. Not every target can leave its pad out.
 pub(crate) fn baseline(results: &Results, channel: &str) -> &'static str {
-    let offered = || {
-        let mut lines = results.settings.target_file.lines();
-        all(results).any(|cell| cell.1 == NO_PAD)
-            || lines.any(|line| line.trim_start().starts_with("name") && line.contains(NO_PAD))
-    };
+    let offered =
+        || all(results).any(|cell| cell.1 == NO_PAD) || defences::has_scenario(results, NO_PAD);
     match papers_baseline(channel) {
         NO_PAD if !offered() => "raw",
         scenario => scenario,
@@ -78,10 +77,9 @@ pub(crate) fn by_channel(results: &Results) -> Vec<Vec<usize>> {
         let mut indices: Vec<_> = (0..results.channels.len())
             .filter(|&index| results.channels[index].channel == channel)
             .collect();
+        let main = main_scenarios(results, channel);
         indices.sort_by_key(|&index| {
-            let mut order = main_scenarios(results, channel)
-                .into_iter()
-                .chain(scenarios.clone());
+            let mut order = main.into_iter().chain(scenarios.clone());
             order.position(|scenario| scenario == results.channels[index].scenario)
         });
         indices

@@ -26,10 +26,19 @@ struct TargetFile {
     scenario: Vec<Defence>,
 }
 
+/// Every scenario of the run's target file, whether or not it is a defence.
+fn scenarios(results: &Results) -> Vec<Defence> {
+    let file = toml::from_str::<TargetFile>(&results.settings.target_file);
+    file.map(|file| file.scenario).unwrap_or_default()
+}
+
+pub(crate) fn has_scenario(results: &Results, name: &str) -> bool {
+    scenarios(results).iter().any(|own| own.name == name)
+}
+
 /// Those that have a channel in this run. `protected` alone has the paper's own tables.
 pub(crate) fn of_run(results: &Results) -> Vec<Defence> {
-    let file = toml::from_str::<TargetFile>(&results.settings.target_file);
-    let mut defences = file.map(|file| file.scenario).unwrap_or_default();
+    let mut defences = scenarios(results);
     defences.retain(|defence| {
         (defence.compared || !defence.claims.is_empty())
             && cells::all(results).any(|cell| cell.1 == defence.name)

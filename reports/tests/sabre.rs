@@ -383,6 +383,20 @@ fn without_a_scenario_that_drops_the_pad_the_baseline_is_raw_and_the_pad_unknown
 }
 
 #[test]
+fn the_target_file_says_whether_the_pad_can_be_dropped() {
+    for (text, offered) in [
+        ("[[scenario]]\nname = 'protected-no-pad'", true),
+        ("scenario = [{ name = 'protected-no-pad' }]", true),
+        ("[[scenario]]\nname = 'raw' # no protected-no-pad", false),
+    ] {
+        let mut results = mainline();
+        results.settings.target_file = text.to_owned();
+        let is_raw = words(&results).contains("the two baselines do not compare");
+        assert_eq!(is_raw, !offered, "{text}");
+    }
+}
+
+#[test]
 fn the_five_requirements_follow_the_protected_results() {
     let mut results = mainline();
     let text = words(&results);
