@@ -3,7 +3,7 @@
 use tpbench_datasets::published;
 
 use super::Table;
-use crate::summary::{Column, Entry, Row, Summary};
+use crate::summary::{Column, Summary};
 
 /// Our benchmark, a column or row that our table must have, and the paper's dataset and table.
 const COUNTERPARTS: &[(&str, &str, &str, &str)] = &[
@@ -54,17 +54,15 @@ fn summary(dataset: &str, title: &str) -> Option<Summary> {
         0 => Column::words(name),
         _ => Column::numbers(name),
     };
-    let row = |cells: &Vec<String>| Row::ours(cells.iter().map(Entry::text).collect());
+    let columns = table.columns.iter().enumerate().map(column).collect();
+    let heading = format!("In the paper: {title} ({} timing)", platform.timing);
+    let lead = format!(
+        "Unit: {}. Measured with {}, so compare the pattern, not the digits.",
+        table.unit, platform.system
+    );
     Some(Summary {
-        heading: format!("In the paper: {title} ({} timing)", platform.timing),
-        lead: format!(
-            "Unit: {}. Measured with {}, so compare the pattern, not the digits.",
-            table.unit, platform.system
-        ),
-        groups: Vec::new(),
-        columns: table.columns.iter().enumerate().map(column).collect(),
-        rows: table.rows.iter().map(row).collect(),
         notes: vec![format!("{} of {}.", table.source, paper.credit())],
+        ..Summary::of_text(heading, lead, columns, &table.rows)
     })
 }
 

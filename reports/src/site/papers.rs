@@ -3,7 +3,7 @@
 use tpbench_datasets::published::{Measure, Platform};
 
 use super::column::{Column, Source};
-use crate::summary::{self, Entry, Row, Summary};
+use crate::summary::{self, Summary};
 
 /// Whose figures these are, if they are not ours, and what a reader must know of them.
 pub(super) fn credit(column: &Column) -> Vec<String> {
@@ -20,18 +20,14 @@ pub(super) fn tables(column: &Column) -> Vec<Summary> {
     let Source::Paper(_, platform) = column.source else {
         return Vec::new();
     };
-    let table = |title: &str, lead: String, heads: &[&str], rows: Vec<Vec<String>>| Summary {
-        heading: format!("{title} ({})", column.name),
-        lead,
-        groups: vec![("", 1), (column.timing(), heads.len().saturating_sub(1))],
-        columns: heads
-            .iter()
-            .map(|head| summary::Column::words(head))
-            .collect(),
-        rows: (rows.into_iter())
-            .map(|row| Row::ours(row.into_iter().map(Entry::Text).collect()))
-            .collect(),
-        notes: credit(column),
+    let table = |title: &str, lead: String, heads: &[&str], rows: &[Vec<String>]| {
+        let heading = format!("{title} ({})", column.name);
+        let columns = heads.iter().copied().map(summary::Column::words).collect();
+        Summary {
+            groups: vec![("", 1), (column.timing(), heads.len().saturating_sub(1))],
+            notes: credit(column),
+            ..Summary::of_text(heading, lead, columns, rows)
+        }
     };
     let own = platform.tables.iter().map(|own| {
         let heads: Vec<_> = own.columns.iter().map(String::as_str).collect();
@@ -39,21 +35,23 @@ pub(super) fn tables(column: &Column) -> Vec<Summary> {
             "" => format!("From {}.", own.source),
             unit => format!("From {}. Unit: {unit}.", own.source),
         };
-        table(&own.title, lead, &heads, own.rows.clone())
+        table(&own.title, lead, &heads, &own.rows)
     });
     let mut tables: Vec<_> = own.collect();
     tables.push(table(
         "Discrete mutual information",
         "In millibits a sample. This is not M, so it is set against no figure of ours.".to_owned(),
         &["channel, scenario", "MI", "bound with no leak", "source"],
-        discrete(platform),
+        &discrete(platform),
     ));
-    let bounds = platform.bounds.iter();
+    let bounds: Vec<_> = (platform.bounds.iter())
+        .map(|b| vec![b.benchmark.clone(), b.text.clone(), b.source.clone()])
+        .collect();
     tables.push(table(
         "Limits on costs",
         "What the text says of costs that it only plots.".to_owned(),
         &["benchmark", "limit", "source"],
-        (bounds.map(|b| vec![b.benchmark.clone(), b.text.clone(), b.source.clone()])).collect(),
+        &bounds,
     ));
     tables.retain(|table| !table.rows.is_empty());
     tables

@@ -103,6 +103,26 @@ pub(crate) fn provenance(results: &Results) -> Vec<String> {
         .collect()
 }
 
+impl Summary {
+    /// A table of plain text, such as a paper printed, with no groups or notes yet.
+    pub fn of_text(
+        heading: String,
+        lead: String,
+        heads: Vec<Column>,
+        rows: &[Vec<String>],
+    ) -> Self {
+        let row = |cells: &Vec<String>| Row::ours(cells.iter().map(Entry::text).collect());
+        Self {
+            heading,
+            lead,
+            groups: Vec::new(),
+            columns: heads,
+            rows: rows.iter().map(row).collect(),
+            notes: Vec::new(),
+        }
+    }
+}
+
 impl Column {
     pub fn words(name: &str) -> Self {
         let (name, numeric) = (name.to_owned(), false);
