@@ -65,7 +65,7 @@ static bool call_flush(struct thread *thread) {
 static bool call_write(struct thread *thread) {
     shared.counting_switches = false;
     for (uintptr_t address = thread->r[0], left = thread->r[1]; left; address++, left--) {
-        const uint8_t *frame = user_frame(thread, address);
+        const uint8_t *frame = reach_user(thread, address, false);
         if (!frame)
             return answer(thread, STATUS_INVALID);
         put_character((char)frame[address % PAGE_BYTES]);

@@ -11,12 +11,12 @@ static const struct file {
 
 enum direction { FROM_USER, TO_USER };
 
-static bool copy(const struct thread *thread, enum direction direction, uintptr_t address,
-                 void *kernel, size_t length) {
+static bool copy(struct thread *thread, enum direction direction, uintptr_t address, void *kernel,
+                 size_t length) {
     uint8_t *frame = NULL;
     for (uint8_t *own = kernel; length; length--, address++, own++) {
         if (!frame || address % PAGE_BYTES == 0)
-            frame = user_frame(thread, address);
+            frame = reach_user(thread, address, direction == TO_USER);
         if (!frame)
             return false;
         if (direction == TO_USER)
@@ -27,7 +27,7 @@ static bool copy(const struct thread *thread, enum direction direction, uintptr_
     return true;
 }
 
-static const struct file *by_path(const struct thread *thread) {
+static const struct file *by_path(struct thread *thread) {
     char path[PATH_BYTES];
     size_t length = thread->r[1];
     if (length >= PATH_BYTES || !copy(thread, FROM_USER, thread->r[0], path, length))

@@ -40,7 +40,7 @@ struct settings {
     /* The domain that DKMM or the shield protects. */
     uint32_t subject;
     bool dkmm, dkmm_flush, switch_flush;
-    uint32_t stealth_pages;
+    uint32_t stealth_pages, most_open_pages;
     enum alerts alerts;
     bool hide_tables, map_eagerly, batch_frames;
     uint32_t shielded_ways, seed;
@@ -115,7 +115,8 @@ struct domain {
     bool irq_open;
     /* Whether a defence has work to do around each of its system calls. */
     bool calls_hooked;
-    bool has_sections;
+    /* It has a large or an uncached page, which a child could not copy. */
+    bool cannot_fork;
     struct paging paging;
     /* Its page of kernel data, and with DKMM the directory of the only space that maps it. */
     uint8_t *kept;
@@ -231,6 +232,9 @@ uint8_t *user_frame(const struct thread *thread, uintptr_t address);
 bool copy_space(struct thread *to, const struct thread *from);
 /* Returns the user's frames and tables to the pool. */
 void empty_space(struct thread *thread);
+
+/* faults.c: as user_frame(), for a call that then uses the page as the program itself would. */
+uint8_t *reach_user(struct thread *thread, uintptr_t address, bool write);
 
 /* kernel.ld */
 extern char first_frame[];

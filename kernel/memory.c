@@ -17,7 +17,6 @@ static bool map_large(struct thread *thread, uintptr_t address) {
     void *section = take_section(&thread->domain->pool);
     if (section)
         map_section(thread, address, (uintptr_t)section);
-    thread->domain->has_sections |= section != NULL;
     return section;
 }
 
@@ -37,10 +36,11 @@ static bool map_kind(struct thread *thread, uintptr_t address, enum page_kind ki
 bool call_map(struct thread *thread) {
     uintptr_t address = thread->r[0];
     uint32_t kind = thread->r[1];
-    bool large = kind == PAGE_KIND_LARGE;
+    bool large = kind == PAGE_KIND_LARGE, unusual = large || kind == PAGE_KIND_UNCACHED;
     if (address < USER_HEAP || address >= USER_END || kind >= PAGE_KINDS ||
-        !is_unmapped(thread, address, large) || (large && thread != &thread->domain->program))
+        !is_unmapped(thread, address, large) || (unusual && thread != &thread->domain->program))
         return answer(thread, STATUS_INVALID);
+    thread->domain->cannot_fork |= unusual;
     return answer(thread, map_kind(thread, address, kind) ? STATUS_OK : STATUS_NO_MEMORY);
 }
 
@@ -74,6 +74,7 @@ bool call_drop_page(struct thread *thread) {
 }
 
 void drop_frame(const void *frame) {
+    dsb();
     for (uint32_t at = 0; at < PAGE_BYTES; at += settings.l1d.line_bytes)
         write_dccimvac((uintptr_t)frame + at);
     dsb();

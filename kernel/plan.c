@@ -72,6 +72,7 @@ static void read_hooked_defences(void) {
     settings.alerts = !settings.stealth_pages || !number("alerts") ? ALERTS_NONE
                       : number("trust_lru")                        ? ALERTS_TOUCH
                                                                    : ALERTS_EVICT;
+    settings.most_open_pages = number("open_pages");
     settings.hide_tables = number("hide_tables");
     settings.map_eagerly = number("map_eagerly");
     settings.batch_frames = number("batch_frames");

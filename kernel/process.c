@@ -12,8 +12,8 @@ static void release(struct thread *child) {
 bool call_fork(struct thread *thread) {
     struct domain *domain = thread->domain;
     struct thread *child = &domain->child;
-    /* Under a schedule, so long a call would outlast any pad. Large pages are not copied. */
-    if (child->space.directory || !settings.alone || domain->has_sections)
+    /* Under a schedule, so long a call would outlast any pad. */
+    if (child->space.directory || !settings.alone || domain->cannot_fork)
         return answer(thread, STATUS_INVALID);
     uint32_t *directory = take_frame(&domain->pool);
     if (!directory)

@@ -16,11 +16,12 @@ void end_job(void) {
         shared.job_ended = true;
         wake_core(!this_core());
     }
-    unlock();
-    if (this_core()) {
+    /* Under the lock: while the L2 cleans its ways, it refuses a write to any other register. */
+    if (this_core())
         write_back();
+    unlock();
+    if (this_core())
         park_second_core();
-    }
     if (settings.concurrent)
         stop_second_core();
     stop_timers();

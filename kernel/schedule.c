@@ -54,9 +54,11 @@ void schedule(struct domain *domain) {
     bool hands_over = settings.alone && !shared.ready_bits[domain->index];
     struct thread *last = shared.cores[this_core()].thread;
     struct thread *thread = choose(hands_over ? after(domain) : domain);
+    /* A hook may change the address space, but not the owner of the FPU. */
+    bool moves = thread->space.asid != read_contextidr();
     if (settings.hooked)
         before_resuming(thread, thread != last);
-    if (thread->space.asid != read_contextidr())
+    if (moves)
         enter(thread, return_to);
     unlock();
     return_to(thread);

@@ -191,3 +191,51 @@ fn qemu_agrees_on_what_a_pager_sees_and_skips_what_its_l2_cannot_hold() {
     assert!(bits.estimate.mi_bits > 2.0, "{bits:#?}");
     assert!(results.channels[1].pairing.paired > 0);
 }
+
+#[test]
+fn without_batches_it_is_eager_mapping_that_hides_how_much_is_used() {
+    let fixed_size = sources_with(
+        "senders/pages.c",
+        "port_reallocate(pages)",
+        "port_reallocate(8)",
+    );
+    let eager = TARGET.replace("batch_frames = 1, ", "");
+    let choices = choices("page-alloc", "shielded");
+    expect_of(&eager, &fixed_size, &choices, Closed);
+    expect_of(
+        &eager.replace("map_eagerly = 1, ", ""),
+        &fixed_size,
+        &choices,
+        Leak,
+    );
+}
+
+#[test]
+fn a_domain_that_blocks_in_its_dedicated_space_keeps_its_fpu_registers() {
+    let sender = r#"
+        #include "harness/channel.h"
+        #include "ports/ref/ref.h"
+        static void setup(void) {
+            uint32_t kept = 42;
+            __asm__ volatile(".fpu vfpv3\nvmov s31, %0" ::"r"(kept));
+            ref_call(CALL_SEND, ENDPOINT_SHARED, 0, 0);
+            __asm__ volatile(".fpu vfpv3\nvmov %0, s31" : "=r"(kept));
+            tp_skip(kept == 42 ? "kept" : "lost");
+        }
+        const struct tp_sender tp_sender_l1d = {.setup = setup};"#;
+    let probe = r#"
+        #include "harness/channel.h"
+        #include "ports/ref/ref.h"
+        static void setup(void) {
+            ref_call(CALL_RECEIVE, ENDPOINT_SHARED, 0, 0);
+            __asm__ volatile(".fpu vfpv3\nvmov s31, %0" ::"r"(7));
+            ref_call(CALL_REPLY_RECEIVE, ENDPOINT_SHARED, 0, 0);
+        }
+        const struct tp_probe tp_probe_l1d = {.setup = setup};"#;
+    let sources = sources()
+        .with("senders/l1d.c", sender)
+        .with("probes/l1d.c", probe);
+    let target = format!("{TARGET}\n[channel.l1d]\nparams = {{ alone = 1 }}");
+    let results = try_run(&target, &choices("l1d", "dkmm"), &sources).unwrap();
+    assert_eq!(results.skipped[0].reason, "kept");
+}

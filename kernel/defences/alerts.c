@@ -38,7 +38,8 @@ bool next_frame_is_guarded(const struct thread *thread) {
  */
 static void open_page(const struct thread *thread, uintptr_t address, uint32_t core) {
     struct open_page *oldest = &open_pages[core].pages[open_pages[core].next++];
-    if (open_pages[core].next == settings.l2.ways - stealth_pages_on(core))
+    if (open_pages[core].next == settings.l2.ways - stealth_pages_on(core) ||
+        open_pages[core].next == settings.most_open_pages)
         open_pages[core].next = 0;
     if (oldest->thread) {
         set_access(oldest->thread, oldest->address, ACCESS_NONE);

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tpbench_datasets::Row;
 
-use super::benchmarks::{BENCHMARKS, Benchmark, SPLASH};
+use super::benchmarks::{BENCHMARKS, Benchmark, JITTER, SPLASH};
 use crate::choices::{Only, Scope, chosen_scenarios};
 use crate::programs::Manifest;
 use crate::target_file::{MAX_SLICE_US, plain_name, within};
@@ -105,12 +105,27 @@ impl Entry {
     fn is_wanted(&self, file: &TargetFile, choices: &Choices, scope: Scope) -> bool {
         let has_default =
             || (file.benchmarks.iter()).any(|one| one.name == self.name && one.default);
+        let is_its_own = |name: &String| self.is_about(name) && file.scenario(name).is_ok();
+        // Naming a usual scenario asks for no more than leaving it unnamed does.
+        let is_its_defence = |name: &String| {
+            self.is_about(name)
+                && file.is_compared(name)
+                && file.scenario(name).is_ok_and(|one| !one.default)
+        };
         match scope {
             Scope::Defaults => self.default,
+            // It is no price of a defence, so naming a defence does not ask for it.
+            _ if self.name == JITTER && !self.default => {
+                choices.benchmarks.contains(&self.name) && !has_default()
+                    || choices.scenarios.iter().any(is_its_own)
+            }
             Scope::Usual => {
                 self.default
                     || choices.benchmarks.contains(&self.name) && !has_default()
-                    || choices.scenarios.iter().any(|name| self.is_about(name))
+                    || choices
+                        .scenarios
+                        .iter()
+                        .any(|name| is_its_own(name) || is_its_defence(name))
             }
             Scope::Defences => true,
         }

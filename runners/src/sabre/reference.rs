@@ -36,6 +36,7 @@ pub(crate) const PARAMS: &[&str] = &[
     "stealth_pages",
     "alerts",
     "trust_lru",
+    "open_pages",
     "hide_tables",
     "map_eagerly",
     "batch_frames",
