@@ -168,6 +168,16 @@ fn a_claim_that_no_run_could_test_is_refused() {
         ("claims = [\"l2\"]\nalone = true", "no channel runs"),
         ("compared = true\nsilent = true", "no defence"),
         ("claim = []", "unknown field"),
+        ("claims = ['L2']\nremains.l2 = 'why'", "no channel `L2`"),
+        (
+            "claims = ['l2']\nremains.llc = 'why'",
+            "not among its `claims`",
+        ),
+        (
+            "least_slice_us = 0",
+            "in the scenario `bad`, `least_slice_us",
+        ),
+        ("[channel.l2]\nmost_slice_us = 0", "in [channel.l2], `most_"),
     ] {
         let text = format!("{FILE}[[scenario]]\nname = \"bad\"\n{scenario}");
         let error = TargetFile::parse("made", &text).unwrap_err().to_string();

@@ -114,17 +114,17 @@ impl Written {
                  `compared = true` compares its costs"
             ));
         }
-        if let Some(channel) = self.remains.keys().find(|key| !self.claims.contains(key)) {
-            return Err(format!(
-                "`{name}` has `remains` for `{channel}`, which is not among its `claims`"
-            ));
-        }
         for (at, claim) in self.claims.iter().enumerate() {
             (file.channel(claim))
                 .map_err(|error| format!("in the `claims` of `{name}`, {error}"))?;
             if self.claims[..at].contains(claim) {
                 return Err(format!("`{name}` claims `{claim}` twice"));
             }
+        }
+        if let Some(channel) = self.remains.keys().find(|key| !self.claims.contains(key)) {
+            return Err(format!(
+                "`{name}` has `remains` for `{channel}`, which is not among its `claims`"
+            ));
         }
         Ok(())
     }

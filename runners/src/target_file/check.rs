@@ -51,8 +51,13 @@ impl TargetFile {
         }
         for (at, scenario) in self.scenarios.iter().enumerate() {
             plain_name(&scenario.name)?;
-            within("most_samples", scenario.most_samples, MAX_SAMPLES)?;
-            within("least_slice_us", scenario.least_slice_us, MAX_SLICE_US)?;
+            within("most_samples", scenario.most_samples, MAX_SAMPLES)
+                .and(within(
+                    "least_slice_us",
+                    scenario.least_slice_us,
+                    MAX_SLICE_US,
+                ))
+                .map_err(|fault| format!("in the scenario `{}`, {fault}", scenario.name))?;
             self.check_params(&scenario.params)?;
             if scenario.params.contains_key("alone") {
                 return Err("a scenario takes `alone = true` beside its `params`".to_owned());
@@ -76,10 +81,15 @@ impl TargetFile {
         for (name, settings) in &self.channels {
             self.channel(name).map_err(|error| error.to_string())?;
             self.check_params(&settings.params)?;
-            within("samples", settings.samples, MAX_SAMPLES)?;
-            within("batch", settings.batch, MAX_BATCH)?;
-            within("slice_us", settings.slice_us, MAX_SLICE_US)?;
-            within("most_slice_us", settings.most_slice_us, MAX_SLICE_US)?;
+            within("samples", settings.samples, MAX_SAMPLES)
+                .and(within("batch", settings.batch, MAX_BATCH))
+                .and(within("slice_us", settings.slice_us, MAX_SLICE_US))
+                .and(within(
+                    "most_slice_us",
+                    settings.most_slice_us,
+                    MAX_SLICE_US,
+                ))
+                .map_err(|fault| format!("in [channel.{name}], {fault}"))?;
             if let Some(baseline) = &settings.baseline {
                 self.scenario(baseline).map_err(|error| error.to_string())?;
             }
