@@ -218,42 +218,27 @@ fn a_verdict_must_follow_from_the_stored_pairing_and_facts() {
 
 #[test]
 fn a_result_can_be_neither_dropped_nor_repeated() {
-    let changed = |pointer: &str, change: fn(&mut Vec<Value>)| {
+    let drop_first: fn(&mut Vec<Value>) = |list| drop(list.remove(0));
+    let repeat_first: fn(&mut Vec<Value>) = |list| list.push(list[0].clone());
+    for (pointer, change, name) in [
+        ("/channels", drop_first, "bhb in raw: result"),
+        ("/channels", repeat_first, "bhb in raw: result"),
+        ("/overheads", drop_first, "ipc original in raw: result"),
+        ("/channels/0/controls", drop_first, "bhb in raw: controls"),
+        // The rest of the plan would have had a larger share of the error rate.
+        (
+            "/settings/cells",
+            drop_first,
+            "bhb in protected: estimate.alpha",
+        ),
+    ] {
         let run = copy_of_run();
         edit(run.path(), |results| {
-            change(
-                results
-                    .pointer_mut(pointer)
-                    .unwrap()
-                    .as_array_mut()
-                    .unwrap(),
-            )
+            let list = results.pointer_mut(pointer).unwrap();
+            change(list.as_array_mut().unwrap())
         });
-        run
-    };
-    let drop_first = |list: &mut Vec<Value>| drop(list.remove(0));
-    let repeat_first = |list: &mut Vec<Value>| list.push(list[0].clone());
-    assert_named(
-        changed("/channels", drop_first).path(),
-        "bhb in raw: result",
-    );
-    assert_named(
-        changed("/channels", repeat_first).path(),
-        "bhb in raw: result",
-    );
-    assert_named(
-        changed("/overheads", drop_first).path(),
-        "ipc original in raw: result",
-    );
-    assert_named(
-        changed("/channels/0/controls", drop_first).path(),
-        "bhb in raw: controls",
-    );
-    // The rest of the plan would have had a larger share of the error rate.
-    assert_named(
-        changed("/settings/cells", drop_first).path(),
-        "bhb in protected: estimate.alpha",
-    );
+        assert_named(run.path(), name);
+    }
 }
 
 #[test]
