@@ -4,8 +4,8 @@ mod common;
 
 use std::process::Command;
 
-use common::{sources, try_run};
-use tpbench_datasets::{Overhead, Results, RunDir, Transport};
+use common::{costs, row, sources, sources_with, try_run};
+use tpbench_datasets::{Results, RunDir, Transport};
 use tpbench_runners::{Choices, Error, Plan, Sources, TargetFile};
 
 const REF: &str = include_str!("../targets/ref-sabre.toml");
@@ -19,35 +19,19 @@ fn narrowed(benchmark: &str, variants: &[&str]) -> String {
     )
 }
 
-fn choices(benchmarks: &str, scenarios: &str) -> Choices {
-    let list = |text: &str| text.split_terminator(',').map(str::to_owned).collect();
-    Choices {
-        benchmarks: list(benchmarks),
-        scenarios: list(scenarios),
-        ..Choices::default()
-    }
-}
-
 fn run(target: &str, benchmarks: &str, scenarios: &str) -> Results {
-    let results = try_run(target, &choices(benchmarks, scenarios), &sources()).unwrap();
+    let results = try_run(target, &costs(benchmarks, scenarios), &sources()).unwrap();
     assert_eq!(results.skipped, []);
     results
-}
-
-#[track_caller]
-fn row<'a>(results: &'a Results, name: &str) -> &'a Overhead {
-    let mut overheads = results.overheads.iter();
-    let found = overheads.find(|overhead| overhead.row().to_string() == name);
-    found.unwrap_or_else(|| panic!("no {name} in {results:#?}"))
 }
 
 /// Each row costs at least this factor more than the one before.
 #[track_caller]
 fn assert_rising(results: &Results, factor: f64, names: &[&str]) {
-    let costs: Vec<_> = names.iter().map(|name| row(results, name).median).collect();
+    let medians: Vec<_> = names.iter().map(|name| row(results, name).median).collect();
     assert!(
-        costs.windows(2).all(|pair| pair[1] > factor * pair[0]),
-        "{names:?}: {costs:?}"
+        medians.windows(2).all(|pair| pair[1] > factor * pair[0]),
+        "{names:?}: {medians:?}"
     );
 }
 
@@ -55,13 +39,6 @@ fn assert_rising(results: &Results, factor: f64, names: &[&str]) {
 fn assert_alike(results: &Results, names: [&str; 2]) {
     let [first, second] = names.map(|name| row(results, name).median);
     assert!((first / second - 1.0).abs() < 0.02, "{first}, {second}");
-}
-
-/// With one piece of a C file replaced.
-fn broken(path: &str, from: &str, to: &str) -> Sources {
-    let text = std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    assert!(text.contains(from));
-    sources().with(path, &text.replace(from, to))
 }
 
 #[test]
@@ -97,8 +74,8 @@ fn stealth_tables_are_as_fast_as_ordinary_ones_and_uncached_ones_are_not() {
 
 #[test]
 fn a_cipher_that_is_not_aes_is_an_error() {
-    let sources = broken("workloads/cipher.c", "^ 0x63", "^ 0x62");
-    let error = try_run(REF, &choices("cipher", "raw"), &sources).unwrap_err();
+    let sources = sources_with("workloads/cipher.c", "^ 0x63", "^ 0x62");
+    let error = try_run(REF, &costs("cipher", "raw"), &sources).unwrap_err();
     assert!(error.to_string().contains("FIPS 197"), "{error}");
 }
 
@@ -174,7 +151,7 @@ fn a_sweep_refuses_a_variant_that_is_no_number_in_its_range() {
         ("requests", "99999999999k"),
     ] {
         let file = TargetFile::parse("test", &narrowed(benchmark, &[variant]));
-        let plan = file.and_then(|file| Plan::new(file, &choices(benchmark, "")));
+        let plan = file.and_then(|file| Plan::new(file, &costs(benchmark, "")));
         let Err(error @ Error::Usage { .. }) = plan else {
             panic!("{benchmark} took {variant}");
         };
@@ -215,7 +192,7 @@ fn counts_may_be_zero_and_pass_verify_and_the_gate() {
 fn k_lru(variants: &[&str], model: &[&str], sources: &Sources) -> Results {
     let choices = Choices {
         model: model.iter().map(|&setting| setting.to_owned()).collect(),
-        ..choices("k-lru", "")
+        ..costs("k-lru", "")
     };
     try_run(&narrowed("k-lru", variants), &choices, sources).unwrap()
 }
@@ -237,7 +214,7 @@ fn only_lru_keeps_a_line_for_as_long_as_its_set_has_room() {
 #[test]
 fn k_lru_skips_where_its_lines_are_of_two_sets() {
     let halved = ".row_bytes = own.row_bytes / 2,";
-    let sources = broken(
+    let sources = sources_with(
         "workloads/cache_set.c",
         ".row_bytes = own.row_bytes,",
         halved,
@@ -255,7 +232,7 @@ fn qemu_runs_each_workload_and_finds_no_k() {
     let benchmarks = "requests,cipher,random-access,memory,k-lru";
     let choices = Choices {
         on: Some(Transport::Qemu),
-        ..choices(benchmarks, "raw")
+        ..costs(benchmarks, "raw")
     };
     let results = try_run(&narrowed("random-access", &["256k"]), &choices, &sources()).unwrap();
     row(&results, "cipher uncached in raw");

@@ -1,5 +1,8 @@
 //! What enters a plan: optional channels, claims, optional benchmark entries and `--defences`.
 
+mod common;
+
+use common::list;
 use tpbench_runners::{Choices, Only, Plan, Scope, TargetFile};
 
 const FILE: &str = r#"
@@ -52,7 +55,6 @@ default = false
 "#;
 
 fn choose(channels: &str, scenarios: &str, benchmarks: &str) -> Choices {
-    let list = |names: &str| names.split_terminator(',').map(String::from).collect();
     Choices {
         channels: list(channels),
         scenarios: list(scenarios),

@@ -2,51 +2,25 @@
 
 mod common;
 
-use common::{measure, sources, try_run};
+use common::{assert_verdicts, changed, coarse, measure, sources, sources_with, try_run};
 use mi_estimator::Verdict::{self, Closed, Leak};
 use tpbench_datasets::Transport;
 use tpbench_runners::{Choices, Sources};
 
 const TARGET: &str = include_str!("../targets/ref-sabre.toml");
 
-/// A coarse resolution closes with few samples. The leaks here are over five times as large.
 fn choices(channels: &str, scenarios: &str) -> Choices {
-    let list = |names: &str| names.split_whitespace().map(str::to_owned).collect();
-    Choices {
-        channels: list(channels),
-        scenarios: list(scenarios),
-        samples: Some(8000),
-        resolution_bits: 0.1,
-        ..Choices::default()
-    }
+    coarse(channels, scenarios, 8000)
 }
 
 #[track_caller]
 fn expect_of(target: &str, sources: &Sources, choices: &Choices, verdict: Verdict) {
-    let results = measure(target, choices, sources);
-    assert!(!results.is_empty());
-    for result in results {
-        assert_eq!(result.estimate.verdict, verdict, "{result:#?}");
-        assert!(
-            result.controls.iter().all(|control| control.passed),
-            "{result:#?}"
-        );
-    }
+    assert_verdicts(&measure(target, choices, sources), verdict);
 }
 
 #[track_caller]
 fn expect(channels: &str, scenarios: &str, verdict: Verdict) {
     expect_of(TARGET, &sources(), &choices(channels, scenarios), verdict);
-}
-
-fn changed(text: &str, from: &str, to: &str) -> String {
-    assert!(text.contains(from), "{from}");
-    text.replace(from, to)
-}
-
-fn sources_with(path: &str, from: &str, to: &str) -> Sources {
-    let text = std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    sources().with(path, &changed(&text, from, to))
 }
 
 /// What the console says when the job stops early.

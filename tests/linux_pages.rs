@@ -5,7 +5,7 @@ mod common;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use common::{assert_inconclusive, sources, try_run};
+use common::{assert_inconclusive, changed, sources, try_run};
 use mi_estimator::Verdict;
 use tpbench_datasets::{ChannelResult, Results};
 use tpbench_runners::{Choices, Sources};
@@ -62,9 +62,8 @@ fn given(results: Results) -> Vec<ChannelResult> {
 /// The sources, with one statement of the page senders replaced.
 fn sender_with(statement: &str, replacement: &str) -> Sources {
     let text = include_str!("../senders/pages.c");
-    assert!(text.contains(statement));
     let headers = "#include <signal.h>\n#include <stdio.h>\n#include <unistd.h>\n";
-    let text = format!("{headers}{}", text.replace(statement, replacement));
+    let text = format!("{headers}{}", changed(text, statement, replacement));
     sources().with("senders/pages.c", &text)
 }
 

@@ -5,30 +5,12 @@ mod common;
 use std::path::Path;
 use std::process::Command;
 
-use common::{sources, try_run};
-use tpbench_datasets::{Overhead, Results, RunDir, Transport};
+use common::{costs, row, sources, try_run};
+use tpbench_datasets::{RunDir, Transport};
 use tpbench_runners::{Choices, Error, Only, Plan, Sources, TargetFile};
 
 const REF: &str = include_str!("../targets/ref-sabre.toml");
 const LINUX: &str = include_str!("../targets/linux.toml");
-
-fn choices(benchmarks: &str, scenarios: &str) -> Choices {
-    let list = |text: &str| text.split_terminator(',').map(str::to_owned).collect();
-    Choices {
-        benchmarks: list(benchmarks),
-        scenarios: list(scenarios),
-        ..Choices::default()
-    }
-}
-
-#[track_caller]
-fn row<'a>(results: &'a Results, name: &str) -> &'a Overhead {
-    let found = results
-        .overheads
-        .iter()
-        .find(|overhead| overhead.row().to_string() == name);
-    found.unwrap_or_else(|| panic!("no {name} in {results:#?}"))
-}
 
 /// With `splash`'s fft swapped for this body of `run`, and this answer from `check`.
 fn with_fft(run: &str, check: bool) -> Sources {
@@ -54,7 +36,7 @@ fn only_fft(target: &str) -> String {
 fn the_reference_kernel_has_every_table_and_each_defence_shows_its_cost() {
     let results = try_run(
         REF,
-        &choices("ipc,switch,flush,clone,syscall", "raw,protected"),
+        &costs("ipc,switch,flush,clone,syscall", "raw,protected"),
         &sources(),
     )
     .unwrap();
@@ -102,7 +84,7 @@ fn time_sharing_costs_the_pad_once_a_slice_and_never_the_other_domains_time() {
     let sources = with_fft("arch_delay(40000000);", true);
     let results = try_run(
         &only_fft(REF),
-        &choices("splash", "colours-100,protected"),
+        &costs("splash", "colours-100,protected"),
         &sources,
     )
     .unwrap();
@@ -133,7 +115,7 @@ fn work_that_outlasts_the_cycle_counter_is_timed_whole() {
     let run = format!("uint64_t arch_watch_cycles(uint32_t, uint32_t); {waits}");
     let results = try_run(
         &only_fft(REF),
-        &choices("splash", "colours-100"),
+        &costs("splash", "colours-100"),
         &with_fft(&run, true),
     )
     .unwrap();
@@ -151,7 +133,7 @@ fn fewer_colours_slow_a_program_whose_data_no_longer_fits() {
     let scenarios = "colours-75,colours-50,cloned-100,cloned-50";
     let results = try_run(
         &only_fft(REF),
-        &choices("splash", scenarios),
+        &costs("splash", scenarios),
         &with_fft(sweep, true),
     )
     .unwrap();
@@ -165,7 +147,7 @@ fn fewer_colours_slow_a_program_whose_data_no_longer_fits() {
 fn once() -> Choices {
     Choices {
         runs: Some(1),
-        ..choices("splash", "raw")
+        ..costs("splash", "raw")
     }
 }
 
@@ -182,7 +164,7 @@ fn a_wrong_answer_is_an_error() {
 #[test]
 fn a_counter_that_stops_is_an_error() {
     let stop = r#"__asm__ volatile("mcr p15, 0, %0, c9, c12, 2" :: "r"(1u << 31));"#;
-    let choices = choices("splash", "colours-100");
+    let choices = costs("splash", "colours-100");
     let error = try_run(&only_fft(REF), &choices, &with_fft(stop, true)).unwrap_err();
     assert!(error.to_string().contains("did not advance"), "{error}");
 }
@@ -192,7 +174,7 @@ fn every_benchmark_runs_on_qemu_and_none_passes_for_a_cost() {
     let choices = Choices {
         on: Some(Transport::Qemu),
         only: Some(Only::Overheads),
-        ..choices("", "protected")
+        ..costs("", "protected")
     };
     let results = try_run(REF, &choices, &sources()).unwrap();
     row(&results, "splash geomean in protected");
@@ -212,7 +194,7 @@ fn rows_follow_the_flags_and_bring_their_baselines() {
         rows.iter().map(ToString::to_string).collect()
     };
     assert_eq!(
-        rows(choices("ipc", "protected")),
+        rows(costs("ipc", "protected")),
         [
             "ipc original in raw",
             "ipc intra-colour in protected",
@@ -223,12 +205,12 @@ fn rows_follow_the_flags_and_bring_their_baselines() {
         channels: vec!["l1d".to_owned()],
         ..Choices::default()
     };
-    assert!(rows(l1d.clone()).is_empty() && rows(choices("", "silent")).is_empty());
+    assert!(rows(l1d.clone()).is_empty() && rows(costs("", "silent")).is_empty());
     let only = Some(Only::Overheads);
     let runs = Some(0);
     for refused in [
-        choices("ipcs", ""),
-        choices("flush", "protected"),
+        costs("ipcs", ""),
+        costs("flush", "protected"),
         Choices { only, ..l1d },
         Choices { runs, ..once() },
     ] {

@@ -4,7 +4,7 @@ mod common;
 
 use std::process::Command;
 
-use common::{assert_inconclusive, measure, sources};
+use common::{assert_inconclusive, assert_verdicts, coarse, measure, sources, sources_with};
 use mi_estimator::Verdict::{self, Closed, Leak};
 use serde_json::Value;
 use tpbench_datasets::{ChannelResult, Transport};
@@ -12,27 +12,15 @@ use tpbench_runners::{Choices, Heard, Launch, Plan, Role, Sources, TargetFile, o
 
 const TARGET: &str = include_str!("../targets/ref-sabre.toml");
 
-/// A coarse resolution closes with few samples. The leaks here are over five times as large.
 fn choices(channels: &str, scenarios: &str) -> Choices {
-    let list = |names: &str| names.split_whitespace().map(str::to_owned).collect();
-    Choices {
-        channels: list(channels),
-        scenarios: list(scenarios),
-        samples: Some(4000),
-        resolution_bits: 0.1,
-        ..Choices::default()
-    }
+    coarse(channels, scenarios, 4000)
 }
 
 #[track_caller]
 fn expect(choices: &Choices, verdict: Verdict) -> Vec<ChannelResult> {
     let results = measure(TARGET, choices, &sources());
+    assert_verdicts(&results, verdict);
     for result in &results {
-        assert_eq!(result.estimate.verdict, verdict, "{result:#?}");
-        assert!(
-            result.controls.iter().all(|control| control.passed),
-            "{result:#?}"
-        );
         assert_eq!(result.pairing.unpaired + result.pairing.overruns, 0);
     }
     results
@@ -265,8 +253,7 @@ fn a_domain_runs_on_after_its_kernel_is_cloned_again_and_destroyed() {
 
 #[test]
 fn a_sender_whose_timer_is_dead_closes_nothing() {
-    let wrong_line = include_str!("../kernel/domain.c").replace("{EPIT1, 88}", "{EPIT1, 87}");
-    let sources = sources().with("kernel/domain.c", &wrong_line);
+    let sources = sources_with("kernel/domain.c", "{EPIT1, 88}", "{EPIT1, 87}");
     let result = measure(TARGET, &choices("interrupt", "raw"), &sources).remove(0);
     assert_inconclusive(&result, "missed-interrupts");
 }

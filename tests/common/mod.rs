@@ -6,16 +6,56 @@
 #[path = "../../src/sources.rs"]
 mod embedded;
 
+use std::fs;
 use std::path::Path;
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{ChannelResult, Results, RunDir};
+use tpbench_datasets::{ChannelResult, Overhead, Results, RunDir};
 use tpbench_runners::{Choices, Error, Observer, Plan, Sources, TargetFile, open_target, run};
 
 pub use embedded::sources;
 
 struct Unwatched;
 impl Observer for Unwatched {}
+
+/// Splits at commas or spaces.
+pub fn list(names: &str) -> Vec<String> {
+    let names = names.split([',', ' ']).filter(|name| !name.is_empty());
+    names.map(str::to_owned).collect()
+}
+
+/// A coarse resolution closes with few samples. The tests' leaks are over five times as large.
+pub fn coarse(channels: &str, scenarios: &str, samples: u64) -> Choices {
+    Choices {
+        channels: list(channels),
+        scenarios: list(scenarios),
+        samples: Some(samples),
+        resolution_bits: 0.1,
+        ..Choices::default()
+    }
+}
+
+pub fn costs(benchmarks: &str, scenarios: &str) -> Choices {
+    Choices {
+        benchmarks: list(benchmarks),
+        scenarios: list(scenarios),
+        ..Choices::default()
+    }
+}
+
+/// Fails if there is nothing to replace, since the test would then try the unchanged text.
+#[track_caller]
+pub fn changed(text: &str, from: &str, to: &str) -> String {
+    assert!(text.contains(from), "no {from} to replace");
+    text.replace(from, to)
+}
+
+/// The sources, with one piece of one file replaced.
+#[track_caller]
+pub fn sources_with(path: &str, from: &str, to: &str) -> Sources {
+    let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap();
+    sources().with(path, &changed(&text, from, to))
+}
 
 pub fn try_run(target: &str, choices: &Choices, sources: &Sources) -> Result<Results, Error> {
     run_in(
@@ -44,6 +84,26 @@ pub fn measure(target: &str, choices: &Choices, sources: &Sources) -> Vec<Channe
     let results = try_run(target, choices, sources).unwrap();
     assert_eq!(results.skipped, []);
     results.channels
+}
+
+#[track_caller]
+pub fn row<'a>(results: &'a Results, name: &str) -> &'a Overhead {
+    let mut overheads = results.overheads.iter();
+    let found = overheads.find(|overhead| overhead.row().to_string() == name);
+    found.unwrap_or_else(|| panic!("no {name} in {results:#?}"))
+}
+
+/// There are results, and each has this verdict with all its controls passing.
+#[track_caller]
+pub fn assert_verdicts(results: &[ChannelResult], verdict: Verdict) {
+    assert!(!results.is_empty());
+    for result in results {
+        assert_eq!(result.estimate.verdict, verdict, "{result:#?}");
+        assert!(
+            result.controls.iter().all(|control| control.passed),
+            "{result:#?}"
+        );
+    }
 }
 
 /// Returns the message of the warning with this code.
