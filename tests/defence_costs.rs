@@ -2,8 +2,7 @@
 
 mod common;
 
-use std::process::Command;
-
+use common::host::tpbench_in;
 use common::{costs, row, sources, sources_with, try_run};
 use tpbench_datasets::{Results, RunDir, Transport};
 use tpbench_runners::{Choices, Error, Plan, Sources, TargetFile};
@@ -163,11 +162,7 @@ fn a_sweep_refuses_a_variant_that_is_no_number_in_its_range() {
 fn counts_may_be_zero_and_pass_verify_and_the_gate() {
     let folder = tempfile::tempdir().unwrap();
     let tpbench = |arguments: &str| {
-        let output = Command::new(env!("CARGO_BIN_EXE_tpbench"))
-            .args(arguments.split(' '))
-            .current_dir(folder.path())
-            .output()
-            .unwrap();
+        let output = tpbench_in(&folder, arguments).output().unwrap();
         let text = String::from_utf8_lossy(&output.stdout).into_owned();
         assert!(
             output.status.success() && !text.contains("NaN"),

@@ -1,9 +1,12 @@
 //! `tpbench estimate`, driven as a user drives it.
 
+mod common;
+
 use std::fs::{self, File};
 use std::io;
 use std::process::{Command, Output};
 
+use common::host::tpbench_in;
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
@@ -32,11 +35,7 @@ impl Trace {
     }
 
     fn command(&self, args: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-        command
-            .arg("estimate")
-            .args(args.split(' '))
-            .current_dir(self.0.path());
+        let mut command = tpbench_in(&self.0, &format!("estimate {args}"));
         command.stdin(File::open(self.0.path().join("trace.csv")).unwrap());
         command
     }

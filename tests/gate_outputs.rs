@@ -1,9 +1,11 @@
 //! What `tpbench gate` prints and writes, for runs with made-up figures.
 
+mod common;
+
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::process::Command;
 
+use common::host::tpbench_in;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -59,10 +61,8 @@ fn folder(timing: &str) -> TempDir {
 
 /// The exit code, standard output and standard error.
 fn gate(folder: &TempDir, flags: &str) -> (i32, String, String) {
-    let output = Command::new(env!("CARGO_BIN_EXE_tpbench"))
-        .args(["gate", "run", "--policy", "policy.toml"])
+    let output = tpbench_in(folder, "gate run --policy policy.toml")
         .args(flags.split_whitespace())
-        .current_dir(folder)
         .env("GITHUB_STEP_SUMMARY", "step.md")
         .output()
         .unwrap();

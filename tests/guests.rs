@@ -2,8 +2,7 @@
 
 mod common;
 
-use std::process::Command;
-
+use common::host::has;
 use common::{assert_inconclusive, run_in, sources};
 use mi_estimator::Samples;
 use tpbench_datasets::{ChannelResult, RunDir};
@@ -24,12 +23,8 @@ const KNOWING: &str = "#include \"harness/channel.h\"
     const struct tp_probe tp_probe_l1d = {.measure = measure};";
 
 fn l1d(sources: Sources, changes: &[(&str, &str)], check: impl Fn(&ChannelResult, Samples)) {
-    if Command::new("qemu-system-x86_64")
-        .arg("--version")
-        .output()
-        .is_err()
-    {
-        return eprintln!("SKIPPED guests: install qemu-system-x86");
+    if !has("qemu-system-x86_64") {
+        return;
     }
     let target = GUESTS
         .replace("timing = \"hardware\"", "timing = \"untimed\"")

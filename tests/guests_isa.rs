@@ -2,9 +2,9 @@
 
 mod common;
 
-use std::process::Command;
 use std::{env, fs};
 
+use common::host::{has, skip};
 use common::{sources, try_run};
 use tpbench_datasets::Results;
 use tpbench_runners::{Choices, Plan, TargetFile, open_target};
@@ -17,8 +17,7 @@ const PARAMS: &str = "[guests.params]\n";
 /// The example's text, where its QEMU and the compiler are installed.
 fn example(name: &str, isa: &str) -> Option<String> {
     for tool in [&format!("qemu-system-{isa}"), "clang", "ld.lld"] {
-        if Command::new(tool).arg("--version").output().is_err() {
-            eprintln!("SKIPPED {name}: install {tool}");
+        if !has(tool) {
             return None;
         }
     }
@@ -108,7 +107,7 @@ fn a_pc_has_other_counters_and_a_missing_one_leads_on() {
 #[test]
 fn two_guests_of_xen_share_a_core_and_a_console() {
     if env::var_os("XEN").is_none() {
-        return eprintln!("SKIPPED xen: name an arm64 Xen image in XEN (docs/hypervisors.md)");
+        return skip("xen: name an arm64 Xen image in XEN (docs/hypervisors.md)");
     }
     if let Some(target) = example("xen", "aarch64") {
         let results = run_in_step(&target, &["l1d"]);

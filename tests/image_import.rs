@@ -1,11 +1,14 @@
 //! `tpbench image` and `tpbench import`, with the model or QEMU standing in for a board.
 
+mod common;
+
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::sync::LazyLock;
 
+use common::host::{skip, tpbench_in};
 use mi_estimator::Verdict::{self, Closed, Inconclusive, Leak};
 use tempfile::tempdir;
 use tpbench_datasets::{Results, Timing};
@@ -19,9 +22,10 @@ const TWO_RESULTS: &str = "--channel l1d --scenario raw,protected --samples 1000
 static LOG: LazyLock<String> = LazyLock::new(|| boot(&image(TWO_RESULTS), &[]));
 
 fn tpbench(folder: &Path, words: &str, more: &[&str]) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-    command.args(words.split_whitespace()).args(more);
-    command.current_dir(folder).output().unwrap()
+    tpbench_in(folder, words.trim_end())
+        .args(more)
+        .output()
+        .unwrap()
 }
 
 fn image(flags: &str) -> Vec<u8> {
@@ -249,7 +253,7 @@ fn boot_on_qemu(image: &[u8], end: &str) -> Option<String> {
 fn a_log_from_qemu_is_untimed_whatever_the_image_was_for() {
     let flags = "--channel l1d --scenario raw";
     let Some(log) = boot_on_qemu(&image(&format!("{flags} --on qemu")), " J 5~") else {
-        return eprintln!("SKIPPED: qemu-system-arm is not installed");
+        return skip("qemu-system-arm is not installed");
     };
     let results = import(log, "");
     assert_eq!(results.target.timing, Timing::Untimed);

@@ -1,32 +1,19 @@
 //! `linux-vm`. The tests that boot take an x86-64 kernel from `TPBENCH_TEST_KERNEL`, and say when
 //! they cannot.
 
+mod common;
+
 use std::fs;
-use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::thread::sleep;
-use std::time::Duration;
 
+use common::host::{eventually, has, skip, tpbench_in};
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
 const QEMU: &str = "qemu-system-x86_64";
 const RUN: &str = "run --target vm.toml --kernel vmlinuz --out run";
-
-fn skipped(why: &str) {
-    // The test harness hides what `eprintln!` prints.
-    let _ = writeln!(io::stderr(), "SKIPPED: {why}");
-}
-
-fn has_qemu() -> bool {
-    let found = Command::new(QEMU).arg("--version").output().is_ok();
-    if !found {
-        skipped("it needs qemu-system-x86_64");
-    }
-    found
-}
 
 /// The header of an x86-64 kernel, with nothing behind it that could boot.
 fn hollow_kernel() -> Vec<u8> {
@@ -50,10 +37,10 @@ impl Desk {
 
     fn with_real_kernel(text: &str) -> Option<Self> {
         let Some(path) = std::env::var_os("TPBENCH_TEST_KERNEL") else {
-            skipped("set TPBENCH_TEST_KERNEL to an x86-64 Linux kernel");
+            skip("set TPBENCH_TEST_KERNEL to an x86-64 Linux kernel");
             return None;
         };
-        has_qemu().then(|| Self::new(&fs::read(path).unwrap(), text))
+        has(QEMU).then(|| Self::new(&fs::read(path).unwrap(), text))
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -99,9 +86,8 @@ impl Desk {
     }
 
     fn tpbench(&self, command: &str) -> Command {
-        let mut tpbench = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-        tpbench.current_dir(self.0.path()).env("CC", "cc -Werror");
-        tpbench.args(command.split(' '));
+        let mut tpbench = tpbench_in(&self.0, command);
+        tpbench.env("CC", "cc -Werror");
         tpbench
     }
 
@@ -123,13 +109,6 @@ impl Desk {
     fn results(&self) -> Value {
         serde_json::from_slice(&fs::read(self.path("run/results.json")).unwrap()).unwrap()
     }
-}
-
-fn eventually(holds: impl Fn() -> bool) -> bool {
-    (0..6000).any(|_| {
-        sleep(Duration::from_millis(10));
-        holds()
-    })
 }
 
 #[test]
@@ -206,7 +185,7 @@ fn a_qemu_that_is_missing_or_fails_is_named() {
 
 #[test]
 fn a_kernel_that_never_prints_is_given_up() {
-    if has_qemu() {
+    if has(QEMU) {
         let text = "[vm]\nqemu = './qemu'\naccelerator = 'tcg'\nboot_seconds = 2";
         let desk = Desk::new(&hollow_kernel(), text).stand_in(&format!("exec {QEMU} \"$@\""));
         desk.refuses(4, RUN, "cannot boot `raw`");

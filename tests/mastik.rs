@@ -1,11 +1,13 @@
 //! `--mastik`, with a fake library of our own. No test depends on what the timing shows.
 #![cfg(target_arch = "x86_64")]
 
+mod common;
+
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use common::host::{skip, tpbench_in};
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
@@ -69,9 +71,8 @@ impl Desk {
     }
 
     fn tpbench(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-        command.current_dir(&self.0).env("CC", "cc -Werror");
-        command.args(arguments.split(' '));
+        let mut command = tpbench_in(&self.0, arguments);
+        command.env("CC", "cc -Werror");
         command
     }
 
@@ -234,9 +235,7 @@ fn a_mistake_is_named_before_anything_is_measured() {
 #[test]
 fn a_real_mastik_runs_or_says_why_not() {
     let Some(prefix) = std::env::var_os("MASTIK_PREFIX") else {
-        // Written past the test harness, which would hide it.
-        let notice = "SKIPPED a_real_mastik_runs_or_says_why_not: set MASTIK_PREFIX\n";
-        return io::stderr().write_all(notice.as_bytes()).unwrap();
+        return skip("a_real_mastik_runs_or_says_why_not: set MASTIK_PREFIX");
     };
     let desk = Desk::new();
     desk.target(&format!("stall_seconds = 10\n{TARGET}"));

@@ -3,8 +3,8 @@
 mod common;
 
 use std::path::Path;
-use std::process::Command;
 
+use common::host::tpbench_in;
 use common::{costs, row, sources, try_run};
 use tpbench_datasets::{RunDir, Transport};
 use tpbench_runners::{Choices, Error, Only, Plan, Sources, TargetFile};
@@ -219,9 +219,7 @@ fn rows_follow_the_flags_and_bring_their_baselines() {
 }
 
 fn tpbench(out: &Path, arguments: &str) -> String {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-    let output = command
-        .args(arguments.split(' '))
+    let output = tpbench_in(".", arguments)
         .arg("--out")
         .arg(out)
         .output()

@@ -1,10 +1,12 @@
 //! `tpbench run --programs`, on small programs of this file's own.
 
+mod common;
+
 use std::fs;
-use std::io::{Write, stderr};
 use std::path::Path;
 use std::process::Command;
 
+use common::host::{skip, tpbench_in};
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
@@ -94,7 +96,7 @@ impl Suite {
             .arg("-print-file-name=libc.a")
             .output();
         if !libc.is_ok_and(|found| found.stdout.starts_with(b"/")) {
-            let _ = writeln!(stderr(), "SKIPPED: no arm-none-eabi-gcc with newlib");
+            skip("no arm-none-eabi-gcc with newlib");
             return None;
         }
         let command = format!("arm-none-eabi-gcc -O1 {flags} -c own.c");
@@ -127,10 +129,9 @@ impl Suite {
         );
         fs::write(self.folder.path().join(manifest), text).unwrap();
         let out = tempdir().unwrap();
-        let output = Command::new(env!("CARGO_BIN_EXE_tpbench"))
-            .current_dir(self.folder.path())
+        let output = tpbench_in(&self.folder, "run")
             .env("CC", "cc -Werror")
-            .args(["run", "--target", self.target, "--benchmark", "splash"])
+            .args(["--target", self.target, "--benchmark", "splash"])
             .args(["--scenario", self.scenario(), "--runs", "1", "--programs"])
             .arg(manifest)
             .arg("--out")

@@ -2,8 +2,7 @@
 
 mod common;
 
-use std::process::Command;
-
+use common::host::tpbench_in;
 use common::{assert_inconclusive, assert_verdicts, coarse, measure, sources, sources_with};
 use mi_estimator::Verdict::{self, Closed, Leak};
 use serde_json::Value;
@@ -347,9 +346,7 @@ fn the_same_image_finishes_on_qemu_as_untimed() {
 
 fn tpbench(arguments: &str, variable: &str, value: &str) -> (std::process::Output, String) {
     let folder = tempfile::tempdir().unwrap();
-    let output = Command::new(env!("CARGO_BIN_EXE_tpbench"))
-        .current_dir(&folder)
-        .args(format!("run --out run --target {arguments}").split(' '))
+    let output = tpbench_in(&folder, &format!("run --out run --target {arguments}"))
         .env("CLANG", "clang -Werror")
         .env(variable, value)
         .output()

@@ -1,5 +1,7 @@
 //! `tpbench run`, `list` and `doctor` on this machine. No test depends on what its timing shows.
 
+mod common;
+
 use std::fs;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -7,6 +9,7 @@ use std::process::{Command, Output, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
+use common::host::tpbench_in;
 use rustix::process::{Pid, Signal, kill_process_group};
 use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
 use serde_json::Value;
@@ -14,11 +17,8 @@ use tempfile::tempdir;
 
 /// The binary, run in `folder` with C warnings as errors.
 fn tpbench(folder: &Path, arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-    command
-        .current_dir(folder)
-        .env("CC", "cc -Werror")
-        .args(arguments.split(' '));
+    let mut command = tpbench_in(folder, arguments);
+    command.env("CC", "cc -Werror");
     command
 }
 

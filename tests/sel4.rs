@@ -1,18 +1,19 @@
 //! `sel4-sabre`. The tests that need a kernel take it from `SEL4_PREFIX`, and say when they cannot.
 
+mod common;
+
 use std::fs;
-use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
 
+use common::host::{skip, tpbench_in};
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
 fn tpbench(folder: &Path, command: &str) -> Command {
-    let mut tpbench = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-    tpbench.current_dir(folder).env("CLANG", "clang -Werror");
+    let mut tpbench = tpbench_in(folder, command);
     tpbench
-        .args(command.split(' '))
+        .env("CLANG", "clang -Werror")
         .args(["--target", "sel4-sabre"]);
     tpbench
 }
@@ -99,9 +100,9 @@ fn a_damaged_prefix_is_named() {
 
 fn with_kernel(test: &str, arguments: &str) -> Option<Value> {
     let Some(prefix) = std::env::var_os("SEL4_PREFIX") else {
-        // Written past the test harness, which would hide it.
-        let notice = format!("SKIPPED {test}: set SEL4_PREFIX to an installed mainline seL4\n");
-        io::stderr().write_all(notice.as_bytes()).unwrap();
+        skip(&format!(
+            "{test}: set SEL4_PREFIX to an installed mainline seL4"
+        ));
         return None;
     };
     let folder = tempdir().unwrap();

@@ -1,9 +1,11 @@
 //! `run --shard`, `merge` and `run --policy`, on the model.
 
+mod common;
+
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
+use common::host::tpbench_in;
 use tpbench_datasets::{Results, RunDir};
 
 const PLAN: &str = "run --target ref-sabre --channel l1i,bhb --scenario raw,protected --benchmark ipc,clone --resolution 0.1";
@@ -11,12 +13,7 @@ const PLAN: &str = "run --target ref-sabre --channel l1i,bhb --scenario raw,prot
 /// Returns what it printed.
 #[track_caller]
 fn tpbench(folder: &Path, words: &str, code: i32) -> String {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-    let output = command
-        .args(words.split(' '))
-        .current_dir(folder)
-        .output()
-        .unwrap();
+    let output = tpbench_in(folder, words).output().unwrap();
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     assert_eq!(output.status.code(), Some(code), "{words}: {text}");
     text

@@ -14,9 +14,10 @@ mod wire;
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Output;
 use std::sync::LazyLock;
 
+use common::host::tpbench_in;
 use mi_estimator::Samples;
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
@@ -43,12 +44,7 @@ static RUN: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
 });
 
 fn tpbench(folder: &Path, words: &str) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-    command
-        .args(words.split_whitespace())
-        .current_dir(folder)
-        .output()
-        .unwrap()
+    tpbench_in(folder, words).output().unwrap()
 }
 
 #[track_caller]

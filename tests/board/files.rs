@@ -1,8 +1,8 @@
 //! What a board's target file may say, and how its values travel.
 
 use std::fs;
-use std::process::Command;
 
+use crate::common::host::tpbench_in;
 use crate::lab::{BY_HOOK, Lab, SOUND};
 use crate::wire::Kind;
 
@@ -91,9 +91,7 @@ fn the_examples_are_valid() {
     assert!(files.len() >= 3);
     for path in files {
         // Listing reads the file, and runs none of its hooks.
-        let mut list = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-        let output = list
-            .args(["list", "scenarios", "--target"])
+        let output = tpbench_in(".", "list scenarios --target")
             .arg(path)
             .output()
             .unwrap();

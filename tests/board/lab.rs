@@ -9,6 +9,7 @@ use std::thread;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::common::host::tpbench_in;
 use crate::fake::{Fake, Fate, Script};
 use crate::wire::{Kind, Wire};
 
@@ -85,11 +86,11 @@ impl Lab {
     }
 
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-        command
-            .current_dir(&self.folder)
-            .args("run --target board.toml --out run --scenario raw".split(' '))
-            .args(arguments.split(' '));
+        let mut command = tpbench_in(
+            &self.folder,
+            "run --target board.toml --out run --scenario raw",
+        );
+        command.args(arguments.split(' '));
         command
     }
 

@@ -1,14 +1,14 @@
 //! The board transport, against the model and QEMU behind a terminal and a loopback port.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod fake;
 mod faults;
 mod files;
 mod lab;
 mod wire;
 
-use std::io::{Write, stderr};
-use std::process::Command;
-
+use common::host::has;
 use fake::QEMU;
 use lab::{BY_HOOK, Lab, SOUND, TFTP, YMODEM};
 use wire::Kind;
@@ -29,15 +29,6 @@ fn expect_run(lab: Lab, timing: &str, verdict: &str) -> Lab {
     assert_eq!(result["pairing"]["paired"], samples);
     assert_eq!(result["pairing"]["lost_lines"], 0);
     lab
-}
-
-fn has_qemu() -> bool {
-    let found = Command::new("qemu-system-arm").arg("--version").output();
-    if found.is_err() {
-        // Not by `eprintln`, which the test harness would swallow.
-        let _ = writeln!(stderr(), "SKIPPED: qemu-system-arm is not installed");
-    }
-    found.is_ok()
 }
 
 #[test]
@@ -65,7 +56,7 @@ fn a_board_is_hardware_unless_its_file_says_otherwise() {
 fn qemu_runs_behind_a_terminal_and_a_port() {
     for kind in [Kind::Serial, Kind::Telnet]
         .into_iter()
-        .filter(|_| has_qemu())
+        .filter(|_| has("qemu-system-arm"))
     {
         let lab = Lab::build(kind, TFTP, SOUND, true).set("timing", UNTIMED);
         expect_run(lab, "untimed", "inconclusive");
@@ -74,7 +65,7 @@ fn qemu_runs_behind_a_terminal_and_a_port() {
 
 #[test]
 fn a_program_can_be_the_console_but_qemu_never_passes_for_hardware() {
-    if !has_qemu() {
+    if !has("qemu-system-arm") {
         return;
     }
     let words = format!("qemu-system-arm {QEMU} {{image}}");

@@ -5,6 +5,7 @@
 
 #[path = "../../src/sources.rs"]
 mod embedded;
+pub mod host;
 
 use std::fs;
 use std::path::Path;

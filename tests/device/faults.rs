@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use tpbench_runners::TargetFile;
 
-use crate::{Bench, HOST, common, eventually};
+use crate::{Bench, HOST, common, wait_until};
 
 const COPY: &str = "copy = ['cp', '{local}', '{remote}']";
 const LOCALLY: &str = "run = ['{local}']";
@@ -82,7 +82,7 @@ fn a_job_ends_when_the_connection_drops() {
     let file = file + "[channel.l1d]\nslice_us = 1000000\n";
     let mut command = bench.command(&file, &["--channel", "l1d"]);
     let mut host = command.stderr(Stdio::null()).spawn().unwrap();
-    eventually("the measurement has begun", || {
+    wait_until("the measurement has begun", || {
         let senders = || bench.processes().concat().contains("tpbench-sender");
         bench.path("run").exists() && senders()
     });

@@ -6,12 +6,11 @@ mod faults;
 mod rounds;
 mod transports;
 
-use std::io::{Write, stderr};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
-use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{env, fs};
 
+use common::host::{eventually, skip, tpbench_in};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -49,9 +48,8 @@ impl Bench {
 
     fn command(&self, file: &str, arguments: &[&str]) -> Command {
         fs::write(self.path("target.toml"), file).unwrap();
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-        command.args(["run", "--target", "target.toml", "--out", "run", "--json"]);
-        command.args(arguments).current_dir(self.0.path());
+        let mut command = tpbench_in(&self.0, "run --target target.toml --out run --json");
+        command.args(arguments);
         command.env_remove("CROSS_COMPILE");
         command
     }
@@ -59,8 +57,7 @@ impl Bench {
     /// The results of a run that passed `tpbench verify`, and left nothing on the device.
     fn results(&self, file: &str, arguments: &[&str]) -> Value {
         let printed = succeed(&mut self.command(file, arguments)).stdout;
-        let mut verify = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-        succeed(verify.arg("verify").arg(self.path("run")));
+        succeed(&mut tpbench_in(&self.0, "verify run"));
         self.await_clean_device();
         let results: Value = serde_json::from_slice(&printed).unwrap();
         for channel in results["channels"].as_array().unwrap() {
@@ -98,7 +95,7 @@ impl Bench {
     }
 
     fn await_clean_device(&self) {
-        eventually("the device is clean", || {
+        wait_until("the device is clean", || {
             let files = fs::read_dir(self.path("device")).unwrap().count();
             files == 0 && self.processes().is_empty()
         });
@@ -115,12 +112,8 @@ fn succeed(command: &mut Command) -> Output {
     output
 }
 
-fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(120);
-    while !holds() {
-        assert!(Instant::now() < deadline, "never true: {what}");
-        thread::sleep(Duration::from_millis(10));
-    }
+fn wait_until(what: &str, holds: impl FnMut() -> bool) {
+    assert!(eventually(holds), "never true: {what}");
 }
 
 /// Its path, or `None` once the test has been reported as skipped.
@@ -134,9 +127,4 @@ fn tool(name: &str) -> Option<PathBuf> {
         skip(&format!("{name} is not installed"));
     }
     found
-}
-
-fn skip(why: &str) {
-    // The test harness would swallow `eprintln!`.
-    let _ = writeln!(stderr(), "SKIPPED: {why}");
 }

@@ -5,7 +5,7 @@ use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command, Stdio};
 
-use crate::{BRIEFLY, Bench, eventually, skip, succeed, tool};
+use crate::{BRIEFLY, Bench, skip, succeed, tool, wait_until};
 
 const QEMU_USER: &str = include_str!("../../examples/devices/qemu-user.toml");
 
@@ -107,7 +107,7 @@ fn a_run_goes_through_sshd() {
         return skip(String::from_utf8_lossy(&trial.stderr).trim());
     }
     let _server = Server(server.stderr(Stdio::null()).spawn().unwrap());
-    eventually("sshd listens", || TcpStream::connect(address).is_ok());
+    wait_until("sshd listens", || TcpStream::connect(address).is_ok());
 
     let known = fs::read_to_string(path("host.pub")).unwrap();
     fs::write(path("known"), format!("device {known}")).unwrap();

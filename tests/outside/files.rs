@@ -3,6 +3,7 @@
 use std::fs;
 use std::process::Command;
 
+use crate::common::host::skip;
 use crate::lab::{Lab, PORT, edited};
 
 const EXPORT: &str = "port export out --isa riscv64";
@@ -92,7 +93,7 @@ fn an_export_needs_no_c_library_and_no_fpu() {
         clang.args(target.split(' ')).args(flags.split(' '));
         match clang.current_dir(lab.path(isa)).status() {
             Ok(status) => assert!(status.success(), "{isa}"),
-            Err(_) => return eprintln!("SKIPPED: there is no clang"),
+            Err(_) => return skip("there is no clang"),
         }
     }
 }

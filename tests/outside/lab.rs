@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
+use crate::common::host::tpbench_in;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -62,9 +63,7 @@ pub struct Said {
 
 #[track_caller]
 pub fn tpbench(folder: &Path, arguments: &str, code: i32) -> Said {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-    let output = command.current_dir(folder).args(arguments.split(' '));
-    let output = output.output().unwrap();
+    let output = tpbench_in(folder, arguments).output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
     assert_eq!(
         output.status.code(),

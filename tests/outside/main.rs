@@ -2,6 +2,8 @@
 
 mod broken;
 mod channels;
+#[path = "../common/mod.rs"]
+mod common;
 mod files;
 mod lab;
 mod runs;

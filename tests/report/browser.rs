@@ -6,7 +6,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::made::has;
+use crate::common::host::has;
 use crate::text::hostile_site;
 
 /// The protocol's pipes are descriptors 3 and 4. `timeout` turns a hang into a failure.

@@ -3,13 +3,16 @@
 use std::fs;
 use std::process::Command;
 
-use crate::made::{HOSTILE, Lab, has, results};
+use crate::common::host::{BINARY, has, tpbench_in};
+use crate::made::{HOSTILE, Lab, results};
 
 /// A lab with a short real run in `real`.
 fn measured(flags: &[&str]) -> Lab {
     let lab = Lab::of(&[]);
-    let mut run = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-    run.args("run --target ref-sabre --channel fpu --scenario raw --samples 300 --out".split(' '));
+    let mut run = tpbench_in(
+        ".",
+        "run --target ref-sabre --channel fpu --scenario raw --samples 300 --out",
+    );
     let output = run.arg(lab.path("real")).args(flags).output().unwrap();
     assert!(output.status.success(), "{output:?}");
     lab
@@ -37,7 +40,7 @@ fn the_command_on_the_page_repeats_the_run_and_verify_finds_every_change() {
     let mut shell = Command::new("bash");
     shell
         .current_dir(lab.path("site"))
-        .args(["-c", &script, env!("CARGO_BIN_EXE_tpbench")]);
+        .args(["-c", &script, BINARY]);
     let output = shell.output().unwrap();
     assert!(output.status.success(), "{script}: {output:?}");
     let [first, mut second] =

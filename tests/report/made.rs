@@ -2,8 +2,9 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::Output;
 
+use crate::common::host::tpbench_in;
 use mi_estimator::{Samples, Verdict};
 use tempfile::{TempDir, tempdir};
 use tpbench_datasets::{Overhead, Results, Row, RunDir, Timing};
@@ -104,12 +105,7 @@ impl Lab {
     }
 
     pub fn tpbench(&self, arguments: &str) -> Output {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tpbench"));
-        command
-            .current_dir(self.path("."))
-            .args(arguments.split(' '))
-            .output()
-            .unwrap()
+        tpbench_in(self.path("."), arguments).output().unwrap()
     }
 
     #[track_caller]
@@ -143,17 +139,4 @@ impl Lab {
             .map(String::from)
             .collect()
     }
-}
-
-/// Whether a program is installed. If not, says that the test is skipped.
-pub fn has(program: &str) -> bool {
-    use std::io::Write;
-    let found = Command::new(program)
-        .arg("--version")
-        .output()
-        .is_ok_and(|output| output.status.success());
-    if !found {
-        let _ = writeln!(std::io::stderr(), "SKIPPED: {program} is not installed");
-    }
-    found
 }

@@ -1,6 +1,8 @@
 //! `tpbench report`: what a site says, what it refuses, and how it looks in a browser.
 
 mod browser;
+#[path = "../common/mod.rs"]
+mod common;
 mod figures;
 mod folder;
 mod made;

@@ -5,7 +5,8 @@ use std::process::Command;
 
 use tpbench_datasets::published;
 
-use crate::made::{HOSTILE, Lab, has, results};
+use crate::common::host::has;
+use crate::made::{HOSTILE, Lab, results};
 
 /// A site with every paper, and with the hostile text wherever a user can put text.
 pub fn hostile_site() -> Lab {
