@@ -1,5 +1,5 @@
-//! The rule for an overhead that is a count. It may be zero, so it is held to a bound and not to a
-//! ratio, and the core's speed has no bearing on it.
+//! The rule for an overhead that is a count or a spread. It may be zero, so it is held to a bound
+//! and not to a ratio.
 
 use tpbench_datasets::{Overhead, median};
 
@@ -26,12 +26,19 @@ pub(crate) fn compare(
         ),
     };
     let unit = &count.unit;
+    let rounded = |figure: f64| match count.is_spread() {
+        true => (figure * 1e3).round() / 1e3,
+        false => figure,
+    };
     let found = format!(
-        "it is {} {unit}, and the baseline's is {before} {unit}",
-        count.median
+        "it is {} {unit}, and the baseline's is {} {unit}",
+        rounded(count.median),
+        rounded(before)
     );
     if within {
         subject.passed(found)
+    } else if let Some((doubt, remedy)) = doubt(count, earlier) {
+        subject.undecided(format!("{found}, but {doubt}"), remedy)
     } else if beyond {
         subject.failed(
             found,
@@ -42,5 +49,31 @@ pub(crate) fn compare(
             format!("{found}, but their intervals do not tell them apart"),
             "measure both on an idle machine, with more --runs",
         )
+    }
+}
+
+/// Why a greater spread shows no regression: one interruption is enough to multiply it.
+fn doubt(spread: &Overhead, earlier: &[&Overhead]) -> Option<(&'static str, &'static str)> {
+    let all = || earlier.iter().copied().chain([spread]);
+    let warns_of = |code: &str| all().flat_map(|one| &one.warnings).any(|w| w.code == code);
+    if !spread.is_spread() {
+        None
+    } else if warns_of("few-runs") {
+        let doubt = "too few runs show how runs vary";
+        Some((doubt, "measure both with --runs 10 or more"))
+    } else if all().any(|overhead| overhead.yardstick_ticks.contains(&0)) {
+        let doubt = "other programs took the core";
+        Some((
+            doubt,
+            "run it and its baseline on a machine that does nothing else",
+        ))
+    } else if !spread.yardstick_ticks.is_empty() && warns_of("noisy") {
+        let doubt = "a host's noise moves such a figure as far";
+        Some((
+            doubt,
+            "use an idle machine, or leave jitter out of the rule",
+        ))
+    } else {
+        None
     }
 }

@@ -84,7 +84,7 @@ fn compare(
     earlier: &[&Overhead],
     rows: usize,
 ) -> Check {
-    if overhead.is_count() {
+    if overhead.is_count() || overhead.is_spread() {
         return counts::compare(subject, rule.max_regression, overhead, earlier);
     }
     let is_exact = case.run.target.timing != Timing::Hardware

@@ -26,7 +26,7 @@ static void await(tp_ticks when) {
 void guest_start_turns(void) {
     by_call = tp_param_is("sync", "call");
     by_host = tp_param_is("sync", "console");
-    awaits_preemption = tp_param_is("workload", "switch");
+    awaits_preemption = tp_job.role == TP_WORKLOAD && !tp_job.alone;
     /* Never the probe too: an idle core loses what its caches held. */
     dozes = tp_job.domain == TP_SENDER && tp_param("sender_dozes", 0) && !awaits_preemption;
     if (by_call || by_host || tp_job.alone)

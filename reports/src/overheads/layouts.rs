@@ -73,6 +73,22 @@ pub(super) fn syscall(benchmark: &Benchmark) -> Table {
     worded(by_scenario(benchmark, "call"), "System calls", lead)
 }
 
+/// Table 4 of the OpenMCZ paper.
+pub(super) fn pipeline(benchmark: &Benchmark) -> Table {
+    let (rows, columns) = (benchmark.scenarios(), benchmark.variants());
+    let mut table = benchmark.table("scenario", &rows, &columns, |scenario, variant| {
+        benchmark.cell(variant, scenario)
+    });
+    table.lead = against(benchmark);
+    if table.cells().any(|cell| cell.paper.is_some()) {
+        let note = "The paper gives worst cases for its own image and code, so compare what each \
+                    scenario adds, not the totals.";
+        table.notes.push(note.to_owned());
+    }
+    let lead = "One image through every stage, without and with printing it.";
+    worded(table, "Image pipeline", lead)
+}
+
 /// A benchmark's name, its title, what its rows are, and what a figure is.
 const DESCRIPTIONS: &[[&str; 4]] = &[
     [
@@ -143,7 +159,7 @@ fn generic(benchmark: &Benchmark) -> Table {
     worded(by_variant(benchmark, "variant"), benchmark.name, lead)
 }
 
-fn worded(mut table: Table, title: &str, lead: &str) -> Table {
+pub(super) fn worded(mut table: Table, title: &str, lead: &str) -> Table {
     table.title = title.to_owned();
     table.lead = [lead, &table.lead].join(" ").trim_end().to_owned();
     table

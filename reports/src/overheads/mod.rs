@@ -2,6 +2,7 @@
 
 mod benchmark;
 pub(crate) mod grid;
+pub(crate) mod jitter;
 mod layouts;
 pub(crate) mod numbers;
 pub(crate) mod quoted;
@@ -25,6 +26,8 @@ pub fn tables(results: &Results) -> Vec<Table> {
             "flush" => layouts::flush(&benchmark),
             "clone" => vec![layouts::clone(&benchmark)],
             "syscall" => vec![layouts::syscall(&benchmark)],
+            "pipeline" => vec![layouts::pipeline(&benchmark)],
+            jitter::NAME => jitter::tables(&benchmark),
             splash::NAME => splash::tables(&benchmark),
             _ => vec![layouts::described(&benchmark)],
         };

@@ -34,9 +34,14 @@ pub(crate) fn introduction(results: &Results, tables: &[Table]) -> String {
     let quoted = tables.iter().any(|table| table.paper_timing.is_some());
     match published::on_board(&results.target.platform.board).find(|_| quoted) {
         Some((paper, _)) => format!(
-            "{method} The paper is \"{}\" by {}, doi:{}. Its scenarios are those of its \
+            "{method} The paper is \"{}\" by {}{}. Its scenarios are those of its \
              own kernel, and may use other defences than ours of the same name.",
-            paper.title, paper.authors, paper.doi
+            paper.title,
+            paper.authors,
+            match &*paper.doi {
+                "" => String::new(),
+                doi => format!(", doi:{doi}"),
+            }
         ),
         None => method,
     }

@@ -108,6 +108,11 @@ impl Cell {
         }
     }
 
+    /// The paper's figure, if it can stand on one axis with ours.
+    pub(crate) fn quoted_value(&self) -> Option<f64> {
+        self.paper.filter(|cost| cost.unit == self.unit)?.value
+    }
+
     pub fn has_run(&self) -> bool {
         matches!(self.state, State::Measured | State::Untimed)
     }

@@ -1,4 +1,4 @@
-//! The chart of the paper's Figure 7, on its side so that names and figures fit a phone.
+//! Bar charts like the paper's Figure 7, on their side so that names and figures fit a phone.
 
 use super::canvas::{Axis, Canvas, INK, LINE, MARGIN, WIDTH};
 use crate::overheads::{Cell, Interval, Kind, Table, grid, numbers};
@@ -9,8 +9,8 @@ const RIGHT: f64 = 296.0;
 const BAR: f64 = 11.0;
 const GROUP_GAP: f64 = 10.0;
 const NAME_COLUMNS: usize = 13;
-const KEY_COLUMNS: usize = 17;
-const KEYS_IN_A_LINE: usize = 3;
+/// Shared among the keys of one line.
+const KEY_COLUMNS: usize = 51;
 /// Stops of viridis, whose falling lightness survives greyscale and colour-blindness.
 const RAMP: [[f64; 3]; 5] = [
     [253.0, 231.0, 37.0],
@@ -20,40 +20,79 @@ const RAMP: [[f64; 3]; 5] = [
     [68.0, 1.0, 84.0],
 ];
 
+/// What the length of a bar stands for.
+struct Measure {
+    of: fn(&Cell) -> Option<Interval>,
+    /// From a figure to the axis's unit.
+    scale: f64,
+    written: fn(Interval) -> String,
+    /// The paper's figure, where it is in the same unit.
+    quoted: fn(&Cell) -> Option<f64>,
+    keys_in_a_line: usize,
+}
+
+const SLOWDOWN: Measure = Measure {
+    of: |cell| cell.slowdown,
+    scale: 100.0,
+    written: numbers::slowdown,
+    quoted: |_| None,
+    keys_in_a_line: 3,
+};
+
+const VALUE: Measure = Measure {
+    of: |cell| cell.value,
+    scale: 1.0,
+    written: numbers::value,
+    quoted: Cell::quoted_value,
+    keys_in_a_line: 2,
+};
+
 /// A group of bars for each program and a bar for each scenario. `None` for a table that is not
 /// of programs, or that has no slowdown.
 pub fn slowdown_bars(table: &Table) -> Option<String> {
-    let slowed = |&column: &usize| {
-        table
-            .rows
-            .iter()
-            .any(|row| row.cells[column].slowdown.is_some())
+    let title = format!("Slowdown of {}", table.heading());
+    let is_of_programs = table.kind != Kind::Plain;
+    is_of_programs.then(|| bars(table, &SLOWDOWN, "slowdown (%)", &title))?
+}
+
+/// A group of bars for each row and a bar for each column. `None` for a table with no figure.
+pub(super) fn spread_bars(table: &Table) -> Option<String> {
+    let unit = &table.cells().find(|cell| cell.value.is_some())?.unit;
+    let name = format!("deviation ({})", numbers::unit(unit));
+    bars(table, &VALUE, &name, &table.heading())
+}
+
+fn bars(table: &Table, measure: &Measure, axis_name: &str, title: &str) -> Option<String> {
+    let has_figure = |&column: &usize| {
+        let mut rows = table.rows.iter();
+        rows.any(|row| (measure.of)(&row.cells[column]).is_some())
     };
-    let series: Vec<_> = (0..table.columns.len()).filter(slowed).collect();
-    if table.kind == Kind::Plain || series.is_empty() {
+    let series: Vec<_> = (0..table.columns.len()).filter(has_figure).collect();
+    if series.is_empty() {
         return None;
     }
     let mut canvas = Canvas::default();
     canvas.bold(|canvas| canvas.paragraph(MARGIN, &table.heading()));
     for (index, &column) in series.iter().enumerate() {
-        let place = index % KEYS_IN_A_LINE;
+        let place = index % measure.keys_in_a_line;
         if place == 0 {
             canvas.y += LINE;
         }
-        let x = MARGIN + place as f64 * (WIDTH - MARGIN) / KEYS_IN_A_LINE as f64;
+        let x = MARGIN + place as f64 * (WIDTH - MARGIN) / measure.keys_in_a_line as f64;
         let y = canvas.y - LINE / 2.0 + 3.0;
         canvas.shapes += &rectangle(x, x + BAR, y, &colour(index, series.len()));
         canvas.text(
             x + BAR + 3.0,
             y,
             "start",
-            &shorten(&table.columns[column], KEY_COLUMNS),
+            &shorten(&table.columns[column], KEY_COLUMNS / measure.keys_in_a_line),
         );
     }
 
-    let ends = table.cells().filter_map(|cell| cell.slowdown);
-    let ends = ends.flat_map(|s| [s.lower, s.median, s.upper].map(|x| x * 100.0));
-    let axis = Axis::new(ends, LEFT, RIGHT);
+    let ends = table.cells().filter_map(measure.of);
+    let ends = ends.flat_map(|s| [s.lower, s.median, s.upper].map(|x| x * measure.scale));
+    let quoted = || table.cells().filter_map(measure.quoted);
+    let axis = Axis::new(ends.chain(quoted()), LEFT, RIGHT);
     let (top, group) = (canvas.y + GROUP_GAP, series.len() as f64 * BAR + GROUP_GAP);
     let bottom = top + group * table.rows.len() as f64;
     axis.draw(&mut canvas, top, bottom);
@@ -65,7 +104,15 @@ pub fn slowdown_bars(table: &Table) -> Option<String> {
             let y = top + GROUP_GAP / 2.0 + (index as f64 + 0.5) * BAR;
             let name = format!("{}, {}", row.name, table.columns[column]);
             let colour = colour(index, series.len());
-            bar(&mut canvas, &axis, y, &row.cells[column], &name, &colour);
+            bar(
+                &mut canvas,
+                measure,
+                &axis,
+                y,
+                &row.cells[column],
+                &name,
+                &colour,
+            );
         }
     }
     canvas.y = bottom + 2.0 * LINE + 4.0;
@@ -73,36 +120,65 @@ pub fn slowdown_bars(table: &Table) -> Option<String> {
         (LEFT + RIGHT) / 2.0,
         canvas.y - LINE / 2.0,
         "middle",
-        "slowdown (%)",
+        axis_name,
     );
     canvas.y += 4.0;
     if table
         .cells()
-        .any(|cell| cell.slowdown.is_some_and(|s| !s.is_exact()))
+        .filter_map(measure.of)
+        .any(|figure| !figure.is_exact())
     {
         canvas.paragraph(MARGIN, "Whiskers are 95% intervals.");
+    }
+    if table.kind == Kind::Plain {
+        for note in table
+            .notes
+            .iter()
+            .filter(|note| !note.starts_with("Paper:"))
+        {
+            canvas.paragraph(MARGIN, note);
+        }
+    }
+    footnotes(&mut canvas, table, quoted().next().is_some());
+    Some(canvas.finish(title))
+}
+
+/// What the diamonds and the marks of warnings mean.
+pub(super) fn footnotes(canvas: &mut Canvas, table: &Table, has_diamonds: bool) {
+    if let Some(timing) = table.paper_timing.filter(|_| has_diamonds) {
+        canvas.paragraph(
+            MARGIN,
+            &format!("Diamonds are the paper's figures ({timing} timing)."),
+        );
     }
     let warnings = table.cells().flat_map(|cell| &cell.warnings);
     let key = crate::cells::distinct(warnings.map(|w| format!("{} {}", grid::mark(w), w.code)));
     if !key.is_empty() {
         canvas.paragraph(MARGIN, &format!("Warnings: {}", key.join(", ")));
     }
-    Some(canvas.finish(&format!("Slowdown of {}", table.heading())))
 }
 
-fn bar(canvas: &mut Canvas, axis: &Axis, y: f64, cell: &Cell, name: &str, colour: &str) {
+fn bar(
+    canvas: &mut Canvas,
+    measure: &Measure,
+    axis: &Axis,
+    y: f64,
+    cell: &Cell,
+    name: &str,
+    colour: &str,
+) {
     let mut label = grid::word(cell.state).to_owned();
-    if let Some(slowdown) = cell.slowdown {
-        let x = |fraction: f64| axis.x(fraction * 100.0);
-        let median = slowdown.median;
+    if let Some(figure) = (measure.of)(cell) {
+        let x = |value: f64| axis.x(value * measure.scale);
+        let median = figure.median;
         canvas.shapes += &format!(
             "<g><title>{}: {}</title>{}</g>",
             markup(name),
-            numbers::slowdown(slowdown),
+            (measure.written)(figure),
             rectangle(x(median.min(0.0)), x(median.max(0.0)), y, colour)
         );
-        if !slowdown.is_exact() {
-            let (from, to, cap) = (x(slowdown.lower), x(slowdown.upper), y - 2.5);
+        if !figure.is_exact() {
+            let (from, to, cap) = (x(figure.lower), x(figure.upper), y - 2.5);
             let path = format!("M{from:.1} {cap:.1}v5m0 -2.5H{to:.1}m0 -2.5v5");
             // The halo keeps it visible over a dark bar.
             for (colour, width) in [("#fff", 2), (INK, 1)] {
@@ -112,11 +188,14 @@ fn bar(canvas: &mut Canvas, axis: &Axis, y: f64, cell: &Cell, name: &str, colour
             }
         }
         let (lower, upper) = (median, median);
-        label = numbers::slowdown(Interval {
+        label = (measure.written)(Interval {
             median,
             lower,
             upper,
         }) + &grid::marks(cell);
+    }
+    if let Some(theirs) = (measure.quoted)(cell) {
+        canvas.diamond(axis.x(theirs), y, INK);
     }
     canvas.shapes += "<g font-size=\"10\">";
     canvas.text(WIDTH - MARGIN, y, "end", &label);

@@ -63,6 +63,13 @@ impl Canvas {
         );
     }
 
+    /// Marks a figure of a paper.
+    pub fn diamond(&mut self, x: f64, y: f64, colour: &str) {
+        self.shapes += &format!(
+            "<path d=\"M{x:.1} {y:.1}m-4 0l4 -4l4 4l-4 4z\" fill=\"#fff\" stroke=\"{colour}\"/>"
+        );
+    }
+
     /// Its own background keeps it legible in a viewer with a dark one.
     pub fn finish(self, title: &str) -> String {
         let height = (self.y + MARGIN).ceil();

@@ -1,14 +1,17 @@
 //! A sweep: a line for each scenario, over the steps that a table's rows name.
 
 use super::canvas::{Axis, Canvas, LINE, MARGIN};
-use crate::overheads::{Table, numbers};
+use crate::overheads::{Interval, Table, numbers};
 
-const LEFT: f64 = 62.0;
-const RIGHT: f64 = 336.0;
-const HEIGHT: f64 = 160.0;
+pub(super) const LEFT: f64 = 62.0;
+pub(super) const RIGHT: f64 = 336.0;
+pub(super) const HEIGHT: f64 = 160.0;
 const KEY_INDENT: f64 = 40.0;
+
+/// A colour and a pattern of dashes.
+type Style = (&'static str, &'static str);
 /// Dashes too, so that lines that coincide both show, and colour is not all that tells them apart.
-const STYLES: [(&str, &str); 6] = [
+pub(super) const STYLES: [Style; 6] = [
     ("#1b1f2a", "none"),
     ("#0072b2", "8 3"),
     ("#d55e00", "2 3"),
@@ -43,29 +46,43 @@ pub fn sweep_lines(table: &Table) -> Option<String> {
     }
     canvas.text((LEFT + RIGHT) / 2.0, bottom + 26.0, "middle", &table.corner);
     canvas.y = bottom + 36.0;
-    for (&at, (colour, dashes)) in drawn.iter().zip(STYLES.iter().cycle()) {
-        let mut points = String::new();
-        for (step, value) in column(at)
-            .enumerate()
-            .filter_map(|(step, value)| Some((step, value?)))
-        {
-            let (x, y) = (x(step), axis.x(value.median));
-            points += &format!("{x:.1},{y:.1} ");
-            canvas.line((x, axis.x(value.lower)), (x, axis.x(value.upper)), colour);
-            canvas.shapes +=
-                &format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"2.5\" fill=\"{colour}\"/>");
-        }
-        let y = canvas.y + LINE / 2.0;
-        for points in [
-            points,
-            format!("{MARGIN},{y:.1} {},{y:.1}", KEY_INDENT - MARGIN),
-        ] {
-            canvas.shapes += &format!(
-                "<polyline points=\"{points}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"1.6\" \
-                 stroke-dasharray=\"{dashes}\"/>"
-            );
-        }
-        canvas.paragraph(KEY_INDENT, &table.columns[at]);
+    for (&at, &style) in drawn.iter().zip(STYLES.iter().cycle()) {
+        let figures = column(at).enumerate();
+        let points = figures.filter_map(|(step, value)| Some((x(step), value?)));
+        curve(&mut canvas, &axis, points, style, &table.columns[at]);
     }
     Some(canvas.finish(&title))
+}
+
+/// A line through these figures, each at its x and with its interval, and below all else its key.
+pub(super) fn curve(
+    canvas: &mut Canvas,
+    axis: &Axis,
+    figures: impl Iterator<Item = (f64, Interval)>,
+    style: Style,
+    name: &str,
+) {
+    let (mut points, colour) = (String::new(), style.0);
+    for (x, value) in figures {
+        let y = axis.x(value.median);
+        points += &format!("{x:.1},{y:.1} ");
+        canvas.line((x, axis.x(value.lower)), (x, axis.x(value.upper)), colour);
+        canvas.shapes +=
+            &format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"2.5\" fill=\"{colour}\"/>");
+    }
+    keyed_line(canvas, points, style, name);
+}
+
+pub(super) fn keyed_line(canvas: &mut Canvas, points: String, (colour, dashes): Style, name: &str) {
+    let y = canvas.y + LINE / 2.0;
+    for points in [
+        points,
+        format!("{MARGIN},{y:.1} {},{y:.1}", KEY_INDENT - MARGIN),
+    ] {
+        canvas.shapes += &format!(
+            "<polyline points=\"{points}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"1.6\" \
+             stroke-dasharray=\"{dashes}\"/>"
+        );
+    }
+    canvas.paragraph(KEY_INDENT, name);
 }

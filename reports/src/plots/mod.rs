@@ -5,6 +5,7 @@ mod canvas;
 mod defences;
 mod leakage;
 mod lines;
+mod pads;
 mod standing;
 pub(crate) mod trend;
 
@@ -15,5 +16,8 @@ pub use lines::sweep_lines;
 
 /// The plot that suits a table, if any does.
 pub(crate) fn of_table(table: &crate::overheads::Table) -> Option<String> {
+    if table.benchmark == crate::overheads::jitter::NAME {
+        return pads::spread_against_pad(table).or_else(|| bars::spread_bars(table));
+    }
     slowdown_bars(table).or_else(|| sweep_lines(table))
 }

@@ -139,6 +139,7 @@ impl Guests {
         params.extend(self.settings.params.clone());
         let own = [
             ("slice_ticks", slice_ticks),
+            ("whole_slice_ticks", slice_ticks),
             ("alone", alone.into()),
             ("batch_ticks", batch_ticks),
             ("printing_ticks", printing_ticks),
@@ -213,7 +214,7 @@ impl Backend for Guests {
                 "a guest cannot run your own programs".to_owned(),
             ));
         }
-        let alone = trial.workload != "switch";
+        let alone = !matches!(&*trial.workload, "switch" | "dispatch" | "processing");
         self.begin(
             trial,
             &trial.scenario.name,

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::spread::Spread;
 use crate::Error;
 
+pub(crate) const JITTER: &str = "jitter";
 pub(crate) const SPLASH: &str = "splash";
 /// What the built-in programs are called, so that nobody takes them for the real suite.
 pub(crate) const BUILT_IN_SUITE: &str = "Splash-2-style";
@@ -217,7 +218,7 @@ pub static BENCHMARKS: &[Benchmark] = &[
         sweep: None,
     },
     Benchmark {
-        name: "jitter",
+        name: JITTER,
         about: "how far a domain's start and its processing time vary, beside one that trashes",
         variants: &[
             "dispatch-deviation",
@@ -253,7 +254,7 @@ impl Benchmark {
         match (self.name, timer) {
             ("ipc", "pmccntr")
             | ("ipc" | "switch", "mcycle")
-            | ("jitter" | "pipeline", "pmccntr" | "rdcycle" | "mcycle") => "cycles",
+            | (JITTER | "pipeline", "pmccntr" | "rdcycle" | "mcycle") => "cycles",
             _ => self.unit,
         }
     }
@@ -288,8 +289,8 @@ impl Benchmark {
             ("switch", _) => Kind::Switch,
             ("flush", "l1-indirect" | "full-indirect") => Kind::Difference,
             ("memory" | "k-lru", _) => Kind::Count,
-            ("jitter", _) if variant.ends_with("-worst") => Kind::Spread(Spread::Worst),
-            ("jitter", _) => Kind::Spread(Spread::Deviation),
+            (JITTER, _) if variant.ends_with("-worst") => Kind::Spread(Spread::Worst),
+            (JITTER, _) => Kind::Spread(Spread::Deviation),
             _ => Kind::Time,
         }
     }
@@ -303,7 +304,7 @@ impl Benchmark {
                 return (format!("flush-{cost}"), format!("flush-{level}"));
             }
             ("clone" | "syscall", _) => ("operation", variant),
-            ("jitter", Some((timed, _))) => (timed, "none"),
+            (JITTER, Some((timed, _))) => (timed, "none"),
             ("pipeline", _) => return ("operation".to_owned(), format!("pipeline-{variant}")),
             ("requests", _) => ("exchange", "request"),
             ("domains" | "ways", _) => ("lookups", "none"),

@@ -63,7 +63,9 @@ impl Bench<'_> {
         overhead.summarise(run_medians, target.timing, self.plan.is_exact());
         let overruns = runs.iter().map(|timed| timed.pad_overruns);
         let overruns = overruns.fold(0, u64::saturating_add);
-        overhead.warnings.extend(overrun_warning(overruns));
+        overhead
+            .warnings
+            .extend(overrun_warning(&trial.row, overruns));
         Ok(overhead)
     }
 }

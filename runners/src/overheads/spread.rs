@@ -1,7 +1,7 @@
 //! The figure of one run: the median of its timings, or for `jitter` their spread.
 
 use mi_estimator::{Samples, Warning};
-use tpbench_datasets::{Timings, ticks_per_unit};
+use tpbench_datasets::{Row, Timings, ticks_per_unit};
 
 use super::benchmarks::{Benchmark, Kind};
 
@@ -57,9 +57,10 @@ impl Benchmark {
     }
 }
 
-pub(super) fn overrun_warning(overruns: u64) -> Option<Warning> {
+pub(super) fn overrun_warning(row: &Row, overruns: u64) -> Option<Warning> {
     let message = format!(
-        "{overruns} switches outlasted the pad, so the next domain started late; lengthen the pad"
+        "in {}, {overruns} switches outlasted the pad, so a domain started late; lengthen the pad",
+        row.scenario
     );
     (overruns > 0).then(|| Warning::new(PAD_OVERRUNS, message))
 }

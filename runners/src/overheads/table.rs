@@ -105,7 +105,9 @@ impl Entry {
     fn is_wanted(&self, file: &TargetFile, choices: &Choices, scope: Scope) -> bool {
         let has_default =
             || (file.benchmarks.iter()).any(|one| one.name == self.name && one.default);
-        let is_its_own = |name: &String| self.is_about(name) && file.scenario(name).is_ok();
+        let is_its_own = |name: &String| {
+            self.is_about(name) && file.scenario(name).is_ok_and(|one| !file.has_channels(one))
+        };
         // Naming a usual scenario asks for no more than leaving it unnamed does.
         let is_its_defence = |name: &String| {
             self.is_about(name)
