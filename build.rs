@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const FOLDERS: [&str; 8] = [
+const FOLDERS: [&str; 9] = [
     "arch",
     "harness",
     "kernel",
+    "kernel-riscv",
     "ports",
     "probes",
     "senders",

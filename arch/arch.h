@@ -28,6 +28,8 @@ extern const size_t arch_branch_bytes;
 
 /* Each writes at `at`, and returns the address after what it wrote. */
 uint8_t *arch_emit_jump(uint8_t *at, const uint8_t *to);
+/* A jump of arch_branch_bytes at most, of a kind whose target the BTB supplies. */
+uint8_t *arch_emit_buffered_jump(uint8_t *at, const uint8_t *to);
 uint8_t *arch_emit_conditional(uint8_t *at, const uint8_t *to);
 uint8_t *arch_emit_return(uint8_t *at);
 uint8_t *arch_emit_nops(uint8_t *at, const uint8_t *end);

@@ -33,8 +33,13 @@ static const uint8_t *run_of(size_t count, uint8_t *(*emit)(uint8_t *at, const u
     return code;
 }
 
+/* On most architectures, that is any jump. */
+__attribute__((weak)) uint8_t *arch_emit_buffered_jump(uint8_t *at, const uint8_t *to) {
+    return arch_emit_jump(at, to);
+}
+
 const uint8_t *tp_run_of_jumps(size_t count) {
-    return run_of(count, arch_emit_jump);
+    return run_of(count, arch_emit_buffered_jump);
 }
 
 static uint8_t *emit_nothing(uint8_t *at, const uint8_t *to) {

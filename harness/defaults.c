@@ -19,6 +19,8 @@ WEAK uint32_t port_capabilities(void) {
     return 0;
 }
 
+WEAK void port_forget_code(void) {}
+
 WEAK void *port_table_page(enum tp_table_memory kind) {
     (void)kind;
     return NULL;

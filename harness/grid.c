@@ -2,7 +2,8 @@
 
 #include "harness/random.h"
 
-enum word { FORWARDS, BACKWARDS, SPARE };
+/* No more, since a line may have only 16 bytes. */
+enum word { FORWARDS, BACKWARDS };
 
 /* The order is the same in every job, so that a control walks what the measurement walked. */
 #define ORDER_SEED 0
@@ -41,11 +42,12 @@ void tp_grid_read(const struct tp_grid *grid, size_t columns) {
             (void)*(volatile uint8_t *)tp_line(&local, row, column);
 }
 
+/* It reads too, since a write-through cache may give a line to no store. */
 void tp_grid_write(const struct tp_grid *grid, size_t columns) {
     const struct tp_grid local = *grid;
     for (size_t column = 0; column < columns; column++)
         for (size_t row = 0; row < local.rows; row++)
-            *(volatile uint8_t *)tp_line(&local, row, column) = 1;
+            *(volatile uint8_t *)tp_line(&local, row, column) += 1;
 }
 
 static void **node(const struct tp_grid *grid, size_t number) {
@@ -78,8 +80,11 @@ void tp_ring_prime(const struct tp_ring *ring, unsigned passes) {
 
 void tp_ring_dirty(const struct tp_ring *ring) {
     void *volatile *line = ring->first;
-    for (size_t left = ring->lines; left; left--, line = line[FORWARDS])
-        line[SPARE] = NULL;
+    for (size_t left = ring->lines; left; left--) {
+        void *next = line[FORWARDS];
+        line[FORWARDS] = next;
+        line = next;
+    }
 }
 
 tp_ticks tp_ring_time(const struct tp_ring *ring) {

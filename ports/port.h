@@ -141,6 +141,9 @@ void *port_code(size_t bytes);
 /* TP_CAN_EXECUTE: makes what was written to such memory executable. */
 void port_code_ready(void *code, size_t bytes);
 
+/* Empties the instruction cache, where a program may and where reading data would not. */
+void port_forget_code(void);
+
 /* The paper's three system calls (section 5.3.1), or the kernel's nearest ones. */
 enum tp_syscall { TP_SIGNAL, TP_SET_PRIORITY, TP_POLL, TP_SYSCALLS };
 

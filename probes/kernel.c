@@ -24,6 +24,7 @@ static void prime(void) {
     for (int pass = 0; pass < PASSES; pass++)
         for (size_t at = 0; at < grid.rows * grid.row_bytes; at += grid.column_bytes)
             (void)*(volatile uint8_t *)(grid.base + at);
+    port_forget_code();
 }
 
 static tp_ticks measure(struct tp_switch arrival) {

@@ -29,6 +29,12 @@ uint8_t *arch_emit_jump(uint8_t *at, const uint8_t *to) {
     if (offset >= -JUMP_REACH_BYTES && offset < JUMP_REACH_BYTES)
         return emit(at, JUMP | field(offset, 20, 20, 31) | field(offset, 10, 1, 21) |
                             field(offset, 11, 11, 20) | field(offset, 19, 12, 12));
+    return arch_emit_buffered_jump(at, to);
+}
+
+/* Cores such as CVA6 find a direct jump's target as they fetch it, and buffer only the others. */
+uint8_t *arch_emit_buffered_jump(uint8_t *at, const uint8_t *to) {
+    ptrdiff_t offset = to - at;
     /* The lower part is signed, so the upper part is rounded. */
     at = emit(at, ADD_UPPER_TO_PC_IN_T1 | field(offset + 0x800, 31, 12, 12));
     return emit(at, JUMP_BY_T1 | field(offset, 11, 0, 20));

@@ -3,7 +3,7 @@
 #include "workloads/splash/program.h"
 
 static void skip(void) {
-    tp_skip("it needs an FPU, and the sources were exported without one");
+    tp_skip("it needs an FPU, and this build has none");
 }
 
 static void skip_program(size_t cache_bytes) {

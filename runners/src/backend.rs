@@ -7,6 +7,7 @@ use crate::linux::{self, Linux};
 use crate::mastik::Beside;
 use crate::outside::{self, Outside};
 use crate::port::Port;
+use crate::riscv::{self, Riscv};
 use crate::sabre::{self, Sabre};
 use crate::vm::{self, Vm};
 use crate::{Check, Error, Job, Plan, Sources, Trial};
@@ -87,6 +88,7 @@ pub fn open_target(plan: &Plan, sources: &Sources) -> Result<Box<dyn Backend>, E
         Port::Guests => Ok(Box::new(Guests::open(&plan.file, sources)?)),
         Port::Outside => Ok(Box::new(Outside::open(&plan.file, sources)?)),
         Port::LinuxVm => Ok(Box::new(Vm::open(plan, sources)?)),
+        Port::Zone => Ok(Box::new(Riscv::open(plan, sources)?)),
         Port::Ref | Port::Sel4 => Ok(Box::new(Sabre::open(plan, sources)?)),
     }
 }
@@ -99,6 +101,7 @@ pub fn check_target(plan: &Plan, sources: &Sources) -> Result<Vec<Check>, Error>
         Port::Guests => guests::check(plan, sources),
         Port::Outside => outside::doctor(plan, sources),
         Port::LinuxVm => vm::check(plan, sources),
+        Port::Zone => riscv::check(plan, sources),
         Port::Ref | Port::Sel4 => sabre::check(plan, sources),
     }
 }

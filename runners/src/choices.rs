@@ -234,9 +234,9 @@ pub(crate) fn check_halves(choices: &Choices, settings: &Settings) -> Result<(),
 pub(crate) fn transport(file: &TargetFile, choices: &Choices) -> Result<Option<Transport>, Error> {
     let on = match (file.port, choices.on) {
         (Port::LinuxVm, on) => crate::vm::transport(file, on)?,
-        (port, None) if !port.is_for_sabre() => None,
-        (port, Some(_)) if !port.is_for_sabre() => {
-            let message = format!("{} is no Sabre target, so --on does not apply", file.name);
+        (port, None) if !port.has_model() => None,
+        (port, Some(_)) if !port.has_model() => {
+            let message = format!("{} has no model, so --on does not apply", file.name);
             return Err(Error::usage(
                 message,
                 "leave it out, or use --target ref-sabre",

@@ -6,6 +6,7 @@
 
 mod backend;
 mod board;
+mod boot;
 mod budget;
 mod channels;
 mod choices;
@@ -33,6 +34,7 @@ mod process;
 mod programs;
 mod records;
 mod resume;
+mod riscv;
 mod run;
 mod sabre;
 mod sampler;

@@ -37,12 +37,19 @@ pub(crate) enum Port {
     Outside,
     /// Two bare-metal images under a hypervisor.
     Guests,
+    /// The partitioning kernel on RISC-V.
+    Zone,
 }
 
 impl Port {
     /// Whether it builds a boot image for the Sabre, which `--on` then places.
     pub(crate) fn is_for_sabre(self) -> bool {
         matches!(self, Self::Ref | Self::Sel4)
+    }
+
+    /// Whether its image runs on a model, or where `--on` says.
+    pub(crate) fn has_model(self) -> bool {
+        self.is_for_sabre() || matches!(self, Self::Zone)
     }
 
     /// A mistyped key would otherwise measure no defence under a defence's name.
@@ -58,6 +65,7 @@ impl Port {
         let own = match self {
             Self::Linux | Self::LinuxVm => crate::linux::PARAMS,
             Self::Guests => &["sender_dozes", "record_bytes"],
+            Self::Zone => crate::riscv::PARAMS,
             Self::Outside => &[],
             Self::Ref => crate::sabre::reference::PARAMS,
             Self::Sel4 => crate::sabre::sel4::PARAMS,

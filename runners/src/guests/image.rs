@@ -4,8 +4,8 @@ use object::read::elf::{ElfFile64, ProgramHeader};
 use object::{LittleEndian, Object, ObjectSymbol, elf::PT_LOAD};
 
 use super::settings::Isa;
+use crate::boot::{Image, JOB_BYTES};
 use crate::compiler::{Compiler, named_in};
-use crate::sabre::image::{Image, JOB_BYTES};
 use crate::{Error, Sources};
 
 const FLAGS: [&str; 7] = [

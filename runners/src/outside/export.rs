@@ -25,6 +25,13 @@ fn needs_fpu(path: &str) -> bool {
         || ["probes/fpu.c", "senders/fpu.c"].contains(&path)
 }
 
+/// These sources with nothing in them that needs an FPU, and the file that stands in for that.
+pub(crate) fn without_fpu(sources: &Sources) -> (Sources, &'static str) {
+    let absent = sources.under("").filter(|(path, _)| needs_fpu(path));
+    let rest = absent.fold(sources.clone(), |rest, (path, _)| rest.with(path, ""));
+    (rest, STAND_IN)
+}
+
 fn hash(bytes: impl AsRef<[u8]>) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }

@@ -8,6 +8,7 @@ mod session;
 mod settings;
 mod skeleton;
 
+pub(crate) use export::without_fpu;
 use std::collections::BTreeMap;
 use std::fs;
 

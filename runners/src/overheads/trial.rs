@@ -84,7 +84,8 @@ impl Plan {
     pub(crate) fn is_exact(&self) -> bool {
         let quiet =
             || Config::sabre_with(&self.settings.model).is_ok_and(|config| !config.noise.enabled);
-        self.settings.on == Some(Transport::Model) && quiet()
+        // Only the Sabre's model has noise.
+        self.settings.on == Some(Transport::Model) && (!self.file.port.is_for_sabre() || quiet())
     }
 
     /// How many independent runs each row gets.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use tpbench_datasets::{Kernel, Platform};
 
-use super::image::Image;
 use super::reference::Reference;
 use super::sel4::Sel4;
+use crate::boot::Image;
 use crate::job::Work;
 use crate::port::Port;
 use crate::{Error, Plan, Sources};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::firmware::{self, Firmware};
-use super::image::JOB_BYTES;
+use crate::boot::JOB_BYTES;
 use crate::{Error, Plan, Sources, Trial};
 
 /// By the program's name: its image, or why it has none.

@@ -3,12 +3,18 @@
 use std::time::Duration;
 
 use tpbench_datasets::{Timing, Transport};
-use tpbench_machine::Config;
+use tpbench_machine::{Config, Machine};
 
-use super::model::Model;
-use super::qemu::Qemu;
 use crate::board::Board;
+use crate::boot::{Emulator, Model, NO_TIMING, Qemu};
 use crate::{Console, Error, Plan};
+
+/// The console is the second UART.
+const SABRELITE: Emulator = Emulator {
+    program: "qemu-system-arm",
+    package: "qemu-system-arm",
+    arguments: "-M sabrelite -smp 2 -m 1G -serial null -serial stdio",
+};
 
 /// On top of its slices, a batch may take this long to set up and print.
 const SET_UP_SECONDS: u64 = 4;
@@ -56,12 +62,15 @@ impl Launcher {
         Ok(match self {
             Self::Model(config) => {
                 let patience_cycles = 2 * busy_ticks + SET_UP_SECONDS * config.cpu.hz;
-                Box::new(Model::boot(config, image, seed, patience_cycles)?)
+                Box::new(Model::new(
+                    Machine::boot(config, image, seed),
+                    patience_cycles,
+                )?)
             }
             &Self::Qemu {
                 shift,
                 stall_seconds,
-            } => Box::new(Qemu::boot(image, shift, stall_seconds)?),
+            } => Box::new(Qemu::boot(&SABRELITE, image, shift, stall_seconds)?),
             Self::Board {
                 board,
                 stall_seconds,
@@ -125,10 +134,7 @@ impl Launcher {
             return untimed.then(|| note.to_owned()).into_iter().collect();
         }
         let Self::Model(config) = self else {
-            return vec![
-                "QEMU has no caches or predictors. This run only shows that the image works."
-                    .to_owned(),
-            ];
+            return vec![NO_TIMING.to_owned()];
         };
         let bus = match config.bus.contention {
             false => {

@@ -2,19 +2,18 @@
 
 mod firmware;
 mod hosted;
-pub(crate) mod image;
 mod launcher;
 mod limits;
-mod model;
 pub(crate) mod offline;
-mod qemu;
 pub(crate) mod reference;
 pub(crate) mod sel4;
+pub(crate) mod toolchain;
 
 use tpbench_datasets::{Platform, Target, Timing};
 use tpbench_machine::Config;
 
 use crate::backend::check_unchanged;
+use crate::boot::{JOB_BYTES, SPARE_TURNS};
 use crate::doctor::try_everything;
 use crate::job::Work;
 use crate::survey::{Survey, surveyed_params};
@@ -22,9 +21,6 @@ use crate::{Backend, Check, Error, Job, Launch, Plan, Schedule, Sources, Trial};
 use firmware::{Firmware, params};
 use hosted::Hosted;
 use launcher::Launcher;
-
-/// Turns that a batch takes beyond its samples, to meet and to warm up.
-const SPARE_TURNS: u64 = 16;
 
 pub(crate) struct Sabre {
     firmware: Box<dyn Firmware>,
@@ -52,7 +48,7 @@ impl Sabre {
         let config = Config::sabre_with(&plan.settings.model)
             .map_err(|error| Error::usage(error, "docs/model.md lists the keys of --model"))?;
         limits::check_config(&config)?;
-        let firmware = firmware::build(plan, sources, image::JOB_BYTES, &[])?;
+        let firmware = firmware::build(plan, sources, JOB_BYTES, &[])?;
         let (qemu_hz, qemu_shift) = firmware.on_qemu();
         let launcher = Launcher::new(plan, &config, qemu_shift)?;
         let timing = launcher.timing();

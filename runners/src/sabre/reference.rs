@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use tpbench_datasets::{Kernel, Platform};
 
 use super::firmware::{Firmware, Params, Turns, params};
-use super::image::{Image, cross_compiler, flags};
+use super::toolchain::{cross_compiler, flags};
+use crate::boot::Image;
 use crate::job::Work;
 use crate::{Error, Placement, Sources};
 

@@ -19,8 +19,8 @@ impl TargetFile {
             (Some(_), port) if !port.is_for_sabre() => {
                 return Err("only the ref and sel4 ports take a [board]".to_owned());
             }
-            (_, port) if port.is_for_sabre() && self.timing.is_some() => {
-                return Err("on the Sabre, `timing` belongs under [board]".to_owned());
+            (_, port) if port.has_model() && self.timing.is_some() => {
+                return Err("--on sets the timing of this port; on the Sabre, `timing` belongs under [board]".to_owned());
             }
             (Some(board), _) => board.check()?,
             (None, _) => {}

@@ -5,9 +5,10 @@ use tpbench_machine::Config;
 
 use super::description::{Description, Planned, SURVEYS};
 use super::lines::{Body, Line, parts};
+use crate::boot::{JOB_BYTES, SPARE_TURNS};
 use crate::job::Work;
 use crate::sabre::firmware::{self, Firmware};
-use crate::sabre::{SPARE_TURNS, Sabre, image::JOB_BYTES, prepare, survey_job};
+use crate::sabre::{Sabre, prepare, survey_job};
 use crate::{Choices, Error, Plan, Sources, TargetFile};
 
 /// At 115200 baud, with a start and a stop bit.

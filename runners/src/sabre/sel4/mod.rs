@@ -9,7 +9,8 @@ use sha2::{Digest, Sha256};
 use tpbench_datasets::{Kernel, Platform};
 
 use super::firmware::{Firmware, Params, Turns, params};
-use super::image::{Image, cross_compiler, flags};
+use super::toolchain::{cross_compiler, flags};
+use crate::boot::Image;
 use crate::compiler::Compiler;
 use crate::job::Work;
 use crate::{Error, Placement, Plan, Sources};

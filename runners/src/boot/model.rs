@@ -1,6 +1,6 @@
-//! The timing model's UART as a console.
+//! A timing model's UART as a console.
 
-use tpbench_machine::{Config, Machine, Status};
+use tpbench_machine::{Status, cheshire, sabre};
 
 use crate::tail::Tail;
 use crate::{Console, Error, Heard};
@@ -8,7 +8,30 @@ use crate::{Console, Error, Heard};
 /// How far the model runs between two looks at its UART. It changes nothing that the guest sees.
 const STEP_CYCLES: u64 = 1 << 20;
 
-pub(super) struct Model {
+/// What the two boards' machines have in common.
+pub(crate) trait Board {
+    fn cycles(&self) -> u64;
+    /// Runs for so many more cycles, and tells what was printed meanwhile.
+    fn advance(&mut self, cycles: u64) -> Result<(Status, Vec<u8>), tpbench_machine::Error>;
+}
+
+macro_rules! boards {
+    ($($machine:ty),*) => {$(
+        impl Board for $machine {
+            fn cycles(&self) -> u64 {
+                self.cycles()
+            }
+
+            fn advance(&mut self, cycles: u64) -> Result<(Status, Vec<u8>), tpbench_machine::Error> {
+                Ok((self.run(cycles)?, self.take_console()))
+            }
+        }
+    )*};
+}
+
+boards!(sabre::Machine, cheshire::Machine);
+
+pub(crate) struct Model<Machine> {
     machine: Machine,
     /// A guest that prints nothing for this long has hung.
     patience_cycles: u64,
@@ -23,14 +46,12 @@ fn broken(error: tpbench_machine::Error) -> Error {
     )
 }
 
-impl Model {
-    pub fn boot(
-        config: &Config,
-        image: &[u8],
-        seed: u64,
+impl<Machine> Model<Machine> {
+    pub fn new(
+        booted: Result<Machine, tpbench_machine::Error>,
         patience_cycles: u64,
     ) -> Result<Self, Error> {
-        let machine = Machine::boot(config, image, seed).map_err(broken)?;
+        let machine = booted.map_err(broken)?;
         Ok(Self {
             machine,
             patience_cycles,
@@ -40,15 +61,14 @@ impl Model {
     }
 }
 
-impl Console for Model {
+impl<Machine: Board> Console for Model<Machine> {
     fn listen(&mut self) -> Result<Heard, Error> {
         let began = self.machine.cycles();
         loop {
             if let Some(why) = &self.stopped {
                 return Ok(self.tail.watch(Heard::Stopped(why.clone())));
             }
-            let status = self.machine.run(STEP_CYCLES).map_err(broken)?;
-            let bytes = self.machine.take_console();
+            let (status, bytes) = self.machine.advance(STEP_CYCLES).map_err(broken)?;
             if matches!(status, Status::PoweredOff) {
                 self.stopped = Some("the board was switched off".to_owned());
             }

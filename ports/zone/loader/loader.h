@@ -1,0 +1,18 @@
+/* The loader builds the system that a job describes, starts the kernel, and is never used again. */
+#ifndef TP_ZONE_LOADER_H
+#define TP_ZONE_LOADER_H
+
+#include "harness/job.h"
+
+/* start.S: each is a position-independent ELF file. */
+extern const uint8_t kernel_elf[], domain_elf[], apps_elf[];
+
+/* place.c. Memory that is zero, and aligned to a page. It skips the job if there is none. */
+uint8_t *take_memory(size_t bytes, bool in_scratchpad);
+/* As take_memory(), in DRAM, and aligned to its size, which is a power of two. */
+uint8_t *take_region(size_t bytes);
+size_t program_bytes(const uint8_t *elf);
+/* Copies and relocates a program, and returns its entry. */
+uintptr_t place_program(const uint8_t *elf, uint8_t *base);
+
+#endif

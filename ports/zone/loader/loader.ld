@@ -1,0 +1,12 @@
+/* The loader lies high in DRAM, above all that it hands out. */
+ENTRY(_start)
+
+SECTIONS {
+    .first 0x80000000 : { KEEP(*(.first)) }
+    . = 0x80e00000;
+    loader_start = .;
+    .text : { *(.text .text.*) *(.rodata .rodata.* .srodata .srodata.*) }
+    .data : { *(.data .data.* .sdata .sdata.*) }
+    .bss : { *(.bss .bss.* .sbss .sbss.* COMMON) }
+    /DISCARD/ : { *(.comment .note* .eh_frame) }
+}

@@ -1,0 +1,42 @@
+/* The image: the first instructions, the three programs, and room for the job. */
+#define STACK_BYTES 2048
+
+/* QEMU starts at the first address of RAM, whatever the image's entry is. */
+    .section .first, "ax"
+    .globl _start
+_start:
+    tail begin
+
+    .text
+begin:
+    /* A core with a supervisor mode also needs its leave for user mode to read the counter. */
+    lla t0, 1f
+    csrw mtvec, t0
+    csrwi scounteren, 1
+    .balign 4
+1:  lla sp, stack_top
+    tail load
+
+.macro program name
+    .balign 8
+    .globl \name\()_elf
+\name\()_elf:
+    .incbin "\name\().elf"
+.endm
+
+    .data
+program kernel
+program domain
+program apps
+
+/* The host finds this mark in the image and writes a job over it, so one build serves every job. */
+    .balign 8
+    .globl plan
+plan:
+    .ascii "tpbench: no plan has been written here"
+    .org plan + PLAN_ROOM
+
+    .bss
+    .balign 16
+    .space STACK_BYTES
+stack_top:
