@@ -44,6 +44,7 @@ install_system_packages() {
         done
         have qemu-system-x86_64 || missing+=(qemu-system-x86)
         have qemu-system-arm || missing+=(qemu-system-arm)
+        have qemu-system-riscv64 || missing+=(qemu-system-misc)
         # Ubuntu's Chromium is a snap, which cannot read a test's files.
         have chromium || ! grep -qsx 'ID=debian' /etc/os-release || missing+=(chromium)
         [[ $(arm-none-eabi-gcc -print-file-name=libc.a 2>/dev/null) == /* ]] ||

@@ -1,12 +1,24 @@
-//! Runs an image on QEMU's Sabre.
+//! Runs an image on one of QEMU's boards.
 
 use std::io::Read;
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-const ARGUMENTS: &str = "-M sabrelite -m 1G -nic none -display none -monitor none \
-                         -serial null -serial stdio -no-reboot -kernel";
+pub struct Board {
+    pub program: &'static str,
+    /// Debian's, which has the program.
+    pub package: &'static str,
+    /// They must put the console on standard output.
+    pub arguments: &'static str,
+}
+
+pub const SABRE: Board = Board {
+    program: "qemu-system-arm",
+    package: "qemu-system-arm",
+    arguments: "-M sabrelite -m 1G -serial null -serial stdio",
+};
+const ARGUMENTS: &str = "-nic none -display none -monitor none -no-reboot -kernel";
 const SILENCE_LIMIT: Duration = Duration::from_secs(120);
 
 pub struct Run {
@@ -16,10 +28,16 @@ pub struct Run {
 }
 
 pub fn run(elf: &[u8]) -> Result<Run, String> {
+    run_on(&SABRE, elf)
+}
+
+pub fn run_on(board: &Board, elf: &[u8]) -> Result<Run, String> {
+    let (program, package) = (board.program, board.package);
     let file = tempfile::NamedTempFile::new()
         .and_then(|file| std::fs::write(&file, elf).map(|()| file))
         .map_err(|error| format!("cannot write a temporary file: {error}"))?;
-    let mut qemu = Command::new("qemu-system-arm")
+    let mut qemu = Command::new(program)
+        .args(board.arguments.split_whitespace())
         .args(ARGUMENTS.split_whitespace())
         .arg(file.path())
         .stdin(Stdio::null())
@@ -27,9 +45,7 @@ pub fn run(elf: &[u8]) -> Result<Run, String> {
         .stderr(Stdio::piped())
         .spawn()
         .map_err(|error| {
-            format!(
-                "cannot run qemu-system-arm: {error}\n  help: install the package qemu-system-arm"
-            )
+            format!("cannot run {program}: {error}\n  help: install the package {package}")
         })?;
 
     let mut stdout = qemu.stdout.take().unwrap();

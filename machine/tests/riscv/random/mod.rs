@@ -1,0 +1,144 @@
+//! The model against QEMU, on seeded random instructions.
+
+mod privileged;
+mod step;
+mod unprivileged;
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use crate::board::{self, VIRT, emulator, random::Random};
+use step::{GROUP, Step};
+
+const STEPS_PER_IMAGE: usize = 8192;
+const STATE_WORDS: usize = 36;
+
+fn on_model(elf: &[u8]) -> Vec<u64> {
+    board::received(&board::finish(&board::config(&[]), elf, 0).take_console())
+}
+
+/// What QEMU and the model send.
+fn outputs(steps: &[Step], first_shown: usize) -> [Vec<u64>; 2] {
+    let elf = step::image(steps, first_shown);
+    let qemu = emulator::run_on(&VIRT, &elf).unwrap_or_else(|error| panic!("{error}"));
+    [board::received(&qemu.console), on_model(&elf)]
+}
+
+/// What the steps did, so that an agreement cannot come from steps that never ran.
+#[derive(Default)]
+struct Tally {
+    retired: u64,
+    /// How many steps an instruction of their own or an interrupt ended, by `mcause`.
+    traps: BTreeMap<u64, u64>,
+}
+
+impl Tally {
+    fn add(&mut self, steps: &[Step]) {
+        let states = on_model(&step::image(steps, 0));
+        for (step, state) in steps.iter().zip(states.chunks(STATE_WORDS)) {
+            let (cause, pc) = (state[32], state[33]);
+            let trapped = step.index_of(pc);
+            self.retired += trapped.unwrap_or(step.code.len()) as u64;
+            // Otherwise the cause is only that of the zeros after the step.
+            if trapped.is_some() || cause != 2 {
+                *self.traps.entry(cause).or_default() += 1;
+            }
+        }
+    }
+}
+
+/// Panics with the first step after which the two differ.
+fn compare(mut steps: Vec<Step>, name: &str, tally: &mut Tally) {
+    steps.resize(steps.len().next_multiple_of(GROUP), Step::default());
+    // One step's PMP must not keep the next ones from running.
+    let mut closed = true;
+    for step in &mut steps {
+        if std::mem::replace(&mut closed, step.pmpcfg != 0) {
+            step.open_memory();
+        }
+    }
+    let [qemu, model] = outputs(&steps, steps.len());
+    assert_eq!([qemu.len(), model.len()], [steps.len() / GROUP; 2]);
+    let Some(group) = qemu.iter().zip(&model).position(|(a, b)| a != b) else {
+        return tally.add(&steps);
+    };
+    let first = group * GROUP;
+    let [qemu, model] = outputs(&steps[..first + GROUP], first);
+    let [qemu, model] = [&qemu, &model].map(|words| words[group..].chunks(STATE_WORDS));
+    let mut states = steps[first..].iter().zip(qemu.zip(model));
+    let (step, (qemu, model)) = (states.find(|(_, (qemu, model))| qemu != model))
+        .unwrap_or_else(|| panic!("{name}: the steps from {first} differed only once"));
+    let mut report = format!("{name}: {step:x?}");
+    for word in (0..STATE_WORDS).filter(|&word| word >= 32 || qemu[word] != model[word]) {
+        let what = match word {
+            0 => "memory".into(),
+            1..32 => format!("x{word}"),
+            _ => ["mcause", "mepc", "mtval", "mstatus"][word - 32].into(),
+        };
+        let (qemu, model) = (qemu[word], model[word]);
+        write!(report, "\n  {what}: QEMU {qemu:#x}, model {model:#x}").unwrap();
+    }
+    panic!("{report}");
+}
+
+fn draw(random: &mut Random, locks: bool) -> Step {
+    match random.below(20) {
+        0 => privileged::csr_write(random),
+        1 => privileged::csr_access(random),
+        2 => privileged::trap(random),
+        3..=5 => privileged::protection(random, locks),
+        6 => unprivileged::reservation(random),
+        7 | 8 => unprivileged::calculation(random),
+        9..=11 => {
+            let bits = random.word() & 0xfffc | random.below(3);
+            unprivileged::compressed(random, bits).unwrap_or_default()
+        }
+        _ => unprivileged::full(random),
+    }
+}
+
+/// Each image has a seed of its own, and those with an odd one lock PMP entries.
+fn agree(first_seed: u64, instructions: u64) {
+    let (mut tally, mut seed) = (Tally::default(), first_seed);
+    while tally.retired < instructions {
+        let mut random = Random(seed);
+        let steps = (0..STEPS_PER_IMAGE).map(|_| draw(&mut random, seed & 1 == 1));
+        compare(steps.collect(), &format!("seed {seed}"), &mut tally);
+        seed = seed.wrapping_add(1);
+    }
+    let causes: Vec<_> = tally.traps.keys().copied().collect();
+    assert_eq!(causes, [1, 2, 3, 5, 7, 8, 11, 1 << 63 | 7]);
+    println!(
+        "{} retired instructions and {} traps agree with QEMU, in {} images from seed {first_seed}.",
+        tally.retired,
+        tally.traps.values().sum::<u64>(),
+        seed.wrapping_sub(first_seed),
+    );
+}
+
+#[test]
+fn random_steps_agree_with_qemu() {
+    agree(0, 12_000);
+}
+
+#[test]
+fn every_compressed_encoding_agrees_with_qemu() {
+    let mut random = Random(0);
+    let encodings = (0..1 << 16).filter(|bits| bits & 3 != 3);
+    let steps = encodings.filter_map(|bits| unprivileged::compressed(&mut random, bits));
+    let mut tally = Tally::default();
+    compare(steps.collect(), "compressed", &mut tally);
+    println!(
+        "{} retired; traps by cause: {:?}",
+        tally.retired, tally.traps
+    );
+    assert!(tally.retired > 36_000);
+}
+
+/// `SEED` chooses other steps, or starts at the image that a mismatch names.
+#[test]
+#[ignore = "takes about a minute"]
+fn a_million_instructions_agree_with_qemu() {
+    let seed = std::env::var("SEED").map_or(0, |seed| seed.parse().expect("SEED must be a number"));
+    agree(seed, 1_000_000);
+}

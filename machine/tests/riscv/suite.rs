@@ -1,0 +1,70 @@
+//! The public riscv-tests, from the folder of ready-built ELF files that `RISCV_TESTS` names.
+
+use std::io::{Write, stderr};
+
+use object::LittleEndian as Le;
+use object::elf::{FileHeader64, SHT_SYMTAB};
+use object::read::elf::{FileHeader, Sym};
+use tpbench_machine::cheshire::Machine;
+
+use crate::board;
+
+const SUITES: [&str; 5] = ["rv64ui", "rv64um", "rv64ua", "rv64uc", "rv64mi"];
+/// Each with what it needs.
+const NOT_APPLICABLE: [(&str, &str); 1] = [("rv64ui-p-ma_data", "misaligned data")];
+
+fn tohost(elf: &[u8]) -> Option<u64> {
+    let sections = FileHeader64::<Le>::parse(elf).ok()?.sections(Le, elf);
+    let symbols = sections.ok()?.symbols(Le, elf, SHT_SYMTAB).ok()?;
+    let named = |symbol: &&_| symbols.symbol_name(Le, symbol) == Ok(b"tohost");
+    Some(symbols.iter().find(named)?.st_value(Le))
+}
+
+fn run(elf: &[u8]) -> Result<(), Box<dyn std::error::Error>> {
+    let mut machine = Machine::boot(&board::config(&[]), elf, 0)?;
+    let tohost = tohost(elf).ok_or("it has no symbol `tohost`")?;
+    for _ in 0..1000 {
+        machine.run(1000)?;
+        let word = machine.memory(tohost, 8).ok_or("`tohost` is not in RAM")?;
+        match board::received(word)[0] {
+            0 => {}
+            1 => return Ok(()),
+            code => return Err(format!("case {} failed", code >> 1).into()),
+        }
+    }
+    Err(format!("it hung at {:#x}", machine.pc()).into())
+}
+
+#[test]
+fn the_public_tests_pass() {
+    let Some(folder) = std::env::var_os("RISCV_TESTS") else {
+        // Written past the test harness, which would hide it.
+        let _ = writeln!(stderr(), "SKIPPED the_public_tests_pass: set RISCV_TESTS");
+        return;
+    };
+    let files = std::fs::read_dir(&folder).expect("RISCV_TESTS must name a folder");
+    let mut paths: Vec<_> = files.map(|file| file.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_none());
+    paths.sort();
+    let mut failures = Vec::new();
+    for suite in SUITES {
+        let mut passed = 0;
+        for path in &paths {
+            let name = path.file_name().unwrap().to_string_lossy();
+            if !name.starts_with(&format!("{suite}-p-")) {
+                continue;
+            }
+            let excuse = NOT_APPLICABLE.iter().find(|(to, _)| name == *to);
+            match (run(&std::fs::read(path).unwrap()), excuse) {
+                (Ok(()), _) => passed += 1,
+                (Err(_), Some((_, need))) => println!("{name} does not apply: it needs {need}"),
+                (Err(error), None) => failures.push(format!("{name}: {error}")),
+            }
+        }
+        println!("{suite}: {passed} pass");
+        if passed == 0 {
+            failures.push(format!("no {suite}-p-* in {folder:?} passes"));
+        }
+    }
+    assert!(failures.is_empty(), "{failures:#?}");
+}
