@@ -4,18 +4,16 @@
 
 #[path = "../tests/qemu/board/mod.rs"]
 mod board;
+mod race;
 
 use board::assembler::{Alu::*, Assembler, Cond, LR, Operand::*, PC, SP, list};
 use board::emulator;
 use board::image::{self, BASE, FREE, Image};
 use board::random::Random;
-use std::error::Error;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use tpbench_machine::{Config, Machine};
 
-/// The fastest run counts, since other load on the host only ever slows one down.
-const RUNS: usize = 5;
 const GOAL: f64 = 1.0 / 6.0;
 const CYCLE_LIMIT: u64 = 100_000_000_000;
 const LINE_BYTES: u32 = 32;
@@ -105,45 +103,19 @@ fn build(workload: Workload) -> Vec<u8> {
     image.elf(FREE)
 }
 
-/// Millions of instructions a second on QEMU and on the model.
-fn measure(elf: &[u8]) -> Result<(f64, f64), Box<dyn Error>> {
-    let (mut qemu, mut model, mut instructions) = (Duration::MAX, Duration::MAX, 0);
-    for _ in 0..RUNS {
-        let run = emulator::run(elf)?;
-        qemu = qemu.min(run.elapsed);
-
-        let mut machine = Machine::boot(&Config::sabre(), elf, 0)?;
-        machine.set_fast_forward(false);
-        let start = Instant::now();
-        machine.run_to_end(CYCLE_LIMIT)?;
-        model = model.min(start.elapsed());
-        instructions = machine.instructions();
-        if machine.take_console() != run.console {
-            return Err("QEMU and the model computed different results".into());
-        }
-    }
-    let speed = |time: Duration| instructions as f64 / 1e6 / time.as_secs_f64();
-    Ok((speed(qemu), speed(model)))
+fn on_model(elf: &[u8]) -> Result<race::Lap, tpbench_machine::Error> {
+    let mut machine = Machine::boot(&Config::sabre(), elf, 0)?;
+    machine.set_fast_forward(false);
+    let start = Instant::now();
+    machine.run_to_end(CYCLE_LIMIT)?;
+    Ok(race::Lap {
+        elapsed: start.elapsed(),
+        instructions: machine.instructions(),
+        console: machine.take_console(),
+    })
 }
 
 fn main() -> ExitCode {
-    println!("Millions of instructions a second, best of {RUNS}; the goal is a ratio of {GOAL:.3}");
-    println!(
-        "{:<20}{:>8}{:>8}{:>8}",
-        "workload", "QEMU", "model", "ratio"
-    );
-    for (name, workload) in WORKLOADS {
-        match measure(&build(workload)) {
-            Ok((qemu, model)) => {
-                let ratio = model / qemu;
-                let note = if ratio < GOAL { "  below the goal" } else { "" };
-                println!("{name:<20}{qemu:>8.0}{model:>8.0}{ratio:>8.3}{note}");
-            }
-            Err(error) => {
-                eprintln!("error: {name}: {error}");
-                return ExitCode::FAILURE;
-            }
-        }
-    }
-    ExitCode::SUCCESS
+    let images = WORKLOADS.map(|(name, workload)| (name, build(workload)));
+    race::report(&emulator::SABRE, on_model, &images, Some(GOAL))
 }
