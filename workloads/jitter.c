@@ -67,6 +67,8 @@ static void trash_every_turn(void) {
 static uint8_t *outputs[TP_IMAGE_STAGES];
 /* A timing this long holds the other domain's slice. Zero where that cannot be, or is no matter. */
 static tp_ticks too_long_ticks;
+/* Fewer may be interruptions, which are jitter. */
+#define TOO_LONG_IN_A_ROW 3
 
 static void setup_processing(void) {
     require_turns();
@@ -87,7 +89,9 @@ static tp_ticks time_processing(void) {
     tp_ticks ticks = port_now() - start;
     if (!tp_image_is_right(outputs[TP_IMAGE_STAGES - 1]))
         tp_fail("the image came out wrong");
-    if (too_long_ticks && ticks >= too_long_ticks)
+    static uint32_t too_long;
+    too_long = too_long_ticks && ticks >= too_long_ticks ? too_long + 1 : 0;
+    if (too_long == TOO_LONG_IN_A_ROW)
         tp_skip("an image takes longer than a slice; raise its `slice_us` in the target file");
     return ticks;
 }

@@ -89,8 +89,8 @@ fn by_placement(benchmark: &Benchmark) -> Option<Table> {
         let cell = place.map(|place| benchmark.cell(&variant("processing", row), place.0));
         cell.unwrap_or_default()
     });
-    let note = "The zone that processes the image, and the kernel, each lie in the scratchpad \
-                (SPM) or behind the last-level cache (LLC).";
+    let note = "A row says where the zone that processes the image lies: in the scratchpad \
+                (SPM), or behind the last-level cache (LLC).";
     table.notes.push(note.to_owned());
     Some(table)
 }

@@ -58,10 +58,8 @@ impl Benchmark {
 }
 
 pub(super) fn overrun_warning(row: &Row, overruns: u64) -> Option<Warning> {
-    let message = format!(
-        "in {}, {overruns} switches outlasted the pad, so a domain started late; lengthen the pad",
-        row.scenario
-    );
+    let message =
+        format!("{row}: {overruns} switches outlasted the pad and ended late; lengthen the pad");
     (overruns > 0).then(|| Warning::new(PAD_OVERRUNS, message))
 }
 
