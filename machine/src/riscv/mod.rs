@@ -95,17 +95,7 @@ impl Core {
             return Ok(());
         }
         self.cycles += 1;
-        let outcome = self.fetch(bus).and_then(|raw| {
-            let (instruction, bytes) = match raw & 3 {
-                3 => (raw, 4),
-                _ => (self.expansions[raw as usize], 2),
-            };
-            self.execute(bus, instruction, bytes)
-                .map_err(|trap| match trap.0 {
-                    Cause::Illegal => Trap(Cause::Illegal, raw.into()),
-                    _ => trap,
-                })
-        });
+        let outcome = self.fetch_and_execute(bus);
         self.x[0] = 0;
         match outcome {
             Ok(next) => (self.pc, self.instructions) = (next, self.instructions + 1),
@@ -122,5 +112,19 @@ impl Core {
             Err(Trap(cause, value)) => self.enter_trap(cause as u64, value),
         }
         Ok(())
+    }
+
+    /// Returns the address of the next instruction.
+    #[inline(always)]
+    fn fetch_and_execute(&mut self, bus: &mut Bus) -> Result<u64, Trap> {
+        let raw = self.fetch(bus)?;
+        let (instruction, bytes) = match raw & 3 {
+            3 => (raw, 4),
+            _ => (self.expansions[raw as usize], 2),
+        };
+        match self.execute(bus, instruction, bytes) {
+            Err(Trap(Cause::Illegal, _)) => Err(Trap(Cause::Illegal, raw.into())),
+            outcome => outcome,
+        }
     }
 }
