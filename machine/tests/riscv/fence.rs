@@ -61,6 +61,16 @@ fn it_resets_the_btb() {
     assert_forgets(&[], routines, [&one, &other], &one);
 }
 
+/// Five jumps share four ways, and the first comes again.
+#[test]
+fn it_resets_the_replacement_state_of_the_btb() {
+    let routines = r".irp n, 0, 1, 2, 3, 4; jump\n: jr a0; .endr; back: ret";
+    let jumps = |order: &str| format!(r"la a0, back; .irp n, {order}; jal jump\n; .endr");
+    let [one, other, work] = ["0, 1, 2, 3", "0, 1, 2, 3, 4", "0, 1, 2, 3, 4, 0"].map(jumps);
+    let changes = ["btb.entries=4", "btb.ways=4"];
+    assert_forgets(&changes, routines, [&one, &other], &work);
+}
+
 #[test]
 fn it_resets_the_counters() {
     let routines = ".balign 16; branch: beqz a0, 1f; nop; 1: ret";

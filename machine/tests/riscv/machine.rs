@@ -61,6 +61,19 @@ fn an_amo_that_cannot_read_raises_a_stores_fault() {
 }
 
 #[test]
+fn a_pmp_region_may_end_within_a_line_and_within_an_instruction() {
+    let source = "la a0, trapped; csrw mtvec, a0
+                  la s0, user; csrw mepc, s0; csrw mstatus, zero
+                  addi a0, s0, 4; srli a0, a0, 2; csrw pmpaddr0, a0; csrwi pmpcfg0, 0x0c
+                  mret
+                  .balign 16; user: c.nop; ecall
+                  .balign 4; trapped: csrr a0, mcause; send a0
+                  csrr a0, mepc; sub a0, a0, s0; send a0
+                  csrr a0, mtval; sub a0, a0, s0; send a0";
+    assert_eq!(sent(&[], source), [1, 2, 4]);
+}
+
+#[test]
 fn there_is_no_supervisor_mode_to_return_to() {
     let source = "li a0, 1 << 11; csrw mstatus, a0; csrr a0, mstatus; send a0";
     assert_eq!(sent(&[], source)[0] >> 11 & 3, 0);
