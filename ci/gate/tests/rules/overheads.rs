@@ -115,3 +115,26 @@ fn a_count_may_be_zero_and_fewer_lines_are_worse() {
         assert_eq!(found, expected, "{now:?} {unit} against {before}");
     }
 }
+
+#[test]
+fn jitter_may_be_zero_and_fails_only_beyond_doubt() {
+    let policy = POLICY.replace("ipc", "jitter");
+    let jitter = |runs: &[f64], yardstick: Option<u64>| {
+        let mut results = ipc(1.0, 0.0, 0);
+        let overhead = &mut results.overheads[0];
+        overhead.benchmark = "jitter".into();
+        overhead.yardstick_ticks = runs.iter().filter_map(|_| yardstick).collect();
+        overhead.summarise(runs.to_vec(), Timing::Hardware, false);
+        results
+    };
+    let against_zero =
+        |runs: &[f64], stick| code(&policy, &jitter(runs, stick), &[jitter(&[0.0; 6], stick)]);
+    let scattered = [10.0, 20.0, 30.0, 40.0, 50.0, 60.0];
+    assert_eq!(against_zero(&[0.0; 6], None), 0);
+    assert_eq!(against_zero(&scattered, None), 1);
+    assert_eq!(against_zero(&[40.0; 6], Some(100)), 1);
+    // One run, a core that others took, and a noisy host.
+    assert_eq!(against_zero(&[40.0], None), 3);
+    assert_eq!(against_zero(&[40.0; 6], Some(0)), 3);
+    assert_eq!(against_zero(&scattered, Some(100)), 3);
+}
