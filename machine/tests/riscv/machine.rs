@@ -74,6 +74,14 @@ fn a_pmp_region_may_end_within_a_line_and_within_an_instruction() {
 }
 
 #[test]
+fn a_return_to_user_mode_clears_mprv() {
+    let source = "la a0, trapped; csrw mtvec, a0; csrw mepc, a0
+                  li a0, 1 << 17; csrw mstatus, a0; mret
+                  .balign 4; trapped: csrrw a0, mstatus, zero; send a0";
+    assert_eq!(sent(&[], source)[0] & 1 << 17, 0);
+}
+
+#[test]
 fn there_is_no_supervisor_mode_to_return_to() {
     let source = "li a0, 1 << 11; csrw mstatus, a0; csrr a0, mstatus; send a0";
     assert_eq!(sent(&[], source)[0] >> 11 & 3, 0);

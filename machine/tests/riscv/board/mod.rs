@@ -22,7 +22,7 @@ pub const VIRT: emulator::Board = emulator::Board {
 
 const CLANG: &str = "--target=riscv64-unknown-elf -march=rv64imac -mno-relax -nostdlib -static \
                      -fuse-ld=lld -Wl,-Ttext=0x80000000,--omagic guest.s -o guest";
-pub const CYCLE_LIMIT: u64 = 20_000_000_000;
+pub const CYCLE_LIMIT: u64 = 2_000_000_000;
 
 /// An image that starts at `source`, which may use the macros of `prelude.s`, and include `data`.
 pub fn assemble_with(source: &str, data: &[u8]) -> Vec<u8> {

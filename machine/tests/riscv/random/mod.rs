@@ -118,6 +118,7 @@ fn agree(first_seed: u64, instructions: u64) {
 
 #[test]
 fn random_steps_agree_with_qemu() {
+    // Two images, of which the second locks.
     agree(0, 12_000);
 }
 
@@ -137,7 +138,7 @@ fn every_compressed_encoding_agrees_with_qemu() {
 
 /// `SEED` chooses other steps, or starts at the image that a mismatch names.
 #[test]
-#[ignore = "takes about a minute"]
+#[ignore = "takes a minute or two"]
 fn a_million_instructions_agree_with_qemu() {
     let seed = std::env::var("SEED").map_or(0, |seed| seed.parse().expect("SEED must be a number"));
     agree(seed, 1_000_000);

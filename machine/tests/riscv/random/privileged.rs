@@ -63,6 +63,8 @@ pub fn csr_access(random: &mut Random) -> Step {
     let rd = u32::from([0x301, 0x344, 0xf14].contains(&number));
     Step {
         code: vec![csr(function, rd, number, source)],
+        // QEMU takes a register that holds zero for x0, which does not write.
+        operands: [(0, 0), (1, 1)],
         mstatus: match writes && [0xb00, 0xb02, 0x301, 0x344].contains(&number) {
             true => 0,
             false => random.pick(&[0, MACHINE]),
