@@ -86,6 +86,9 @@ static tp_ticks time_processing(void) {
     tp_ticks start = port_now();
     for (uint32_t stage = 0; stage < TP_IMAGE_STAGES; stage++)
         tp_image_stage(stage, stage ? outputs[stage - 1] : NULL, outputs[stage]);
+    /* As the paper's zone hands its image on. */
+    if (port_capabilities() & TP_CAN_SYSCALL)
+        port_syscall(TP_SIGNAL);
     tp_ticks ticks = port_now() - start;
     if (!tp_image_is_right(outputs[TP_IMAGE_STAGES - 1]))
         tp_fail("the image came out wrong");

@@ -18,14 +18,18 @@ pub(crate) fn papers_baseline(channel: &str) -> &'static str {
     }
 }
 
-/// The scenario in which a channel should be open. Not every target can leave its pad out.
+/// The scenario in which a channel should be open: the paper's, unless this target's is `raw`.
 pub(crate) fn baseline(results: &Results, channel: &str) -> &'static str {
-    let offered =
-        || all(results).any(|cell| cell.1 == NO_PAD) || defences::has_scenario(results, NO_PAD);
-    match papers_baseline(channel) {
-        NO_PAD if !offered() => "raw",
-        scenario => scenario,
+    let papers = papers_baseline(channel);
+    if papers == "raw" {
+        return papers;
     }
+    let has = |scenario| all(results).any(|cell| cell == (channel, scenario));
+    let is_raw = match defences::stated_baseline(results, channel) {
+        Some(stated) => stated == "raw" && (has("raw") || !has(papers)),
+        None => papers == NO_PAD && all(results).all(|cell| cell.1 != NO_PAD),
+    };
+    if is_raw { "raw" } else { papers }
 }
 
 /// The columns of the paper's tables.

@@ -24,21 +24,32 @@ pub(crate) struct Defence {
 #[derive(Deserialize)]
 struct TargetFile {
     scenario: Vec<Defence>,
+    #[serde(default)]
+    channel: BTreeMap<String, ChannelSettings>,
 }
 
-/// Every scenario of the run's target file, whether or not it is a defence.
-fn scenarios(results: &Results) -> Vec<Defence> {
-    let file = toml::from_str::<TargetFile>(&results.settings.target_file);
-    file.map(|file| file.scenario).unwrap_or_default()
+#[derive(Deserialize)]
+struct ChannelSettings {
+    baseline: Option<String>,
 }
 
-pub(crate) fn has_scenario(results: &Results, name: &str) -> bool {
-    scenarios(results).iter().any(|own| own.name == name)
+fn target_file(results: &Results) -> Option<TargetFile> {
+    toml::from_str(&results.settings.target_file).ok()
+}
+
+/// The scenario in which the run's target file expects a channel to be open.
+pub(crate) fn stated_baseline(results: &Results, channel: &str) -> Option<String> {
+    let stated = target_file(results)?.channel.remove(channel);
+    Some(
+        stated
+            .and_then(|settings| settings.baseline)
+            .unwrap_or("raw".to_owned()),
+    )
 }
 
 /// Those that have a channel in this run. `protected` alone has the paper's own tables.
 pub(crate) fn of_run(results: &Results) -> Vec<Defence> {
-    let mut defences = scenarios(results);
+    let mut defences = target_file(results).map_or(Vec::new(), |file| file.scenario);
     defences.retain(|defence| {
         (defence.compared || !defence.claims.is_empty())
             && cells::all(results).any(|cell| cell.1 == defence.name)

@@ -64,6 +64,7 @@ pub(crate) fn try_everything(
         samples: Some(TRIAL_SAMPLES),
         on,
         only: Some(Only::Channels),
+        channels: (file.all_channels().map(|channel| channel.name.to_owned())).collect(),
         ..Choices::default()
     };
     let plan = Plan::new(file.clone(), &choices)?;

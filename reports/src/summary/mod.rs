@@ -5,6 +5,7 @@ pub(crate) mod defences;
 pub(crate) mod mastik;
 mod paper;
 mod requirements;
+mod software;
 mod switches;
 
 use mi_estimator::Verdict;
@@ -66,6 +67,7 @@ pub(crate) fn of_run(results: &Results) -> Vec<Summary> {
     let papers = published::on_board(&results.target.platform.board);
     (defences::summaries(results).into_iter())
         .chain(papers.filter_map(|(paper, platform)| paper::summary(results, paper, platform)))
+        .chain(software::summary(results))
         .chain(ablation::summary(results))
         .chain(mastik::summary(results))
         .chain(switches::summary(results))

@@ -1,6 +1,6 @@
 //! Our results and a paper's, laid out like Tables 3 and 4 of Time Protection.
 
-use tpbench_datasets::published::{Paper, Platform};
+use tpbench_datasets::published::{Measure, Paper, Platform};
 use tpbench_datasets::{Results, Timing};
 
 use super::{Column, Entry, Row, Summary, key};
@@ -8,6 +8,10 @@ use crate::cells::{
     self, FULL_FLUSH, PROTECTED, baseline, distinct, main_scenarios, papers_baseline,
 };
 use crate::figures::count;
+
+const FULL_FLUSH_COLUMNS: std::ops::Range<usize> = 5..8;
+const DISCRETE: &str = "The paper's figure is not M, but the discrete MI of a sender of one bit, so \
+                        1,000 is its most.";
 
 pub(super) fn summary(results: &Results, paper: &Paper, theirs: &Platform) -> Option<Summary> {
     let shown =
@@ -17,7 +21,7 @@ pub(super) fn summary(results: &Results, paper: &Paper, theirs: &Platform) -> Op
     if channels.is_empty() {
         return None;
     }
-    let rows: Vec<_> = channels
+    let mut rows: Vec<_> = channels
         .iter()
         .flat_map(|channel| [Some(our_row(results, channel)), their_row(theirs, channel)])
         .flatten()
@@ -28,6 +32,22 @@ pub(super) fn summary(results: &Results, paper: &Paper, theirs: &Platform) -> Op
         columns.push(Column::words("verdict"));
         columns.extend(["M", "M0"].map(Column::numbers));
     }
+    let mut groups = vec![("", 2), ("baseline", 3), (FULL_FLUSH, 3), (PROTECTED, 3)];
+    let theirs_flush = theirs
+        .figures
+        .iter()
+        .any(|figure| figure.scenario == FULL_FLUSH);
+    if !theirs_flush && cells::all(results).all(|cell| cell.1 != FULL_FLUSH) {
+        groups.remove(2);
+        columns.drain(FULL_FLUSH_COLUMNS);
+        for row in &mut rows {
+            row.entries.drain(FULL_FLUSH_COLUMNS);
+        }
+    }
+    let discrete = theirs
+        .figures
+        .iter()
+        .any(|figure| figure.measure == Measure::Discrete);
     let method = match results.target.timing {
         Timing::Untimed => "An untimed run has no M to compare.",
         _ => {
@@ -38,7 +58,8 @@ pub(super) fn summary(results: &Results, paper: &Paper, theirs: &Platform) -> Op
     let notes = [
         key(&rows),
         Some(baselines(results, &channels)),
-        other_baselines(results, &channels),
+        other_baselines(results, &channels).filter(|_| theirs_flush),
+        discrete.then(|| DISCRETE.to_owned()),
         Some(method.to_owned()),
         Some(credit(paper, theirs, &channels)),
     ];
@@ -47,7 +68,7 @@ pub(super) fn summary(results: &Results, paper: &Paper, theirs: &Platform) -> Op
         lead: "In millibits (mb) a sample. M is mutual information, and M0 the 95% bound on M \
                for a channel that carries nothing."
             .to_owned(),
-        groups: vec![("", 2), ("baseline", 3), (FULL_FLUSH, 3), (PROTECTED, 3)],
+        groups,
         columns,
         rows,
         notes: notes.into_iter().flatten().collect(),
@@ -71,6 +92,11 @@ fn our_row(results: &Results, channel: &str) -> Row {
 fn their_row(theirs: &Platform, channel: &str) -> Option<Row> {
     let figures = [papers_baseline(channel), FULL_FLUSH, PROTECTED]
         .map(|scenario| theirs.figure(channel, scenario));
+    let figures = [
+        figures[0].or(theirs.figure(channel, "raw")),
+        figures[1],
+        figures[2],
+    ];
     let source = format!("paper, {}", theirs.timing);
     let mut entries = vec![Entry::text(""), Entry::text(source)];
     for figure in figures {
@@ -96,7 +122,7 @@ fn millibits(mb: Option<f64>, decimals: Option<usize>) -> Entry {
 
 fn other_baselines(results: &Results, channels: &[&str]) -> Option<String> {
     let mut named = channels.to_vec();
-    named.retain(|channel| baseline(results, channel) != papers_baseline(channel));
+    named.retain(|channel| channel.starts_with("flush-") && baseline(results, channel) == "raw");
     (!named.is_empty()).then(|| {
         format!(
             "The paper's baseline for {} is a kernel that flushes and does not pad. This target has \
@@ -141,13 +167,9 @@ fn credit(paper: &Paper, theirs: &Platform, channels: &[&str]) -> String {
     if !absent.is_empty() {
         sources.push(format!("none on this board for {}", absent.join(", ")));
     }
+    let (credit, sources) = (paper.credit(), sources.join("; "));
     format!(
-        "The paper is \"{}\" by {}, {}, doi:{}. They measured {}. Their figures: {}.",
-        paper.title,
-        paper.authors,
-        paper.venue,
-        paper.doi,
-        theirs.system,
-        sources.join("; ")
+        "The paper is {credit}. They measured {}. Their figures: {sources}.",
+        theirs.system
     )
 }

@@ -20,7 +20,7 @@ const MAX_TIMINGS: u64 = 100_000;
 pub(crate) struct Entry {
     pub name: String,
     /// With `false`, it runs only under `--defences`, or if its benchmark or a scenario is named.
-    #[serde(default = "yes")]
+    #[serde(default = "crate::defaults::yes")]
     default: bool,
     /// Empty for the benchmark's usual ones.
     #[serde(default)]
@@ -39,10 +39,6 @@ pub(crate) struct Entry {
     pub params: BTreeMap<String, u64>,
     /// Why the target cannot give these rows.
     pub skip: Option<String>,
-}
-
-fn yes() -> bool {
-    true
 }
 
 impl Entry {
