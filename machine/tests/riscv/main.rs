@@ -8,8 +8,15 @@ mod machine;
 mod random;
 mod suite;
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 /// What a guest sends with `send` and `stop`, under these `--model` settings.
 fn sent(changes: &[&str], source: &str) -> Vec<u64> {
-    let elf = board::assemble(&format!("{source}\npower_off"));
+    // Starting the assembler takes far longer than a run, and many guests run more than once.
+    thread_local!(static IMAGES: RefCell<HashMap<String, Vec<u8>>> = RefCell::default());
+    let assemble = || board::assemble(&format!("{source}\npower_off"));
+    let elf = IMAGES
+        .with_borrow_mut(|images| images.entry(source.into()).or_insert_with(assemble).clone());
     board::received(&board::finish(&board::config(changes), &elf, 0).take_console())
 }

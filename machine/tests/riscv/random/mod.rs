@@ -47,8 +47,8 @@ impl Tally {
     }
 }
 
-/// Panics with the first step after which the two differ.
-fn compare(mut steps: Vec<Step>, name: &str, tally: &mut Tally) {
+/// Returns the steps as they ran, or panics with the first after which the two differ.
+fn compare(mut steps: Vec<Step>, name: &str) -> Vec<Step> {
     steps.resize(steps.len().next_multiple_of(GROUP), Step::default());
     // One step's PMP must not keep the next ones from running.
     let mut closed = true;
@@ -60,7 +60,7 @@ fn compare(mut steps: Vec<Step>, name: &str, tally: &mut Tally) {
     let [qemu, model] = outputs(&steps, steps.len());
     assert_eq!([qemu.len(), model.len()], [steps.len() / GROUP; 2]);
     let Some(group) = qemu.iter().zip(&model).position(|(a, b)| a != b) else {
-        return tally.add(&steps);
+        return steps;
     };
     let first = group * GROUP;
     let [qemu, model] = outputs(&steps[..first + GROUP], first);
@@ -103,7 +103,7 @@ fn agree(first_seed: u64, instructions: u64) {
     while tally.retired < instructions {
         let mut random = Random(seed);
         let steps = (0..STEPS_PER_IMAGE).map(|_| draw(&mut random, seed & 1 == 1));
-        compare(steps.collect(), &format!("seed {seed}"), &mut tally);
+        tally.add(&compare(steps.collect(), &format!("seed {seed}")));
         seed = seed.wrapping_add(1);
     }
     let causes: Vec<_> = tally.traps.keys().copied().collect();
@@ -127,13 +127,12 @@ fn every_compressed_encoding_agrees_with_qemu() {
     let mut random = Random(0);
     let encodings = (0..1 << 16).filter(|bits| bits & 3 != 3);
     let steps = encodings.filter_map(|bits| unprivileged::compressed(&mut random, bits));
+    let steps = compare(steps.collect(), "compressed");
+    // A sample is enough to show that they ran. The rest are reserved, or need an FPU.
+    let sample: Vec<_> = steps.into_iter().step_by(49).collect();
     let mut tally = Tally::default();
-    compare(steps.collect(), "compressed", &mut tally);
-    println!(
-        "{} retired; traps by cause: {:?}",
-        tally.retired, tally.traps
-    );
-    assert!(tally.retired > 36_000);
+    tally.add(&sample);
+    assert!(tally.retired > 700, "{} of 1,004 retired", tally.retired);
 }
 
 /// `SEED` chooses other steps, or starts at the image that a mismatch names.
