@@ -1,4 +1,5 @@
 /* Maintenance of whole caches. Each function uses r0 to r3 and ip, and no memory. */
+#include "arch/function.h"
 #include "kernel/memory_map.h"
 
     .syntax unified
@@ -6,9 +7,7 @@
     .text
 
 .macro each_line name, crm
-    .globl \name
-    .type \name, %function
-\name:
+function \name
     mov r0, #0
     mcr p15, 2, r0, c0, c0, 0   /* CSSELR: the L1-D. */
     isb
@@ -40,9 +39,7 @@ each_line clean_and_invalidate_l1d, c14
 each_line invalidate_l1d, c6
 
 /* Cleans and disables the PL310, if a boot loader left it on. */
-    .globl stop_l2
-    .type stop_l2, %function
-stop_l2:
+function stop_l2
     /* Not from a literal: with the L1-D off, a load misses what is dirty in the L2. */
     movw r0, #PL310 & 0xffff
     movt r0, #PL310 >> 16

@@ -2,6 +2,7 @@
  * The ways into and out of the kernel. While a thread runs, the supervisor's sp points at its saved
  * pc, so that an exception can save every register without a stack.
  */
+#include "arch/function.h"
 #include "kernel/memory_map.h"
 #include "kernel/stop_l1d.h"
 
@@ -10,12 +11,6 @@
 
     .syntax unified
     .arm
-
-.macro function name
-    .globl \name
-    .type \name, %function
-\name:
-.endm
 
 /* TPIDRPRW holds the top of this core's stack, which has the same address in every clone. */
 .macro empty_stack

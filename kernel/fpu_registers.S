@@ -1,14 +1,10 @@
 /* The FPU's registers, which C code that is built for soft float cannot name. */
+#include "arch/function.h"
+
     .syntax unified
     .arm
     .fpu vfpv3
     .text
-
-.macro function name
-    .globl \name
-    .type \name, %function
-\name:
-.endm
 
 function read_fpexc
     vmrs r0, fpexc

@@ -1,15 +1,12 @@
 /* The timed sections of AArch64. */
+#include "../function.h"
+
+#define ALIGN_BYTES 64
+
     .text
 
-.macro function name
-    .globl \name
-    .type \name, %function
-    .balign 64
-\name:
-.endm
-
 .macro counter name, register
-function \name
+function \name, ALIGN_BYTES
     dsb nsh                 /* An isb alone need not wait for earlier loads. */
     isb
     mrs x0, \register
@@ -20,18 +17,18 @@ function \name
 counter arch_counter, cntvct_el0
 counter arch_cycles, pmccntr_el0
 
-function arch_chase
+function arch_chase, ALIGN_BYTES
     cbz x1, 2f
 1:  ldr x0, [x0]
     subs x1, x1, #1
     b.ne 1b
 2:  ret
 
-function arch_call
+function arch_call, ALIGN_BYTES
     tst w1, #1              /* Generated branches read this flag, and nothing there changes it. */
     br x0
 
-function arch_call_late
+function arch_call_late, ALIGN_BYTES
     stp x29, x30, [sp, #-16]!
     and w1, w1, #1
 .rept 64
@@ -45,14 +42,14 @@ function arch_call_late
     ldp x29, x30, [sp], #16
     ret
 
-function arch_delay
+function arch_delay, ALIGN_BYTES
 1:  mul w1, w1, w1          /* Its latency paces the loop, however wide the core. */
     subs x0, x0, #1
     b.cs 1b
     ret
 
     .arch_extension fp
-function arch_use_fpu
+function arch_use_fpu, ALIGN_BYTES
     fmov d0, #1.0
     fadd d0, d0, d0
     ret

@@ -1,16 +1,13 @@
 /* The timed sections of RV64GC. */
-    .text
+#include "../function.h"
 
-.macro function name
-    .globl \name
-    .type \name, @function
-    .balign 64
-\name:
-.endm
+#define ALIGN_BYTES 64
+
+    .text
 
 /* A fence counts the reading of a CSR as device input, so it orders that with loads. */
 .macro counter name, instruction
-function \name
+function \name, ALIGN_BYTES
     fence
     \instruction a0
     fence
@@ -20,7 +17,7 @@ function \name
 counter arch_counter, rdtime
 counter arch_cycles, rdcycle
 
-function arch_chase
+function arch_chase, ALIGN_BYTES
     beqz a1, 2f
 1:  ld a0, (a0)
     addi a1, a1, -1
@@ -28,10 +25,10 @@ function arch_chase
 2:  ret
 
 /* Generated branches test a1. A jump through a0 leaves the return-address stack alone. */
-function arch_call
+function arch_call, ALIGN_BYTES
     jr a0
 
-function arch_call_late
+function arch_call_late, ALIGN_BYTES
     addi sp, sp, -16
     sd ra, (sp)
 .rept 64
@@ -45,14 +42,14 @@ function arch_call_late
     addi sp, sp, 16
     ret
 
-function arch_delay
+function arch_delay, ALIGN_BYTES
     addi a0, a0, 1
 1:  addi a0, a0, -1
     bnez a0, 1b
     ret
 
 /* As numbers, so that this file also assembles for a core without an FPU. */
-function arch_use_fpu
+function arch_use_fpu, ALIGN_BYTES
     .4byte 0xd2000053       /* fcvt.d.w ft0, zero */
     .4byte 0x02007053       /* fadd.d ft0, ft0, ft0 */
     ret

@@ -1,15 +1,12 @@
 /* The timed sections of x86-64, in the System V calling convention. */
+#include "../function.h"
+
+#define ALIGN_BYTES 64
+
     .intel_syntax noprefix
     .text
 
-.macro function name
-    .globl \name
-    .type \name, @function
-    .p2align 6
-\name:
-.endm
-
-function arch_counter
+function arch_counter, ALIGN_BYTES
     lfence                  /* Stops the counter being read before earlier loads finish. */
     rdtsc
     lfence                  /* Stops later work starting before the counter is read. */
@@ -17,7 +14,7 @@ function arch_counter
     or rax, rdx
     ret
 
-function arch_chase
+function arch_chase, ALIGN_BYTES
     mov rax, rdi
     test rsi, rsi
     jz 2f
@@ -26,11 +23,11 @@ function arch_chase
     jnz 1b
 2:  ret
 
-function arch_call
+function arch_call, ALIGN_BYTES
     test sil, sil           /* Generated branches read this flag, and nothing there changes it. */
     jmp rdi
 
-function arch_call_late
+function arch_call_late, ALIGN_BYTES
     movzx esi, sil
 .rept 64
     imul esi, esi           /* Zero and one are their own squares. */
@@ -42,7 +39,7 @@ function arch_call_late
 .endr
     ret
 
-function arch_delay
+function arch_delay, ALIGN_BYTES
     inc rdi
 1:  imul rax, rax           /* Its latency paces the loop, however wide the core. */
     dec rdi
@@ -50,7 +47,7 @@ function arch_delay
     ret
 
 /* Compiled code uses the SSE registers too, but leaves the x87's alone. */
-function arch_use_fpu
+function arch_use_fpu, ALIGN_BYTES
     fld1
     fadd st(0), st(0)
     fstp st(0)

@@ -6,15 +6,14 @@
  * them: that loads them, and trains the jump to a target that the second pass never has, so the
  * jump is mispredicted every time.
  */
+#include "arch/function.h"
+
 #define LONGEST_LAP_BITS 5
 
     .syntax unified
     .arm
     .text
-    .globl wait_exactly
-    .type wait_exactly, %function
-    .balign 32
-wait_exactly:
+function wait_exactly, 32
     mov ip, #1
     adr r1, 2f
 1:  bx r1

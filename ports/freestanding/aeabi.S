@@ -1,13 +1,9 @@
 /* The names by which Arm compilers call the functions beside this file (Run-time ABI, chapter 5). */
+#include "../../arch/function.h"
+
     .syntax unified
     .arm
     .text
-
-.macro function name
-    .globl \name
-    .type \name, %function
-\name:
-.endm
 
 function __aeabi_memcpy
 function __aeabi_memcpy4

@@ -1,20 +1,18 @@
 /* Moves to the program's stack, and back from any depth. The workload keeps nothing in the FPU. */
+#include "arch/function.h"
+
     .syntax unified
     .arm
     .text
 
-    .global hook_enter
-    .type hook_enter, %function
-hook_enter:
+function hook_enter
     push {r4-r12, lr}
     ldr r2, =workload_stack
     str sp, [r2]
     mov sp, r1
     blx r0
 
-    .global hook_leave
-    .type hook_leave, %function
-hook_leave:
+function hook_leave
     ldr r2, =workload_stack
     ldr sp, [r2]
     pop {r4-r12, pc}

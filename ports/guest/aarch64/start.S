@@ -1,4 +1,6 @@
 /* From EL1 or EL2 with the MMU off to guest_main() at EL1, and back from traps. */
+#include "arch/function.h"
+
 #define STACK_BYTES 0x40000
 /* Little-endian, pages of 4 KiB, and no need to lie at the start of memory. */
 #define IMAGE_FLAGS 0xa
@@ -10,12 +12,6 @@
 #define SCTLR_ALL_OFF 0x30d00800
 #define CPACR_FPU (3 << 20)
 #define FRAME_BYTES 160
-
-.macro function name
-    .globl \name
-    .type \name, %function
-\name:
-.endm
 
 .macro address register, symbol
     adrp \register, \symbol

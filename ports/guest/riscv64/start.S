@@ -1,16 +1,12 @@
 /* From S-mode or M-mode to guest_main() in S-mode, and back from traps. */
+#include "arch/function.h"
+
 #define STACK_BYTES 0x40000
 #define IMAGE_VERSION 2
 #define PMP_ALL_ACCESS 0x1f
 #define MSTATUS_PREVIOUS_S 0x800
 #define SSTATUS_FPU 0x6000
 #define FRAME_BYTES 208
-
-.macro function name
-    .globl \name
-    .type \name, @function
-\name:
-.endm
 
 /* With `sd, fsd` or `ld, fld`. */
 .macro kept integer, floating

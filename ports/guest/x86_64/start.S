@@ -1,4 +1,6 @@
 /* From the 32-bit entry that PVH and Multiboot 2 share to guest_main(), and back from traps. */
+#include "arch/function.h"
+
 #define STACK_BYTES 0x40000
 #define CODE_SELECTOR 8
 #define DATA_SELECTOR 16
@@ -16,12 +18,6 @@
 #define PVH_RSDP 32
 /* A bit for each exception that pushes an error code. */
 #define WITH_ERROR_CODE 0x60227d00
-
-.macro function name
-    .globl \name
-    .type \name, @function
-\name:
-.endm
 
 .macro save
 .irp register, rbx, rbp, r12, r13, r14, r15

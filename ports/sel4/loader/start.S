@@ -1,12 +1,11 @@
 /* Takes the core over from U-Boot, which may leave the MMU and both caches on, and dirty. */
+#include "arch/function.h"
 #include "kernel/stop_l1d.h"
 
     .syntax unified
     .arm
     .text
-    .globl _start
-    .type _start, %function
-_start:
+function _start
     cpsid aif, #0x13
     /* Nothing is stored until both caches are clean and off, or an old dirty line could bury it. */
     stop_l1d r5

@@ -1,4 +1,6 @@
 /* The root task's entry, and what it carries. */
+#include "arch/function.h"
+
     .syntax unified
     .arm
 
@@ -8,9 +10,7 @@ caches:
     .space 32
 
     .text
-    .globl _start
-    .type _start, %function
-_start:
+function _start
     ldr sp, =stack_top
     b root_main
 

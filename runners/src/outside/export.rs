@@ -11,6 +11,7 @@ use crate::{Error, Sources, TargetFile};
 /// Compiled on every instruction set.
 const COMMON: [&str; 5] = ["harness", "probes", "senders", "workloads", "ports/outside"];
 const HEADERS: [&str; 2] = ["ports/port.h", "ports/newlib/payload.h"];
+const ARCH_HEADERS: [&str; 3] = ["arch/arch.h", "arch/function.h", "arch/words.h"];
 /// Exported but not listed, since a kernel usually has its own.
 const SPARE: &str = "ports/freestanding";
 const LINUX_ONLY: &str = "/counters.c";
@@ -72,7 +73,7 @@ impl Export {
         check_isa(isa, sources)?;
         let sources = file.map_or_else(|| sources.clone(), |file| file.with_own_channels(sources));
         let arch = format!("arch/{isa}");
-        let folders = [&COMMON[..], &HEADERS, &[&arch, "arch/arch.h", SPARE]].concat();
+        let folders = [&COMMON[..], &HEADERS, &ARCH_HEADERS, &[&arch, SPARE]].concat();
         let mut files: BTreeMap<_, _> = (folders.iter().flat_map(|folder| sources.under(folder)))
             .filter(|(path, _)| !path.ends_with(LINUX_ONLY))
             .filter(|(path, _)| {

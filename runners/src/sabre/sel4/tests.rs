@@ -35,6 +35,7 @@ const KERNEL: &str = r#"
 fn sources() -> Sources {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let folders = [
+        "arch",
         "kernel",
         "ports/freestanding",
         "ports/sel4",
