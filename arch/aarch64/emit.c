@@ -1,5 +1,6 @@
 /* A64 encodings from the Arm Architecture Reference Manual for A-profile, chapter C6. */
 #include "arch/arch.h"
+#include "arch/words.h"
 
 /* One fetch of 128 bits. */
 const size_t arch_branch_bytes = 16;
@@ -8,11 +9,6 @@ const size_t arch_branch_bytes = 16;
 #define BRANCH_IF_NOT_EQUAL 0x54000001u
 #define RETURN 0xd65f03c0u
 #define NOP 0xd503201fu
-
-static uint8_t *emit(uint8_t *at, uint32_t instruction) {
-    *(uint32_t *)at = instruction;
-    return at + sizeof instruction;
-}
 
 static uint32_t words_between(const uint8_t *at, const uint8_t *to) {
     return (uint32_t)(to - at) >> 2;
@@ -31,7 +27,5 @@ uint8_t *arch_emit_return(uint8_t *at) {
 }
 
 uint8_t *arch_emit_nops(uint8_t *at, const uint8_t *end) {
-    while (at < end)
-        at = emit(at, NOP);
-    return at;
+    return emit_until(at, end, NOP);
 }

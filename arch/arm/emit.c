@@ -1,5 +1,6 @@
 /* A32 encodings from the ARMv7-A Architecture Reference Manual, chapter A8. */
 #include "arch/arch.h"
+#include "arch/words.h"
 
 const char arch_counter_name[] = "pmccntr";
 
@@ -10,11 +11,6 @@ const size_t arch_branch_bytes = 8;
 #define BRANCH_IF_NOT_EQUAL 0x1a000000u
 #define RETURN 0xe12fff1eu
 #define NOP 0xe320f000u
-
-static uint8_t *emit(uint8_t *at, uint32_t instruction) {
-    *(uint32_t *)at = instruction;
-    return at + sizeof instruction;
-}
 
 static uint32_t displacement(const uint8_t *at, const uint8_t *to) {
     return (uint32_t)(to - (at + 8)) >> 2 & 0xffffff;
@@ -33,7 +29,5 @@ uint8_t *arch_emit_return(uint8_t *at) {
 }
 
 uint8_t *arch_emit_nops(uint8_t *at, const uint8_t *end) {
-    while (at < end)
-        at = emit(at, NOP);
-    return at;
+    return emit_until(at, end, NOP);
 }

@@ -1,5 +1,6 @@
 /* Encodings from the RISC-V Instruction Set Manual, volume 1. None is compressed. */
 #include "arch/arch.h"
+#include "arch/words.h"
 
 const char arch_counter_name[] = "rdtime";
 
@@ -13,11 +14,6 @@ const size_t arch_branch_bytes = 8;
 #define BRANCH_IF_A1 0x00059063u
 #define RETURN 0x00008067u
 #define NOP 0x00000013u
-
-static uint8_t *emit(uint8_t *at, uint32_t instruction) {
-    *(uint32_t *)at = instruction;
-    return at + sizeof instruction;
-}
 
 /* Moves bits `high` down to `low` of an offset so that the lowest is at `place`. */
 static uint32_t field(ptrdiff_t offset, int high, int low, int place) {
@@ -52,9 +48,7 @@ uint8_t *arch_emit_return(uint8_t *at) {
 }
 
 uint8_t *arch_emit_nops(uint8_t *at, const uint8_t *end) {
-    while (at < end)
-        at = emit(at, NOP);
-    return at;
+    return emit_until(at, end, NOP);
 }
 
 /* No register describes the caches. */
