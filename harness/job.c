@@ -1,6 +1,8 @@
 /* Reads the text of a job. */
 #include "harness/job.h"
 
+#include "harness/keys.h"
+
 struct tp_job tp_job;
 static const char *job_text;
 
@@ -8,36 +10,13 @@ const char *tp_job_text(void) {
     return job_text;
 }
 
-/* What follows `prefix` in `text`, or NULL if it does not start so. */
-static const char *after(const char *text, const char *prefix) {
-    while (*prefix)
-        if (*text++ != *prefix++)
-            return NULL;
-    return text;
-}
-
-static const char *value_of(const char *key) {
-    for (const char *at = job_text; *at; at++) {
-        const char *rest = at == job_text || at[-1] == ' ' ? after(at, key) : NULL;
-        if (rest && *rest == '=')
-            return rest + 1;
-    }
-    return NULL;
-}
-
 uint64_t tp_param(const char *key, uint64_t fallback) {
-    const char *digit = value_of(key);
-    if (!digit)
-        return fallback;
-    uint64_t value = 0;
-    for (; *digit >= '0' && *digit <= '9'; digit++)
-        value = value * 10 + (uint64_t)(*digit - '0');
-    return value;
+    return tp_number_in(job_text, '\0', key, fallback);
 }
 
 bool tp_param_is(const char *key, const char *word) {
-    const char *value = value_of(key);
-    const char *rest = value ? after(value, word) : NULL;
+    const char *value = tp_value_in(job_text, '\0', key);
+    const char *rest = value ? tp_after(value, word) : NULL;
     return rest && (*rest == ' ' || *rest == '\0');
 }
 

@@ -2,6 +2,7 @@
  * Reads the plan: lines, ended by a NUL. One that starts with '@' is printed. Any other is a job,
  * whose words of the form key=number, separated by spaces, hold the kernel's switches.
  */
+#include "harness/keys.h"
 #include "kernel/board/board.h"
 
 /* payload.S */
@@ -43,20 +44,7 @@ static void take_job(void) {
 }
 
 static uint32_t number(const char *key) {
-    for (const char *word = job; *word; word++) {
-        if (word != job && word[-1] != ' ')
-            continue;
-        size_t at = 0;
-        while (key[at] && key[at] == word[at])
-            at++;
-        if (key[at] || word[at] != '=')
-            continue;
-        uint32_t value = 0;
-        while (word[++at] >= '0' && word[at] <= '9')
-            value = value * 10 + (uint32_t)(word[at] - '0');
-        return value;
-    }
-    return 0;
+    return (uint32_t)tp_number_in(job, '\0', key, 0);
 }
 
 static void read_hooked_defences(void) {
