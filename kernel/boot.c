@@ -1,6 +1,6 @@
 /* Brings up the board and the cores, and starts the domains. It runs once for each job. */
 #include "kernel/board/board.h"
-#include "kernel/cpu.h"
+#include "kernel/cache_shapes.h"
 #include "kernel/defences/hooks.h"
 
 __attribute__((section(".shared"))) struct shared shared;
@@ -8,14 +8,6 @@ __attribute__((section(".shared"))) struct shared shared;
 __attribute__((section(".boot"), aligned(PAGE_BYTES))) static uint32_t boot_directory[1024];
 
 void vectors(void);
-
-static struct cache_shape read_l1(uint32_t selector) {
-    write_csselr(selector);
-    isb();
-    uint32_t id = read_ccsidr();
-    uint32_t line_bytes = 16u << (id & 7), ways = (id >> 3 & 0x3ff) + 1;
-    return (struct cache_shape){((id >> 13 & 0x7fff) + 1) * ways * line_bytes, ways, line_bytes};
-}
 
 static void start_core(void) {
     /* The paper's full flush also disables what it cannot be sure to reset (section 5.2). */
@@ -41,8 +33,8 @@ _Noreturn void boot_other_core(void) {
 _Noreturn void boot(void) {
     write_vbar((uintptr_t)vectors);
     read_job();
-    settings.l1d = read_l1(0);
-    settings.l1i = read_l1(1);
+    settings.l1d = read_l1_shape(L1_DATA);
+    settings.l1i = read_l1_shape(L1_INSTRUCTION);
     settings.l2 = start_l2();
     settings.cycle_counter_counts = try_cycle_counter();
     start_coherence();

@@ -1,10 +1,9 @@
 /* The L2 cache controller (L2C-310 Technical Reference Manual, chapter 3). */
 #include "kernel/board/board.h"
-#include "kernel/cpu.h"
+#include "kernel/cache_shapes.h"
 
 enum {
     CONTROL = PL310 + 0x100,
-    AUXILIARY = PL310 + 0x104,
     SYNC = PL310 + 0x730,
     INVALIDATE_WAYS = PL310 + 0x77c,
     CLEAN_AND_INVALIDATE_LINE = PL310 + 0x7f0,
@@ -13,7 +12,6 @@ enum {
     LOCKDOWN = PL310 + 0x900,
 };
 
-#define LINE_BYTES 32
 #define PREFETCH_DATA_AND_CODE (3u << 28)
 
 static void on_ways(uintptr_t operation, uint32_t ways) {
@@ -26,16 +24,16 @@ static void on_ways(uintptr_t operation, uint32_t ways) {
 }
 
 struct cache_shape start_l2(void) {
-    uint32_t auxiliary = *device(AUXILIARY);
-    uint32_t ways = auxiliary & 1 << 16 ? 16 : 8, way_bytes = 8192u << (auxiliary >> 17 & 7);
+    struct cache_shape shape = read_l2_shape();
+    uint32_t auxiliary = *device(PL310_AUXILIARY);
     /* On, as seL4 has it. It fetches the next line of a page, and so keeps to a colour. */
-    *device(AUXILIARY) =
+    *device(PL310_AUXILIARY) =
         (auxiliary & ~PREFETCH_DATA_AND_CODE) | (settings.full_flush ? 0 : PREFETCH_DATA_AND_CODE);
     for (uint32_t core = 0; core < CORES; core++)
         lock_l2_ways(core, 0);
-    on_ways(INVALIDATE_WAYS, ways);
+    on_ways(INVALIDATE_WAYS, shape.ways);
     *device(CONTROL) = 1;
-    return (struct cache_shape){ways * way_bytes, ways, LINE_BYTES};
+    return shape;
 }
 
 void clean_and_invalidate_l2(void) {
@@ -43,7 +41,7 @@ void clean_and_invalidate_l2(void) {
 }
 
 void clean_and_invalidate_l2_frame(uintptr_t frame) {
-    for (uint32_t at = 0; at < PAGE_BYTES; at += LINE_BYTES)
+    for (uint32_t at = 0; at < PAGE_BYTES; at += PL310_LINE_BYTES)
         *device(CLEAN_AND_INVALIDATE_LINE) = frame + at;
     *device(SYNC) = 0;
     dsb();

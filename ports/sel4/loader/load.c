@@ -1,10 +1,8 @@
 /* Copies seL4 and the root task into place, maps the kernel's window, and enters it. */
-#include "kernel/cpu.h"
-#include "kernel/memory_map.h"
+#include "kernel/cache_shapes.h"
 #include "ports/sel4/part.h"
 
 #define SECTIONS 4096
-#define PL310_AUXILIARY (PL310 + 0x104)
 
 /* Sections for privileged use (ARMv7-A Architecture Reference Manual, B3.5.1). */
 enum {
@@ -24,19 +22,16 @@ static void copy(const struct part *part, uintptr_t physical) {
     __builtin_memcpy((void *)physical, part->bytes, part->file_bytes);
 }
 
-static struct cache read_l1(uint32_t selector, uint32_t *line_bytes) {
-    write_csselr(selector);
-    isb();
-    uint32_t id = read_ccsidr(), ways = (id >> 3 & 0x3ff) + 1;
-    *line_bytes = 16u << (id & 7);
-    return (struct cache){((id >> 13 & 0x7fff) + 1) * ways * *line_bytes, ways};
+static struct cache cache_of(struct cache_shape shape) {
+    return (struct cache){shape.bytes, shape.ways};
 }
 
 static void describe(struct caches *caches) {
-    caches->l1i = read_l1(1, &caches->line_bytes);
-    caches->l1d = read_l1(0, &caches->line_bytes);
-    uint32_t auxiliary = *device(PL310_AUXILIARY), ways = auxiliary & 1 << 16 ? 16 : 8;
-    caches->l2 = (struct cache){ways * (8192u << (auxiliary >> 17 & 7)), ways};
+    caches->l1i = cache_of(read_l1_shape(L1_INSTRUCTION));
+    struct cache_shape l1d = read_l1_shape(L1_DATA);
+    caches->l1d = cache_of(l1d);
+    caches->line_bytes = l1d.line_bytes;
+    caches->l2 = cache_of(read_l2_shape());
 }
 
 /* Everything at its own address, and above that the kernel's window onto RAM. */
