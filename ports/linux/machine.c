@@ -7,14 +7,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-struct tp_switch port_watch(tp_ticks until, tp_ticks gap) {
-    struct tp_switch last = {0, port_now()};
-    do
-        last = (struct tp_switch){last.resumed, port_now()};
-    while (last.resumed - last.left <= gap && last.resumed < until);
-    return last;
-}
-
 /* The first word of one of a cache's files, or "" where there is none. */
 static const char *cache_file(int index, const char *name) {
     static char word[32];

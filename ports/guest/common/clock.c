@@ -59,14 +59,6 @@ tp_ticks port_now(void) {
            (tp_ticks)((unsigned __int128)(reading - line.own) * line.rate >> RATE_BITS);
 }
 
-struct tp_switch port_watch(tp_ticks until, tp_ticks gap) {
-    struct tp_switch last = {0, port_now()};
-    do
-        last = (struct tp_switch){last.resumed, port_now()};
-    while (last.resumed - last.left <= gap && last.resumed < until);
-    return last;
-}
-
 static void put_hex(uint64_t value) {
     for (int shift = 60; shift >= 0; shift -= 4)
         guest_put("0123456789abcdef"[value >> shift & 15]);
