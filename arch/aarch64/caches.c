@@ -1,4 +1,5 @@
 /* Cache sizes as the identification registers report them. None describes a TLB or a predictor. */
+#include "arch/aarch64/registers.h"
 #include "arch/arch.h"
 
 const char arch_counter_name[] = "cntvct";
@@ -8,20 +9,13 @@ const char arch_counter_name[] = "cntvct";
 /* The values of CLIDR_EL1.Ctype. */
 enum kind { NONE, INSTRUCTION_ONLY, DATA_ONLY, SEPARATE, UNIFIED };
 
-#define READ(name)                                                                                 \
-    __extension__({                                                                                \
-        uint64_t value;                                                                            \
-        __asm__ volatile("mrs %0, " name : "=r"(value) : : "memory");                              \
-        value;                                                                                     \
-    })
-
 static void offer(struct tp_cache *known, struct tp_cache found) {
     if (!known->bytes)
         *known = found;
 }
 
 static struct tp_cache read_cache(uint64_t level, bool instructions) {
-    __asm__ volatile("msr csselr_el1, %0; isb" : : "r"((level - 1) << 1 | instructions));
+    WRITE("csselr_el1", (level - 1) << 1 | instructions);
     uint64_t size = READ("ccsidr_el1");
     /* ID_AA64MMFR2_EL1.CCIDX widens the fields. */
     bool wide = READ("s3_0_c0_c7_2") >> 20 & 15;

@@ -2,6 +2,8 @@
  * The page tables, consoles and counters of AArch64. A core may read ahead in anything that is
  * mapped as memory, so only what the job names is.
  */
+#include "arch/aarch64/registers.h"
+#include "arch/arch.h"
 #include "harness/job.h"
 #include "ports/guest/uart/uart.h"
 
@@ -21,14 +23,6 @@
 /* Cached, shareable walks of TTBR0 in pages of 4 KiB, and none of TTBR1. */
 #define TCR (0x80803500ull | (64 - ADDRESS_BITS))
 #define SCTLR_MMU_AND_CACHES 0x30d01805ull
-
-#define READ(name)                                                                                 \
-    __extension__({                                                                                \
-        uint64_t value;                                                                            \
-        __asm__ volatile("mrs %0, " name : "=r"(value));                                           \
-        value;                                                                                     \
-    })
-#define WRITE(name, value) __asm__ volatile("msr " name ", %0; isb" : : "r"(value) : "memory")
 
 /* guest.ld and start.S */
 extern char guest_start[], guest_end[];
@@ -106,26 +100,13 @@ void guest_sync_code(void *code, size_t bytes) {
 
 /* ---- Consoles ---- */
 
-uint8_t guest_read_byte(uintptr_t address) {
-    return *(volatile uint8_t *)address;
-}
-
-void guest_write_byte(uintptr_t address, uint8_t value) {
-    *(volatile uint8_t *)address = value;
-}
-
 const struct uart *const guest_uarts[] = {&uart_pl011, &uart_16550, &uart_16550_32, NULL};
 /* That of QEMU's `virt` machine. */
 const uintptr_t guest_usual_uart_address = 0x9000000;
 
-/* ---- Counters. DSB waits for earlier loads, and each ISB holds the reading in its place. ---- */
+/* ---- Counters ---- */
 
-static tp_ticks read_virtual(void) {
-    tp_ticks ticks;
-    __asm__ volatile("dsb nsh; isb; mrs %0, cntvct_el0; isb" : "=r"(ticks) : : "memory");
-    return ticks;
-}
-
+/* DSB waits for earlier loads, and each ISB holds the reading in its place. */
 static tp_ticks read_physical(void) {
     tp_ticks ticks;
     __asm__ volatile("dsb nsh; isb; mrs %0, cntpct_el0; isb" : "=r"(ticks) : : "memory");
@@ -137,7 +118,7 @@ static uint64_t counter_hz(void) {
 }
 
 const struct guest_counter guest_counters[] = {
-    {"cntvct", read_virtual, counter_hz},
+    {"cntvct", arch_counter, counter_hz},
     {"cntpct", read_physical, counter_hz},
     {NULL, NULL, NULL},
 };

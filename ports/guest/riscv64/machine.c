@@ -1,4 +1,5 @@
 /* The page tables, consoles and counters of RISC-V 64. The platform knows what is a device. */
+#include "arch/arch.h"
 #include "ports/guest/uart/uart.h"
 
 #define PAGE_BYTES 4096ull
@@ -59,14 +60,6 @@ void guest_sync_code(void *code, size_t bytes) {
 
 /* ---- Consoles ---- */
 
-uint8_t guest_read_byte(uintptr_t address) {
-    return *(volatile uint8_t *)address;
-}
-
-void guest_write_byte(uintptr_t address, uint8_t value) {
-    *(volatile uint8_t *)address = value;
-}
-
 enum sbi_call { SBI_PUTCHAR = 1, SBI_GETCHAR = 2 };
 
 static long call_sbi(enum sbi_call call, long argument) {
@@ -90,23 +83,11 @@ const struct uart *const guest_uarts[] = {&uart_16550, &uart_16550_32, &uart_pl0
 /* That of QEMU's `virt` machine. */
 const uintptr_t guest_usual_uart_address = 0x10000000;
 
-/* ---- Counters. To a fence, reading one is device input. ---- */
-
-static tp_ticks read_time(void) {
-    tp_ticks ticks;
-    __asm__ volatile("fence; rdtime %0; fence" : "=r"(ticks) : : "memory");
-    return ticks;
-}
-
-static tp_ticks read_cycle(void) {
-    tp_ticks ticks;
-    __asm__ volatile("fence; rdcycle %0; fence" : "=r"(ticks) : : "memory");
-    return ticks;
-}
+/* ---- Counters ---- */
 
 /* No register tells either rate. The time comes first, since cycles stop while a hart sleeps. */
 const struct guest_counter guest_counters[] = {
-    {"rdtime", read_time, NULL},
-    {"rdcycle", read_cycle, NULL},
+    {"rdtime", arch_counter, NULL},
+    {"rdcycle", arch_cycles, NULL},
     {NULL, NULL, NULL},
 };

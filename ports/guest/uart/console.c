@@ -5,6 +5,14 @@
 uintptr_t uart_address;
 static const struct uart *console;
 
+__attribute__((weak)) uint8_t guest_read_byte(uintptr_t address) {
+    return *(volatile uint8_t *)address;
+}
+
+__attribute__((weak)) void guest_write_byte(uintptr_t address, uint8_t value) {
+    *(volatile uint8_t *)address = value;
+}
+
 static bool start(const struct uart *uart, uintptr_t address) {
     if (!guest_map_device(address))
         return false;

@@ -35,7 +35,7 @@ void guest_map_job(void);
 /* Maps the page of these registers uncached. False if it is out of reach. */
 bool guest_map_device(uintptr_t address);
 
-/* Registers of one byte, which on x86 may be I/O ports. */
+/* Registers of one byte. A folder gives these only if they may be I/O ports, as on x86. */
 uint8_t guest_read_byte(uintptr_t address);
 void guest_write_byte(uintptr_t address, uint8_t value);
 

@@ -1,4 +1,5 @@
 /* The page tables, traps, consoles and counters of a PC. */
+#include "arch/arch.h"
 #include "ports/guest/uart/uart.h"
 
 #include <cpuid.h>
@@ -121,12 +122,6 @@ static tp_ticks read_rdtscp(void) {
     return (uint64_t)high << 32 | low;
 }
 
-static tp_ticks read_rdtsc(void) {
-    uint32_t low, high;
-    __asm__ volatile("lfence; rdtsc; lfence" : "=a"(low), "=d"(high) : : "memory");
-    return (uint64_t)high << 32 | low;
-}
-
 /* A narrow counter must be read at least once between two wraps. */
 static tp_ticks widen(tp_ticks *wide, uint32_t reading, uint32_t mask) {
     return *wide += (reading - (uint32_t)*wide) & mask;
@@ -206,7 +201,7 @@ static struct moment read_both(tp_ticks (*reference)(void)) {
     struct moment best = {0};
     tp_ticks tightest = UINT64_MAX;
     for (int try = 0; try < 32; try++) {
-        tp_ticks before = read_rdtsc(), reading = reference(), width = read_rdtsc() - before;
+        tp_ticks before = arch_counter(), reading = reference(), width = arch_counter() - before;
         if (width < tightest) {
             tightest = width;
             best = (struct moment){before + width / 2, reading};
@@ -239,7 +234,7 @@ static uint64_t tsc_hz(void) {
 
 const struct guest_counter guest_counters[] = {
     {"rdtscp", read_rdtscp, tsc_hz},
-    {"rdtsc", read_rdtsc, tsc_hz},
+    {"rdtsc", arch_counter, tsc_hz},
     {"hpet", read_hpet, hpet_hz},
     {"acpi-pm", read_pm_timer, pm_timer_hz},
     {NULL, NULL, NULL},
