@@ -16,18 +16,15 @@ static inline uint64_t fence(void) {
 }
 
 void start_fence(void) {
-    uint64_t tick = MTIME + 1;
-    while (MTIME < tick)
-        ;
-    cycles_at_zero = READ_CSR(mcycle) - tick * config.cycles_per_tick;
-    /* The loop saw the tick up to one tick late. Taking the earliest overstates a switch. */
-    cycles_at_zero -= config.cycles_per_tick;
+    /* A reading from before the tick, so that a switch is overstated and never understated. */
+    uint64_t before = READ_CSR(mcycle), tick = MTIME + 1;
+    for (uint64_t cycles; cycles = READ_CSR(mcycle), MTIME < tick;)
+        before = cycles;
+    cycles_at_zero = before - tick * config.cycles_per_tick;
     if (!config.fence)
         return;
     uint64_t began = fence();
     fence_cycles = READ_CSR(mcycle) - began;
-    /* cspad */
-    WRITE_CSR(0x7c3, config.pad_cycles);
 }
 
 static void score(void) {
@@ -45,6 +42,9 @@ static void score(void) {
 void protect(uint64_t deadline) {
     score();
     began_ticks = counting ? deadline : 0;
+    /* cspad */
+    if (config.fence)
+        WRITE_CSR(0x7c3, deadline ? config.pad_cycles : 0);
     ready_cycles = config.fence ? fence() : READ_CSR(mcycle);
 }
 

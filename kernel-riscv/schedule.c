@@ -54,16 +54,22 @@ void on_timer(void) {
     next_slot(deadline);
 }
 
+/* A switch to the slack zone that met the slot's end would make the next switch late. */
+static bool has_time_for_slack(void) {
+    return (int64_t)(deadline - MTIME) * config.cycles_per_tick > 2 * (int64_t)config.pad_cycles;
+}
+
 void yield(struct zone *zone) {
     uint8_t slack = zones[slot].config->slack;
     if (config.scheduler == CYCLIC && slack != NO_ZONE && zone == &zones[slot] &&
-        !zones[slack].stopped)
+        !zones[slack].stopped && has_time_for_slack())
         switch_to(&zones[slack], 0);
     if (config.scheduler != CYCLIC && !config.pad_cycles)
         next_slot(0);
-    /* A pad runs from the timer's interrupt, so a padded yield waits for the next tick. */
+    /* A pad runs from the timer's interrupt, so a padded yield waits for one. The very next tick
+     * might pass before it is set. */
     if (config.scheduler != CYCLIC)
-        MTIMECMP = deadline = MTIME + 1;
+        MTIMECMP = deadline = MTIME + 2;
     await_timer();
     on_timer();
 }

@@ -60,22 +60,18 @@ fn the_fence_closes_channels_that_carry_over_a_bit() {
 }
 
 #[test]
-fn it_holds_beside_noise_and_under_every_scheduler() {
-    let target = changed(TARGET, "slice_us = 10000", "slice_us = 400");
-    let scenarios = "protected-noisy protected-slack protected-cooperative protected-timed";
-    assert_verdicts(
-        &measure(&target, &coarse("btb", scenarios, 1000), &sources()),
-        Closed,
-    );
-    let unfenced = changed(&target, "fence = 1, pad_ns = 40000, ", "");
-    assert_verdicts(
-        &measure(
-            &unfenced,
-            &coarse("btb", "protected-cooperative protected-timed", 1000),
-            &sources(),
-        ),
-        Leak,
-    );
+fn it_is_the_fence_and_not_the_noise_that_closes_them() {
+    expect("l1d l1i btb bhb kernel", "raw-noisy", Leak);
+    expect("btb", "protected-noisy", Closed);
+}
+
+#[test]
+fn only_the_cyclic_scheduler_hides_how_long_the_sender_ran() {
+    let others = "protected-cooperative protected-timed";
+    expect("btb", others, Closed);
+    for result in measure(TARGET, &coarse("flush-offline", others, 500), &sources()) {
+        assert_eq!(result.estimate.verdict, Leak);
+    }
 }
 
 #[test]
@@ -221,15 +217,23 @@ fn each_scheduler_ends_a_slot_as_it_should() {
 }
 
 #[test]
-fn a_slack_zone_runs_in_what_the_sender_leaves() {
-    let idle = expect("l1i", "raw", Leak)[0].estimate.mi_bits;
-    let target = changed(
-        &with_scenario("slack = 1"),
-        "samples = 32000",
-        "samples = 500",
+fn a_slack_zone_runs_in_what_the_sender_leaves_and_so_withdraws_closed() {
+    let short = |params| {
+        changed(
+            &with_scenario(params),
+            "slice_us = 10000",
+            "slice_us = 1000",
+        )
+    };
+    let run = |params| measure(&short(params), &coarse("btb", "mine", 1000), &sources()).remove(0);
+    let longest = |params| run(params).facts["longest_switch_ticks"];
+    assert!(
+        longest("slack = 1") > longest("") + 100,
+        "only the trasher displaces the kernel"
     );
-    let trashed = measure(&target, &coarse("l1i", "mine", 100), &sources());
-    assert!(trashed[0].estimate.mi_bits < idle / 2.0, "{trashed:#?}");
+    let fenced = run("slack = 1, fence = 1, pad_ns = 40000");
+    assert_inconclusive(&fenced, "late");
+    assert_eq!(fenced.facts["pad_overruns"], 0);
 }
 
 #[test]

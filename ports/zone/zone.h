@@ -8,6 +8,8 @@
 #include <stddef.h>
 
 #define JOB_BYTES 2048
+/* A larger log goes to DRAM, since it would not fit the scratchpad. */
+#define MOST_LOG_BYTES 0x10000u
 
 /* Each domain has a buffer and a queue to the other, and one of each to itself. */
 enum { TO_PROBE, TO_SENDER, PROBES_OWN, SENDERS_OWN, TO_UART };

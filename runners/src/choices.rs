@@ -255,7 +255,7 @@ pub(crate) fn transport(file: &TargetFile, choices: &Choices) -> Result<Option<T
     if on != Some(Transport::Model) && !choices.model.is_empty() {
         return Err(Error::usage(
             "--model and --noise change the timing model, which this run does not use",
-            "leave them out, or use --target ref-sabre --on model",
+            "leave them out, or use --on model with a target that has one, such as ref-sabre",
         ));
     }
     Ok(on)

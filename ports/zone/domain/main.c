@@ -2,8 +2,6 @@
 #include "ports/zone/domain/domain.h"
 
 #define PAGE_BYTES 4096u
-/* A larger log would not fit the scratchpad. */
-#define MOST_LOG_BYTES 0x10000u
 
 struct zone_info *zone_info;
 

@@ -1,4 +1,5 @@
 /* The zones, their memory, their rights and their schedule, from the job's keys. */
+#include "harness/records.h"
 #include "kernel-riscv/board.h"
 #include "kernel-riscv/config.h"
 #include "ports/zone/loader/loader.h"
@@ -7,10 +8,6 @@
 
 #define STACK_BYTES 0x800
 #define KIB 1024u
-/* The heap of a domain: for a planted control, that holds a log and two buffers as large as the
- * L1-D. */
-#define SCRATCHPAD_HEAP_BYTES (112 * KIB)
-#define DRAM_HEAP_BYTES (1024 * KIB)
 #define SPARE_BYTES (1024 * KIB)
 #define IMAGES_BYTES (24 * KIB)
 /* A power of two that holds every handover. */
@@ -69,10 +66,23 @@ static struct zone add_zone(enum zone_role role, size_t heap_bytes, bool in_scra
     return zone;
 }
 
+static size_t larger(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
+/* A log, the largest pair of buffers that a planted control takes, and their alignment. */
+static size_t domain_heap_bytes(bool in_scratchpad) {
+    const struct tp_geometry *sizes = &tp_job.geometry;
+    size_t log_bytes =
+        ((tp_job.batch ? tp_job.batch : tp_job.samples) + 16) * sizeof(struct tp_slot);
+    size_t buffers = larger(larger(2 * sizes->l1d.bytes, 3 * sizes->l1i.bytes), sizes->l2.bytes);
+    return aligned((log_bytes > 2 * MOST_LOG_BYTES ? 0 : log_bytes) +
+                   (in_scratchpad ? 1 : 4) * buffers + 24 * KIB);
+}
+
 static struct zone add_domain(enum zone_role role, const char *placement) {
     bool in_scratchpad = !tp_param(placement, 0), probes = role == ZONE_PROBE;
-    struct zone zone =
-        add_zone(role, in_scratchpad ? SCRATCHPAD_HEAP_BYTES : DRAM_HEAP_BYTES, in_scratchpad);
+    struct zone zone = add_zone(role, domain_heap_bytes(in_scratchpad), in_scratchpad);
     __builtin_memcpy(zone.info->job, plan, JOB_BYTES);
     zone.info->spare = take_region(SPARE_BYTES);
     zone.info->spare_end = zone.info->spare + SPARE_BYTES;
@@ -90,11 +100,15 @@ static struct zone add_trasher(void) {
 }
 
 static void add_noise(void) {
+    uint32_t first = config.zone_count;
     add_zone(ZONE_IMAGE_PROCESSOR, IMAGES_BYTES, true).config->sends = 1 << TO_UART;
     struct zone driver = add_zone(ZONE_UART_DRIVER, 0, true);
     driver.config->receives = 1 << TO_UART;
     grant_uart(driver);
     add_trasher();
+    for (uint32_t zone = first; zone < config.zone_count; zone++)
+        config.zones[zone].slot_ticks =
+            (uint32_t)(tp_param("noise_slot_ticks", 0) / config.cycles_per_tick);
 }
 
 /* Each pair of stages shares a buffer behind the LLC, as in the paper's section 4.3. */

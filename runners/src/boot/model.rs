@@ -42,7 +42,7 @@ pub(crate) struct Model<Machine> {
 fn broken(error: tpbench_machine::Error) -> Error {
     Error::target(
         format!("the model stopped: {error}"),
-        "docs/model.md lists what it implements; finished results are kept for --resume",
+        "docs/model.md and docs/model-riscv.md list what they implement; finished results are kept for --resume",
     )
 }
 

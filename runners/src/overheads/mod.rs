@@ -8,6 +8,7 @@ mod spread;
 mod table;
 mod trial;
 
+pub(crate) use benchmarks::Kind;
 pub use benchmarks::{BENCHMARKS, Benchmark};
 pub(crate) use rounds::FAILED;
 pub(crate) use spread::PAD_OVERRUNS;

@@ -12,6 +12,7 @@ use crate::backend::check_unchanged;
 use crate::boot::{Emulator, Image, Model, NO_TIMING, Qemu, SPARE_TURNS};
 use crate::doctor::try_everything;
 use crate::job::{Work, job_text};
+use crate::overheads::Kind;
 use crate::survey::{Survey, surveyed_params};
 use crate::{Backend, Check, Console, Error, Job, Launch, Plan, Sources, Trial};
 use turns::Clocks;
@@ -33,6 +34,8 @@ const SET_UP_SECONDS: u64 = 4;
 /// As `ports/zone/loader/loader.ld` needs them.
 const LEAST_DRAM_BYTES: u32 = 16 << 20;
 const MOST_SCRATCHPAD_BYTES: u32 = 4 << 20;
+/// A slot of 2^12 cycles must have several.
+const MOST_CYCLES_PER_TICK: u64 = 1000;
 /// As in `arch/riscv64/emit.c`.
 const BRANCH_BYTES: u32 = 8;
 
@@ -51,6 +54,15 @@ fn config(plan: &Plan) -> Result<Config, Error> {
         return Err(Error::usage(
             "the loader needs 16 MiB of DRAM, and a scratchpad of at most 4 MiB",
             "change `dram.bytes` or `scratchpad.bytes` in --model",
+        ));
+    }
+    let cycles_per_tick = config.cpu.hz / config.clocks.timer_hz;
+    if config.cpu.hz > u32::MAX.into() || cycles_per_tick > MOST_CYCLES_PER_TICK {
+        return Err(Error::usage(
+            format!(
+                "the kernel needs a core of under 2^32 Hz, and a tick of at most {MOST_CYCLES_PER_TICK} cycles"
+            ),
+            "change `cpu.hz` or `clocks.timer_hz` in --model",
         ));
     }
     Ok(config)
@@ -218,7 +230,9 @@ impl Backend for Riscv {
     }
 
     fn start(&self, job: &Job) -> Result<Launch<'_>, Error> {
-        if job.channel.needs_slice && ["cooperative", "timed"].iter().any(|key| job.is_on(key)) {
+        // `flush-offline` shows what the other schedulers leak: how long the sender ran.
+        let needs_slots = job.channel.needs_slice && job.channel.name != "flush-offline";
+        if needs_slots && ["cooperative", "timed"].iter().any(|key| job.is_on(key)) {
             return Ok(Launch::Skipped(
                 "only the cyclic scheduler has slots of a fixed length".to_owned(),
             ));
@@ -231,6 +245,10 @@ impl Backend for Riscv {
             return Ok(Launch::Skipped(
                 "a zone cannot host a program of --programs".to_owned(),
             ));
+        }
+        if trial.kind == Kind::Switch && trial.is_on("noise") {
+            let reason = "the noise zones run between the two that a switch is timed by";
+            return Ok(Launch::Skipped(reason.to_owned()));
         }
         let limit_cycles = u64::from(trial.limit_seconds) * self.clocks().core_hz;
         self.launch(trial, trial.seed, |_| limit_cycles)

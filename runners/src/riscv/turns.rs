@@ -22,6 +22,8 @@ pub(crate) const PARAMS: &[&str] = &[
 
 /// Those of the image processor, the UART driver and the trasher.
 const NOISE_SLOTS: u64 = 3;
+/// Short, so that they disturb what a probe has primed and do not wipe it.
+const NOISE_SLOT_CYCLES: u64 = 5000;
 /// A slot must outlast a switch.
 const LEAST_SLOT_CYCLES: u64 = 1 << 12;
 
@@ -57,6 +59,9 @@ impl Clocks {
         if !cyclic && job.is_on("slack") {
             return Err("only the cyclic scheduler has slack zones".to_owned());
         }
+        if job.is_on("slack") && job.is_on("spin") {
+            return Err("a zone that spins leaves its slack zone nothing".to_owned());
+        }
         let never_preempts = job.is_on("cooperative") || job.is_on("alone");
         if never_preempts && job.is_on("noise") {
             return Err("the noise zones never yield, so they need the timer".to_owned());
@@ -74,21 +79,31 @@ impl Clocks {
             );
         }
         let slice_ticks = if cyclic { slot } else { 0 };
-        let others = if job.is_on("noise") { NOISE_SLOTS } else { 0 };
+        let noise_slot = NOISE_SLOT_CYCLES
+            .max(2 * pad)
+            .next_multiple_of(self.cycles_per_tick());
+        let noise = u64::from(job.is_on("noise")) * NOISE_SLOTS * noise_slot;
+        // A slack zone may wipe the sender's trace, so each sample counts as late.
+        let late_ticks = if job.is_on("slack") {
+            0
+        } else {
+            slot + slot / 2 + noise
+        };
         let own = [
             ("slot_ticks", slot),
             ("slice_ticks", slice_ticks),
             ("whole_slice_ticks", slice_ticks),
             ("pad_ticks", pad),
+            ("noise_slot_ticks", noise_slot),
         ];
         Ok(Turns {
             params: own.map(|(key, value)| (key.to_owned(), value)).into(),
             schedule: Schedule {
                 slice_ticks,
-                late_ticks: (1 + others) * slot + slot / 2,
+                late_ticks,
                 ..Schedule::default()
             },
-            round_cycles: (2 + others) * slot,
+            round_cycles: 2 * slot + noise,
         })
     }
 }
