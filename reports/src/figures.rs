@@ -6,7 +6,7 @@ use tpbench_datasets::{ChannelResult, Results};
 /// Bits are shown to a tenth of a millibit.
 const STEPS_PER_BIT: f64 = 1e4;
 /// Keeps a bound that is already round from moving a step through floating-point error.
-const SLACK_STEPS: f64 = 1e-6;
+pub(crate) const SLACK_STEPS: f64 = 1e-6;
 
 pub(crate) const MI_HEADING: &str = "MI, bits [95% interval]";
 pub(crate) const RESULT_HEADINGS: [&str; 6] = [

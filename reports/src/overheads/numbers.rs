@@ -1,10 +1,7 @@
 //! How costs are written.
 
 use super::Interval;
-use crate::figures::count;
-
-/// Keeps a bound that is already round from moving a step through floating-point error.
-const SLACK_STEPS: f64 = 1e-6;
+use crate::figures::{SLACK_STEPS, count};
 
 pub(crate) fn unit(unit: &str) -> &str {
     if unit == "us" { "µs" } else { unit }

@@ -33,8 +33,9 @@ boards!(sabre::Machine, cheshire::Machine);
 
 pub(crate) struct Model<Machine> {
     machine: Machine,
-    /// A guest that prints nothing for this long has hung.
+    /// A guest that starts no record for this long has hung, whatever else it prints.
     patience_cycles: u64,
+    last_record_cycles: u64,
     stopped: Option<String>,
     tail: Tail,
 }
@@ -55,6 +56,7 @@ impl<Machine> Model<Machine> {
         Ok(Self {
             machine,
             patience_cycles,
+            last_record_cycles: 0,
             stopped: None,
             tail: Tail::default(),
         })
@@ -63,7 +65,6 @@ impl<Machine> Model<Machine> {
 
 impl<Machine: Board> Console for Model<Machine> {
     fn listen(&mut self) -> Result<Heard, Error> {
-        let began = self.machine.cycles();
         loop {
             if let Some(why) = &self.stopped {
                 return Ok(self.tail.watch(Heard::Stopped(why.clone())));
@@ -72,14 +73,17 @@ impl<Machine: Board> Console for Model<Machine> {
             if matches!(status, Status::PoweredOff) {
                 self.stopped = Some("the board was switched off".to_owned());
             }
+            if bytes.contains(&b'@') {
+                self.last_record_cycles = self.machine.cycles();
+            }
+            let cycles = self.patience_cycles;
+            if self.machine.cycles() - self.last_record_cycles > cycles {
+                let why =
+                    format!("the guest printed no record within its limit of {cycles} cycles");
+                self.stopped.get_or_insert(why);
+            }
             if !bytes.is_empty() {
                 return Ok(self.tail.watch(Heard::Bytes(bytes)));
-            }
-            if self.machine.cycles() - began > self.patience_cycles {
-                let cycles = self.patience_cycles;
-                self.stopped = Some(format!(
-                    "the guest printed nothing within its limit of {cycles} cycles"
-                ));
             }
         }
     }

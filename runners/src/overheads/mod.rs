@@ -8,8 +8,8 @@ mod spread;
 mod table;
 mod trial;
 
-pub(crate) use benchmarks::Kind;
 pub use benchmarks::{BENCHMARKS, Benchmark};
+pub(crate) use benchmarks::{BUILT_IN_SUITE, Kind};
 pub(crate) use rounds::FAILED;
 pub(crate) use spread::PAD_OVERRUNS;
 pub(crate) use table::{Entry, rows};

@@ -9,10 +9,10 @@ use tpbench_datasets::{GEOMETRIC_MEAN, ProgramManifest};
 
 use super::{Program, Size, Stdin};
 use crate::Error;
+use crate::overheads::BUILT_IN_SUITE;
 use crate::target_file::{plain_name, within};
 
 const HELP: &str = "docs/programs.md describes the manifest";
-const BUILT_IN_SUITE: &str = "Splash-2-style";
 /// Of all of a program's arguments, and of `stdin_text`, which travel in Linux's `argv`.
 const MAX_TEXT_BYTES: usize = 64 << 10;
 /// `ports/newlib/output.c` carries this much over when its buffer is full.
