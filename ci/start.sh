@@ -2,7 +2,7 @@
 # Sets the machine up, builds tpbench and measures. Arguments go to `tpbench run`.
 set -euo pipefail
 extras=()
-[[ $* != *sabre* ]] || extras=(--cross)
+[[ ! $* =~ sabre|riscv|guests ]] || extras=(--cross)
 "$(dirname "$0")/setup.sh" "${extras[@]}"
 # shellcheck source=ci/env.sh
 source "$(dirname "$0")/env.sh"

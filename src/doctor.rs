@@ -13,7 +13,7 @@ pub struct Args {
     /// A built-in target or a target file
     #[arg(long, value_name = "NAME|FILE", default_value = "linux")]
     target: String,
-    /// Where a board's image runs [default: model]
+    /// Where the image runs [default: board if the target file describes one, else model]
     #[arg(long, value_name = "WHERE")]
     on: Option<On>,
     /// The Linux image to boot, or the installed seL4 to check [default for seL4: $SEL4_PREFIX]

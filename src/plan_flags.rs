@@ -14,7 +14,7 @@ pub struct PlanFlags {
     /// A built-in target or a target file [default: linux]
     #[arg(long, value_name = "NAME|FILE")]
     target: Option<String>,
-    /// Where a board's image runs [default: board if the target file describes one, else model]
+    /// Where the image runs [default: board if the target file describes one, else model]
     #[arg(long, value_name = "WHERE")]
     on: Option<On>,
     /// The Linux image to boot, or the installed seL4 to measure [default for seL4: $SEL4_PREFIX]

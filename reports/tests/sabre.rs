@@ -383,14 +383,18 @@ fn without_a_scenario_that_drops_the_pad_the_baseline_is_raw_and_the_pad_unknown
 }
 
 #[test]
-fn the_target_file_says_whether_the_pad_can_be_dropped() {
-    for (text, offered) in [
-        ("[[scenario]]\nname = 'protected-no-pad'", true),
-        ("scenario = [{ name = 'protected-no-pad' }]", true),
-        ("[[scenario]]\nname = 'raw' # no protected-no-pad", false),
+fn the_target_file_says_what_the_baseline_is() {
+    let stated = "baseline = 'protected-no-pad'";
+    for (channels, offered) in [
+        (
+            format!("channel = {{ flush-online.{stated}, flush-offline.{stated} }}"),
+            true,
+        ),
+        (format!("# {stated}"), false),
     ] {
+        let text = format!("scenario = [{{ name = 'protected-no-pad' }}]\n{channels}");
         let mut results = mainline();
-        results.settings.target_file = text.to_owned();
+        results.settings.target_file = text.clone();
         let is_raw = words(&results).contains("the two baselines do not compare");
         assert_eq!(is_raw, !offered, "{text}");
     }

@@ -25,7 +25,7 @@ pub(super) fn summary(results: &Results) -> Option<Summary> {
     let columns = ["requirement", "finding", "channels"];
     Some(Summary {
         heading: format!(
-            "The paper's five requirements ({} timing)",
+            "Time protection's five requirements ({} timing)",
             results.target.timing
         ),
         lead: "From section 3.2 of \"Time Protection: The Missing OS Abstraction\", judged by \
