@@ -35,6 +35,11 @@ static bool call_sync_code(struct thread *thread) {
     return answer(thread, STATUS_OK);
 }
 
+static bool call_empty_l1d(struct thread *thread) {
+    clean_and_invalidate_l1d();
+    return answer(thread, STATUS_OK);
+}
+
 static bool call_reclone(struct thread *thread) {
     struct domain *domain = thread->domain;
     bool kernel_is_shared = settings.one_partition || domain->child.space.directory;
@@ -119,7 +124,7 @@ static bool (*const calls[CALLS])(struct thread *thread) = {
     [CALL_READ_KEPT] = call_read_kept,
     [CALL_STEALTH_ALLOCATE] = call_stealth_allocate,
     [CALL_STEALTH_FREE] = call_stealth_free,
-    [CALL_DROP_PAGE] = call_drop_page,
+    [CALL_EMPTY_L1D] = call_empty_l1d,
     [CALL_MEMORY_LOST] = call_memory_lost,
     [CALL_OFFER] = call_offer,
     [CALL_REALLOCATE] = call_reallocate,

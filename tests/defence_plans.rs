@@ -128,16 +128,16 @@ fn defences_are_set_against_every_channel_and_entry() {
     let whole = plan(FILE, &choose("", "", ""), Scope::Defences);
     assert_eq!(
         whole.settings.cells.len(),
-        3 * whole.file.all_channels().count()
+        3 * whole.file.all_channels().count() + 1
     );
     assert_eq!(scenarios(&whole, "page-alloc"), "raw,guard,rival");
-    assert_eq!(scenarios(&whole, "kernel"), "coloured,guard,rival");
+    assert_eq!(scenarios(&whole, "kernel"), "raw,coloured,guard,rival");
     assert_eq!(
         rows(&choose("", "", ""), Scope::Defences),
         "clone/raw read/raw read/guard null/raw null/guard null/rival null/bystander"
     );
     let narrow = plan(FILE, &choose("kernel", "rival", ""), Scope::Defences);
-    assert_eq!(scenarios(&narrow, "kernel"), "coloured,rival");
+    assert_eq!(scenarios(&narrow, "kernel"), "raw,coloured,rival");
     let only = Some(Only::Channels);
     assert_eq!(
         rows(
@@ -193,4 +193,18 @@ fn a_files_own_channel_keeps_a_name_that_an_optional_one_has() {
     let plan = plan(&format!("{FILE}{own}"), &Choices::default(), Scope::Usual);
     assert_eq!(scenarios(&plan, "page-bits"), "raw");
     assert_eq!(plan.file.channel("page-bits").unwrap().symbols, 3);
+}
+
+#[test]
+fn an_own_channel_inherits_no_settings_of_the_one_whose_name_it_has() {
+    let file = tempfile::Builder::new().suffix(".toml").tempfile().unwrap();
+    let own = "extends = 'ref-sabre'\n[[own_channel]]\nname = 'page-bits'\nsymbols = 3\ntext = { 'a.c' = '' }";
+    std::fs::write(&file, own).unwrap();
+    let target = TargetFile::find(file.path().to_str().unwrap(), &common::sources()).unwrap();
+    let plan = Plan::new(target, &choose("page-bits,page-fault", "raw", "")).unwrap();
+    let pagers: Vec<_> = (plan.settings.cells.iter())
+        .map(|cell| plan.job(cell, tpbench_runners::Role::Measurement).unwrap())
+        .map(|job| job.params.contains_key("pager"))
+        .collect();
+    assert_eq!(pagers, [false, true]);
 }

@@ -22,7 +22,7 @@ void use_ways_of(const struct domain *domain) {
 /* These write the program's own frames, whose lines must stay in its own ways. */
 static bool manages_memory(uint32_t call) {
     return call == CALL_MAP || call == CALL_OFFER || call == CALL_REALLOCATE ||
-           call == CALL_SYNC_CODE || call == CALL_DROP_PAGE || call == CALL_FORK ||
+           call == CALL_SYNC_CODE || call == CALL_EMPTY_L1D || call == CALL_FORK ||
            call == CALL_EXEC || call == CALL_END;
 }
 

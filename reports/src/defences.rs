@@ -26,6 +26,13 @@ struct TargetFile {
     scenario: Vec<Defence>,
     #[serde(default)]
     channel: BTreeMap<String, ChannelSettings>,
+    #[serde(default)]
+    own_channel: Vec<OwnChannel>,
+}
+
+#[derive(Deserialize)]
+struct OwnChannel {
+    name: String,
 }
 
 #[derive(Deserialize)]
@@ -83,7 +90,11 @@ pub(crate) fn output_name(channel: &str) -> &'static str {
 
 /// What a reader must know of the run's channels, where they are not what their names suggest.
 pub(crate) fn caveats(results: &Results) -> Vec<String> {
-    let has = |wanted: &dyn Fn(&str) -> bool| cells::all(results).any(|cell| wanted(cell.0));
+    let own = target_file(results).map_or(Vec::new(), |file| file.own_channel);
+    let is_built_in = |name: &str| own.iter().all(|channel| channel.name != name);
+    let has = |wanted: &dyn Fn(&str) -> bool| {
+        cells::all(results).any(|cell| wanted(cell.0) && is_built_in(cell.0))
+    };
     let analogue = "`kernel-data` is an analogue of DKMM's threat, Foreshadow, and no exploit. It \
                     sees whether a system call leaves protected data in the L1, and reads none.";
     let pagers = "The output of a `page-` channel is what an untrusted pager saw, and not a time.";

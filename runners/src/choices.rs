@@ -136,10 +136,12 @@ fn scenarios(
 ) -> Result<Vec<String>, Error> {
     let mut names = chosen_scenarios(file, choices, scope)?;
     names.retain(|name| file.scenario(name).is_ok_and(|one| file.has_channels(one)));
-    if (choices.scenarios.is_empty() || scope == Scope::Defences)
-        && let Some(raw) = names.iter_mut().find(|name| *name == "raw")
-    {
-        file.settings(channel).baseline().clone_into(raw);
+    let baseline = file.settings(channel).baseline().to_owned();
+    match names.iter().position(|name| name == "raw") {
+        // A defence is set against `raw` itself, since a baseline may be another kernel.
+        Some(raw) if scope == Scope::Defences => names.insert(raw + 1, baseline),
+        Some(raw) if choices.scenarios.is_empty() => names[raw] = baseline,
+        _ => {}
     }
     Ok(names)
 }

@@ -17,6 +17,16 @@ pub(crate) fn flatten(text: &str, built_in: &[TargetFile]) -> Result<Option<Stri
         return Err(Error::unknown("target to extend called", &name, names));
     };
     let mut table: Table = base.text.parse().unwrap_or_default();
+    // An own channel may have the name of one that was built in later, whose settings are not its.
+    if let Some(Value::Table(channels)) = table.get_mut("channel")
+        && let Some(Value::Array(declared)) = own.get("own_channel")
+    {
+        channels.retain(|name, _| {
+            declared
+                .iter()
+                .all(|one| one.get("name").and_then(Value::as_str) != Some(name))
+        });
+    }
     if let Some(Value::Array(scenarios)) = table.get_mut("scenario")
         && let Some(Value::Array(added)) = own.get_mut("scenario")
     {

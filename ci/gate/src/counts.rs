@@ -35,10 +35,13 @@ pub(crate) fn compare(
         rounded(count.median),
         rounded(before)
     );
-    if within {
-        subject.passed(found)
-    } else if let Some((doubt, remedy)) = doubt(count, earlier) {
+    // A doubtful baseline may be so bad that anything is within it.
+    let doubt =
+        doubt(earlier).or_else(|| doubt(&[count]).filter(|&found| !within || found == FEW_RUNS));
+    if let Some((doubt, remedy)) = doubt {
         subject.undecided(format!("{found}, but {doubt}"), remedy)
+    } else if within {
+        subject.passed(found)
     } else if beyond {
         subject.failed(
             found,
@@ -52,26 +55,29 @@ pub(crate) fn compare(
     }
 }
 
-/// Why a greater spread shows no regression: one interruption is enough to multiply it.
-fn doubt(spread: &Overhead, earlier: &[&Overhead]) -> Option<(&'static str, &'static str)> {
-    let all = || earlier.iter().copied().chain([spread]);
-    let warns_of = |code: &str| all().flat_map(|one| &one.warnings).any(|w| w.code == code);
-    if !spread.is_spread() {
-        None
-    } else if warns_of("few-runs") {
-        let doubt = "too few runs show how runs vary";
-        Some((doubt, "measure both with --runs 10 or more"))
-    } else if all().any(|overhead| overhead.yardstick_ticks.contains(&0)) {
-        let doubt = "other programs took the core";
+/// What is doubtful, and its remedy.
+type Doubt = (&'static str, &'static str);
+
+const FEW_RUNS: Doubt = (
+    "too few runs show how runs vary",
+    "measure both with --runs 10 or more",
+);
+
+/// Why these figures may show nothing: one interruption is enough to multiply a spread.
+fn doubt(figures: &[&Overhead]) -> Option<Doubt> {
+    let warns_of = |one: &Overhead, code: &str| one.warnings.iter().any(|w| w.code == code);
+    let any = |holds: &dyn Fn(&Overhead) -> bool| figures.iter().any(|one| holds(one));
+    if any(&|one| warns_of(one, "few-runs")) {
+        Some(FEW_RUNS)
+    } else if any(&|one| one.is_spread() && one.yardstick_ticks.contains(&0)) {
         Some((
-            doubt,
+            "other programs took the core",
             "run it and its baseline on a machine that does nothing else",
         ))
-    } else if !spread.yardstick_ticks.is_empty() && warns_of("noisy") {
-        let doubt = "a host's noise moves such a figure as far";
+    } else if any(&|one| !one.yardstick_ticks.is_empty() && warns_of(one, "noisy")) {
         Some((
-            doubt,
-            "use an idle machine, or leave jitter out of the rule",
+            "a host's noise moves such a figure as far",
+            "use an idle machine, or leave this benchmark out of the rule",
         ))
     } else {
         None

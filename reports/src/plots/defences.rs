@@ -47,7 +47,8 @@ pub(crate) fn total_against_cost(results: &Results) -> Option<String> {
     );
     canvas.y = bottom + 47.0;
     key(&mut canvas, &standings, |s| {
-        format!("{:.1} bits in all", s.total_bits.unwrap_or(0.0))
+        let bound = if s.inconclusive > 0 { "at least " } else { "" };
+        format!("{bound}{:.3} bits in all", s.total_bits.unwrap_or(0.0))
     });
     Some(canvas.finish(&title))
 }

@@ -15,10 +15,10 @@ pub(super) struct Standing<'a> {
     pub cost_text: String,
     /// The channel with the most MI, of those that leak if any does.
     pub worst: &'a ChannelResult,
-    /// The sum of the leaks, if every channel of the run has a result.
+    /// The sum of the leaks, if every channel that any scenario measured has a result here.
     pub total_bits: Option<f64>,
     open: usize,
-    inconclusive: usize,
+    pub inconclusive: usize,
     closed: usize,
     /// Channels of the run that have no result in this scenario.
     missing: usize,
@@ -110,6 +110,14 @@ impl<'a> Standing<'a> {
                 .iter()
                 .filter(move |r| r.estimate.verdict == verdict)
         };
+        // A baseline that stands in for `raw` may be another kernel, so no sum may hold it.
+        let is_whole = channels.iter().all(|channel| {
+            cells::find(results, channel, scenario).is_some()
+                || results
+                    .channels
+                    .iter()
+                    .all(|result| result.channel != *channel)
+        });
         let open = having(Verdict::Leak).count();
         let candidates = measured
             .iter()
@@ -119,7 +127,7 @@ impl<'a> Standing<'a> {
             cost,
             cost_text,
             worst: candidates.max_by(|a, b| a.estimate.mi_bits.total_cmp(&b.estimate.mi_bits))?,
-            total_bits: (measured.len() == channels.len()).then(|| {
+            total_bits: is_whole.then(|| {
                 having(Verdict::Leak)
                     .map(|r| r.estimate.mi_bits)
                     .sum::<f64>()

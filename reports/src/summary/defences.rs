@@ -6,7 +6,7 @@ use tpbench_datasets::{GEOMETRIC_MEAN, Results, Timing};
 use super::{Column, Entry, Row, Summary, key};
 use crate::cells::{self, baseline, distinct};
 use crate::defences::{self, Defence};
-use crate::overheads::{Cell, numbers, splash};
+use crate::overheads::{Cell, grid, numbers, splash};
 
 const CLAIMED: &str = " *";
 
@@ -34,9 +34,13 @@ fn verdict(results: &Results, channel: &str, scenario: &str) -> Option<Verdict> 
     cells::find(results, channel, scenario).map(|index| results.channels[index].estimate.verdict)
 }
 
+fn is_planned(results: &Results, channel: &str, scenario: &str) -> bool {
+    cells::all(results).any(|cell| cell == (channel, scenario))
+}
+
 fn matrix(results: &Results, defences: &[Defence], channels: &[&str]) -> Summary {
     let row = |&channel: &&str| {
-        let open = match cells::all(results).any(|cell| cell == (channel, "raw")) {
+        let open = match is_planned(results, channel, "raw") {
             true => "raw",
             false => baseline(results, channel),
         };
@@ -71,7 +75,8 @@ fn matrix(results: &Results, defences: &[Defence], channels: &[&str]) -> Summary
             results.target.timing
         ),
         lead: "A * marks a channel that the defence claims to close. A leak shows its MI in bits \
-               a sample. The baseline is the scenario in which the channel should be open."
+               a sample. The baseline is `raw`, or if this run lacks that, the scenario \
+               in which the channel should be open."
             .to_owned(),
         groups: Vec::new(),
         columns: columns.map(Column::words).collect(),
@@ -82,13 +87,16 @@ fn matrix(results: &Results, defences: &[Defence], channels: &[&str]) -> Summary
 
 /// The claims that this run did not bear out, with the reason that the target file gives for each.
 fn unmet(results: &Results, defence: &Defence) -> Option<String> {
-    let fault = |claim: &String| match verdict(results, claim, &defence.name)? {
-        Verdict::Closed => None,
-        Verdict::Inconclusive => Some(format!("{claim} is not shown to be closed")),
-        Verdict::Leak => Some(match defence.remains.get(claim) {
-            Some(why) => format!("{claim} still leaks (known cause: {why})"),
+    // Its reason is of the model as it comes, and says nothing of a changed one or of a board.
+    let as_described = results.target.timing == Timing::Model && results.settings.model.is_empty();
+    let fault = |claim: &String| match verdict(results, claim, &defence.name) {
+        Some(Verdict::Closed) => None,
+        Some(Verdict::Leak) => Some(match defence.remains.get(claim).filter(|_| as_described) {
+            Some(why) => format!("{claim} still leaks (the target file expects some leak: {why})"),
             None => format!("{claim} still leaks"),
         }),
+        _ => is_planned(results, claim, &defence.name)
+            .then(|| format!("{claim} is not shown to be closed")),
     };
     let faults: Vec<_> = defence.claims.iter().filter_map(fault).collect();
     (!faults.is_empty()).then(|| {
@@ -109,14 +117,14 @@ fn prices(results: &Results, defences: &[Defence], channels: &[&str]) -> Summary
             .any(|o| (&*o.benchmark, &*o.variant) == (price.1, price.2))
     });
     let row = |defence: &Defence| {
-        let closed_of = |names: Vec<&str>| {
-            let verdicts: Vec<_> = (names.iter())
-                .filter_map(|name| verdict(results, name, &defence.name))
-                .collect();
-            let closed = verdicts
+        let closed_of = |mut names: Vec<&str>| {
+            names.retain(|name| is_planned(results, name, &defence.name));
+            let is_closed =
+                |name: &str, scenario| verdict(results, name, scenario) == Some(Verdict::Closed);
+            let closed = names
                 .iter()
-                .filter(|&&verdict| verdict == Verdict::Closed);
-            match verdicts.len() {
+                .filter(|name| is_closed(name, &defence.name) && !is_closed(name, "raw"));
+            match names.len() {
                 0 => "-".to_owned(),
                 all => format!("{} of {all}", closed.count()),
             }
@@ -149,7 +157,7 @@ fn prices(results: &Results, defences: &[Defence], channels: &[&str]) -> Summary
             "What each defence closes, and costs ({} timing)",
             results.target.timing
         ),
-        lead: "The counts are of this run's channels.".to_owned(),
+        lead: "The counts are of this run's channels. One that is closed in `raw` too earns no credit.".to_owned(),
         groups: Vec::new(),
         columns: [Column::words("defence")]
             .into_iter()
@@ -164,12 +172,18 @@ fn price(results: &Results, row: [&str; 3], relative: bool) -> Option<String> {
     let mut all = results.overheads.iter();
     let overhead = all.find(|o| [&*o.benchmark, &o.variant, &o.scenario] == row)?;
     let cell = Cell::of_overhead(overhead, results.target.timing);
-    Some(match relative {
+    let against = overhead
+        .slowdown
+        .as_ref()
+        .map(|slowdown| &*slowdown.scenario);
+    let figure = match relative {
+        true if against != Some(splash::TIME_SHARED_BASELINE) => return None,
         true => numbers::slowdown(cell.slowdown?),
         false => format!(
             "{} {}",
             numbers::value(cell.value?),
             numbers::unit(&cell.unit)
         ),
-    })
+    };
+    Some(figure + &grid::marks(&cell))
 }

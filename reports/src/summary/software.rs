@@ -54,9 +54,8 @@ fn row(what: &str, ours: String, theirs: String) -> Row {
 }
 
 fn leak(results: &Results, theirs: &Platform, channel: &str) -> Option<Row> {
-    let ours = results.channels[cells::find(results, channel, PROTECTED)?]
-        .estimate
-        .paper?;
+    let estimate = &results.channels[cells::find(results, channel, PROTECTED)?].estimate;
+    let ours = estimate.paper?;
     let figure = theirs.figure(channel, PROTECTED)?;
     let bound = figure
         .m0_mb
@@ -65,7 +64,7 @@ fn leak(results: &Results, theirs: &Platform, channel: &str) -> Option<Row> {
     let [m, m0] = [ours.m_bits, ours.m0_bits].map(|bits| (bits * 1000.0).max(0.0) + 0.0);
     Some(row(
         channel,
-        format!("{m:.1} ({m0:.1})"),
+        format!("{}: {m:.1} ({m0:.1})", estimate.verdict),
         format!("{}{bound}", figure.m_mb),
     ))
 }

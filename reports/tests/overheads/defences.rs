@@ -12,6 +12,7 @@ const TARGET: &str = r#"
 
 fn compared() -> Results {
     let mut results = empty();
+    results.target.timing = tpbench_datasets::Timing::Model;
     results.settings.target_file = TARGET.to_owned();
     for (scenario, verdicts, slowdown) in [
         ("raw", [Leak, Leak, Leak], 0.0),
@@ -47,7 +48,7 @@ fn the_matrix_marks_claims_and_names_those_that_fail() {
         &[
             "kernel-data LEAK 1.500 closed * LEAK 1.500",
             "l1d LEAK 1.500 LEAK 1.500 * closed page-bits LEAK 1.500 LEAK 1.500 ? *",
-            "in `dkmm` l1d still leaks (known cause: a pointer).",
+            "in `dkmm` l1d still leaks (the target file expects some leak: a pointer).",
             "in `shielded` page-bits is not shown to be closed.",
             "dkmm 1 of 2 1 of 3 +25.0% shielded 0 of 1 1 of 3 +50.0%",
             "an analogue of DKMM's threat, Foreshadow, and no exploit",
@@ -62,9 +63,9 @@ fn the_page_plots_all_leakage_and_each_sweep_and_keeps_text_as_text() {
     assert_has(
         &html,
         &[
-            "4.5 bits in all",
-            "3.0 bits in all",
-            "1.5 bits in all",
+            "4.500 bits in all",
+            "3.000 bits in all",
+            "at least 1.500 bits in all",
             "&lt;b&gt;own",
         ],
     );
@@ -75,6 +76,6 @@ fn the_page_plots_all_leakage_and_each_sweep_and_keeps_text_as_text() {
 fn a_defence_with_a_channel_missing_gets_no_total_that_would_flatter_it() {
     let mut results = compared();
     (results.channels).retain(|result| (&*result.channel, &*result.scenario) != ("l1d", "dkmm"));
-    assert_lacks(&page(&results), &["3.0 bits in all"]);
+    assert_lacks(&page(&results), &["3.000 bits in all"]);
     assert_eq!(page(&results).matches("bits in all").count(), 2);
 }

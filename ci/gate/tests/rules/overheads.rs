@@ -137,4 +137,8 @@ fn jitter_may_be_zero_and_fails_only_beyond_doubt() {
     assert_eq!(against_zero(&[40.0], None), 3);
     assert_eq!(against_zero(&[40.0; 6], Some(0)), 3);
     assert_eq!(against_zero(&scattered, Some(100)), 3);
+    // The same in the baseline, which anything would then be within.
+    for baseline in [jitter(&[900.0], None), jitter(&[900.0; 6], Some(0))] {
+        assert_eq!(code(&policy, &jitter(&[40.0; 6], None), &[baseline]), 3);
+    }
 }
