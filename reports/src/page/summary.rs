@@ -4,6 +4,9 @@ use super::list;
 use crate::summary::{Column, Compared, Entry, Summary, short_verdict};
 use crate::text::{markup, prose};
 
+/// More would not fit a laptop's screen at the usual spacing.
+const MOST_ROOMY_COLUMNS: usize = 9;
+
 pub(super) fn section(summary: &Summary) -> String {
     format!("<h2>{}</h2>\n{}", markup(&summary.heading), body(summary))
 }
@@ -15,8 +18,10 @@ pub(super) fn body(summary: &Summary) -> String {
 }
 
 pub(crate) fn table(summary: &Summary) -> String {
+    let dense = summary.groups.is_empty() && summary.columns.len() > MOST_ROOMY_COLUMNS;
+    let dense = if dense { " dense" } else { "" };
     let mut html = format!(
-        "<div class=\"card summary\" tabindex=\"0\" role=\"region\" aria-label=\"{}\"><table>\n<thead>",
+        "<div class=\"card summary{dense}\" tabindex=\"0\" role=\"region\" aria-label=\"{}\"><table>\n<thead>",
         markup(&summary.heading)
     );
     if !summary.groups.is_empty() {

@@ -76,7 +76,7 @@ pub fn leakage_against_cost(results: &Results) -> Option<String> {
 pub(super) fn number(canvas: &mut Canvas, places: &[(f64, f64)]) {
     let mut labels: Vec<((f64, f64), String)> = Vec::new();
     for (number, &(x, y)) in (1..).zip(places) {
-        let near = |at: (f64, f64)| (at.0 - x).abs() < 9.0 && (at.1 - y).abs() < 9.0;
+        let near = |at: (f64, f64)| (at.0 - x).abs() < 24.0 && (at.1 - y).abs() < 9.0;
         match labels.iter_mut().find(|label| near(label.0)) {
             Some(label) => label.1 += &format!(",{number}"),
             None => labels.push(((x, y), number.to_string())),
