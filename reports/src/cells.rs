@@ -1,5 +1,6 @@
 //! A run as channels against scenarios, whatever the order in which its results came.
 
+use mi_estimator::Verdict;
 use tpbench_datasets::{Results, Skipped};
 
 use crate::defences;
@@ -24,7 +25,7 @@ pub(crate) fn baseline(results: &Results, channel: &str) -> &'static str {
     if papers == "raw" {
         return papers;
     }
-    let has = |scenario| all(results).any(|cell| cell == (channel, scenario));
+    let has = |scenario| has(results, channel, scenario);
     let is_raw = match defences::stated_baseline(results, channel) {
         Some(stated) => stated == "raw" && (has("raw") || !has(papers)),
         None => papers == NO_PAD && all(results).all(|cell| cell.1 != NO_PAD),
@@ -66,6 +67,15 @@ pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
         }
     }
     seen
+}
+
+/// Whether the cell is planned, measured or skipped.
+pub(crate) fn has(results: &Results, channel: &str, scenario: &str) -> bool {
+    all(results).any(|cell| cell == (channel, scenario))
+}
+
+pub(crate) fn verdict(results: &Results, channel: &str, scenario: &str) -> Option<Verdict> {
+    find(results, channel, scenario).map(|index| results.channels[index].estimate.verdict)
 }
 
 /// The index of a cell's result.

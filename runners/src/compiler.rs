@@ -21,6 +21,8 @@ pub(crate) const FLAGS: [&str; 6] = [
     "-I.",
     "-fno-math-errno",
 ];
+pub(crate) const CLANG_REMEDY: &str =
+    "install clang and lld (on Debian, `apt install clang lld`), or name a clang in CLANG";
 const OUTPUT: &str = "program";
 const SHOWN_LINES: usize = 20;
 
@@ -50,6 +52,16 @@ fn is_for_linker(flag: &str) -> bool {
 }
 
 impl Compiler {
+    /// The user's clang, for the bare-metal target that `extra` names.
+    pub fn clang(extra: &'static [&'static str]) -> Self {
+        Self {
+            command: named_in("CLANG").unwrap_or_else(|| vec!["clang".to_owned()]),
+            extra,
+            floating: &[],
+            remedy: CLANG_REMEDY,
+        }
+    }
+
     /// Links the common sources with those in `folders`, and returns the program.
     pub fn build(
         &self,

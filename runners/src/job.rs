@@ -73,6 +73,12 @@ pub(crate) trait Work {
         self.slice_us().unwrap_or(0).saturating_mul(timer_hz) / 1_000_000
     }
 
+    /// What its `pad_ns` comes to.
+    fn pad_ticks(&self, timer_hz: u64) -> u64 {
+        let pad_ns = self.params().get("pad_ns").copied().unwrap_or(0);
+        pad_ns.saturating_mul(timer_hz) / 1_000_000_000
+    }
+
     /// Whether one timing may outlast a slice.
     fn is_long(&self) -> bool {
         false

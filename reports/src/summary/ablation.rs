@@ -49,10 +49,7 @@ pub(super) fn summary(results: &Results) -> Option<Summary> {
 
 /// A mechanism gets the credit for a channel only if that channel is closed with it.
 fn findings(results: &Results, channels: &[&str], mechanisms: &[&str]) -> Vec<String> {
-    let verdict = |channel: &str, scenario: &str| {
-        cells::find(results, channel, scenario)
-            .map(|index| results.channels[index].estimate.verdict)
-    };
+    let verdict = |channel: &str, scenario: &str| cells::verdict(results, channel, scenario);
     let (closed, others): (Vec<&str>, Vec<&str>) = channels
         .iter()
         .partition(|channel| verdict(channel, PROTECTED) == Some(Verdict::Closed));

@@ -4,7 +4,7 @@ use mi_estimator::Verdict;
 use tpbench_datasets::{GEOMETRIC_MEAN, Results, Timing};
 
 use super::{Column, Entry, Row, Summary, key};
-use crate::cells::{self, baseline, distinct};
+use crate::cells::{self, baseline, distinct, verdict};
 use crate::defences::{self, Defence};
 use crate::overheads::{Cell, grid, numbers, splash};
 
@@ -30,17 +30,9 @@ pub(crate) fn summaries(results: &Results) -> Vec<Summary> {
     [matrix].into_iter().chain(prices).collect()
 }
 
-fn verdict(results: &Results, channel: &str, scenario: &str) -> Option<Verdict> {
-    cells::find(results, channel, scenario).map(|index| results.channels[index].estimate.verdict)
-}
-
-fn is_planned(results: &Results, channel: &str, scenario: &str) -> bool {
-    cells::all(results).any(|cell| cell == (channel, scenario))
-}
-
 fn matrix(results: &Results, defences: &[Defence], channels: &[&str]) -> Summary {
     let row = |&channel: &&str| {
-        let open = match is_planned(results, channel, "raw") {
+        let open = match cells::has(results, channel, "raw") {
             true => "raw",
             false => baseline(results, channel),
         };
@@ -95,7 +87,7 @@ fn unmet(results: &Results, defence: &Defence) -> Option<String> {
             Some(why) => format!("{claim} still leaks (the target file expects some leak: {why})"),
             None => format!("{claim} still leaks"),
         }),
-        _ => is_planned(results, claim, &defence.name)
+        _ => cells::has(results, claim, &defence.name)
             .then(|| format!("{claim} is not shown to be closed")),
     };
     let faults: Vec<_> = defence.claims.iter().filter_map(fault).collect();
@@ -118,7 +110,7 @@ fn prices(results: &Results, defences: &[Defence], channels: &[&str]) -> Summary
     });
     let row = |defence: &Defence| {
         let closed_of = |mut names: Vec<&str>| {
-            names.retain(|name| is_planned(results, name, &defence.name));
+            names.retain(|name| cells::has(results, name, &defence.name));
             let is_closed =
                 |name: &str, scenario| verdict(results, name, scenario) == Some(Verdict::Closed);
             let closed = names

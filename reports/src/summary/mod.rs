@@ -200,9 +200,7 @@ impl Entry {
             None if skipped.any(|s| s.what == channel && s.scenario == scenario) => {
                 Self::text("skipped")
             }
-            None if cells::all(results).any(|cell| cell == (channel, scenario)) => {
-                Self::text("pending")
-            }
+            None if cells::has(results, channel, scenario) => Self::text("pending"),
             None => Self::text("-"),
         }
     }

@@ -41,11 +41,8 @@ pub(super) fn summary(results: &Results) -> Option<Summary> {
 
 /// Those of `channels` with this verdict in `protected`. A missing result is inconclusive.
 fn having<'a>(results: &Results, channels: &[&'a str], wanted: Verdict) -> Vec<&'a str> {
-    let verdict = |channel| {
-        cells::find(results, channel, PROTECTED).map_or(Verdict::Inconclusive, |index| {
-            results.channels[index].estimate.verdict
-        })
-    };
+    let verdict =
+        |channel| cells::verdict(results, channel, PROTECTED).unwrap_or(Verdict::Inconclusive);
     let mut chosen = channels.to_vec();
     chosen.retain(|channel| verdict(channel) == wanted);
     chosen

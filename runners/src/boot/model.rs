@@ -7,6 +7,8 @@ use crate::{Console, Error, Heard};
 
 /// How far the model runs between two looks at its UART. It changes nothing that the guest sees.
 const STEP_CYCLES: u64 = 1 << 20;
+/// On top of its turns, a batch may take this long to set up and print.
+const SET_UP_SECONDS: u64 = 4;
 
 /// What the two boards' machines have in common.
 pub(crate) trait Board {
@@ -48,14 +50,16 @@ fn broken(error: tpbench_machine::Error) -> Error {
 }
 
 impl<Machine> Model<Machine> {
+    /// `busy_cycles` is how long the job should be silent for.
     pub fn new(
         booted: Result<Machine, tpbench_machine::Error>,
-        patience_cycles: u64,
+        busy_cycles: u64,
+        hz: u64,
     ) -> Result<Self, Error> {
         let machine = booted.map_err(broken)?;
         Ok(Self {
             machine,
-            patience_cycles,
+            patience_cycles: 2 * busy_cycles + SET_UP_SECONDS * hz,
             last_record_cycles: 0,
             stopped: None,
             tail: Tail::default(),

@@ -5,7 +5,7 @@ use object::{LittleEndian, Object, ObjectSymbol, elf::PT_LOAD};
 
 use super::settings::Isa;
 use crate::boot::{Image, JOB_BYTES};
-use crate::compiler::{Compiler, named_in};
+use crate::compiler::{CLANG_REMEDY, Compiler};
 use crate::{Error, Sources};
 
 const FLAGS: [&str; 7] = [
@@ -17,9 +17,6 @@ const FLAGS: [&str; 7] = [
     "-fuse-ld=lld",
     "-Wl,-z,max-page-size=4096,--build-id=none",
 ];
-const REMEDY: &str =
-    "install clang and lld (on Debian, `apt install clang lld`), or name a clang in CLANG";
-
 impl Isa {
     pub fn name(self) -> &'static str {
         match self {
@@ -52,17 +49,12 @@ pub(super) struct GuestImage {
 
 fn parse(elf: &[u8]) -> Result<ElfFile64<'_, LittleEndian>, Error> {
     ElfFile64::parse(elf)
-        .map_err(|error| Error::target(format!("the linker wrote no guest: {error}"), REMEDY))
+        .map_err(|error| Error::target(format!("the linker wrote no guest: {error}"), CLANG_REMEDY))
 }
 
 impl GuestImage {
     pub fn build(isa: Isa, load_address: u64, sources: &Sources) -> Result<Self, Error> {
-        let compiler = Compiler {
-            command: named_in("CLANG").unwrap_or_else(|| vec!["clang".to_owned()]),
-            extra: isa.flags(),
-            floating: &[],
-            remedy: REMEDY,
-        };
+        let compiler = Compiler::clang(isa.flags());
         let (arch, machine) = (
             format!("arch/{}", isa.name()),
             format!("ports/guest/{}", isa.name()),

@@ -5,12 +5,9 @@ use object::read::elf::ElfFile64;
 use object::{Object, ObjectSegment};
 
 use crate::boot::{Image, JOB_BYTES};
-use crate::compiler::{Compiler, named_in};
+use crate::compiler::{CLANG_REMEDY, Compiler};
 use crate::outside::without_fpu;
 use crate::{Error, Sources};
-
-const REMEDY: &str =
-    "install clang and lld (on Debian, `apt install clang lld`), or name a clang in CLANG";
 
 const TARGET: &[&str] = &[
     "--target=riscv64-none-elf",
@@ -39,12 +36,7 @@ pub(super) struct Built {
 }
 
 pub(super) fn build(sources: &Sources) -> Result<Built, Error> {
-    let compiler = Compiler {
-        command: named_in("CLANG").unwrap_or_else(|| vec!["clang".to_owned()]),
-        extra: TARGET,
-        floating: &[],
-        remedy: REMEDY,
-    };
+    let compiler = Compiler::clang(TARGET);
     let (sources, stand_in) = without_fpu(sources);
     let link = |folders: &[&str]| compiler.link(&sources, folders, MOVABLE, &[]);
     let kernel = link(&["kernel-riscv", COPYING])?;
@@ -81,8 +73,9 @@ pub(super) fn build(sources: &Sources) -> Result<Built, Error> {
             ("domain.elf", &domain),
         ],
     )?;
-    let elf = ElfFile64::<LittleEndian>::parse(&*kernel)
-        .map_err(|error| Error::target(format!("the linker wrote no kernel: {error}"), REMEDY))?;
+    let elf = ElfFile64::<LittleEndian>::parse(&*kernel).map_err(|error| {
+        Error::target(format!("the linker wrote no kernel: {error}"), CLANG_REMEDY)
+    })?;
     let ends = elf
         .segments()
         .map(|segment| segment.address() + segment.size());

@@ -29,8 +29,6 @@ const QEMU_CLOCKS: Clocks = Clocks {
     timer_hz: 10_000_000,
 };
 
-/// On top of its slots, a batch may take this long to set up and to print a line.
-const SET_UP_SECONDS: u64 = 4;
 /// As `ports/zone/loader/loader.ld` needs them.
 const LEAST_DRAM_BYTES: u32 = 16 << 20;
 const MOST_SCRATCHPAD_BYTES: u32 = 4 << 20;
@@ -184,13 +182,11 @@ impl Riscv {
         let image = self.image.with_plan(text)?;
         Ok(match self.stall_seconds {
             Some(stall_seconds) => Box::new(Qemu::boot(&VIRT, &image, 0, stall_seconds)?),
-            None => {
-                let patience_cycles = 2 * busy_cycles + SET_UP_SECONDS * self.config.cpu.hz;
-                Box::new(Model::new(
-                    Machine::boot(&self.config, &image, seed),
-                    patience_cycles,
-                )?)
-            }
+            None => Box::new(Model::new(
+                Machine::boot(&self.config, &image, seed),
+                busy_cycles,
+                self.config.cpu.hz,
+            )?),
         })
     }
 

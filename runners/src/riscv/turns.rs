@@ -67,8 +67,7 @@ impl Clocks {
             return Err("the noise zones never yield, so they need the timer".to_owned());
         }
         let slot = job.slice_ticks(self.core_hz) / self.cycles_per_tick() * self.cycles_per_tick();
-        let pad_ns = job.params().get("pad_ns").copied().unwrap_or(0);
-        let pad = pad_ns.saturating_mul(self.core_hz) / 1_000_000_000;
+        let pad = job.pad_ticks(self.core_hz);
         if pad > 0 && !job.is_on("fence") {
             return Err("`pad_ns` pads the fence, so it needs `fence = 1`".to_owned());
         }

@@ -16,9 +16,6 @@ const SABRELITE: Emulator = Emulator {
     arguments: "-M sabrelite -smp 2 -m 1G -serial null -serial stdio",
 };
 
-/// On top of its slices, a batch may take this long to set up and print.
-const SET_UP_SECONDS: u64 = 4;
-
 /// No counter is slower: the i.MX6Q's at its lowest clock, and the timers that stand in for it.
 const SLOWEST_CORE_HZ: u64 = 380_000_000;
 const SLOWEST_TIMER_HZ: u64 = 66_000_000;
@@ -60,13 +57,11 @@ impl Launcher {
         busy_ticks: u64,
     ) -> Result<Box<dyn Console + '_>, Error> {
         Ok(match self {
-            Self::Model(config) => {
-                let patience_cycles = 2 * busy_ticks + SET_UP_SECONDS * config.cpu.hz;
-                Box::new(Model::new(
-                    Machine::boot(config, image, seed),
-                    patience_cycles,
-                )?)
-            }
+            Self::Model(config) => Box::new(Model::new(
+                Machine::boot(config, image, seed),
+                busy_ticks,
+                config.cpu.hz,
+            )?),
             &Self::Qemu {
                 shift,
                 stall_seconds,

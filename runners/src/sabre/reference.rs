@@ -116,8 +116,7 @@ impl Firmware for Reference {
         };
         check_defences(job, platform)?;
         let slice_ticks = job.slice_ticks(platform.timer.hz);
-        let pad_ns = job.params().get("pad_ns").copied().unwrap_or(0);
-        let pad_ticks = pad_ns.saturating_mul(platform.timer.hz) / 1_000_000_000;
+        let pad_ticks = job.pad_ticks(platform.timer.hz);
         if !SLICE_TICKS.contains(&slice_ticks) || pad_ticks > slice_ticks / 2 {
             return Err(
                 "it needs a `slice_us` of 2^13 to 2^29 cycles, and at least twice the pad"

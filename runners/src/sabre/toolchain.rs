@@ -2,7 +2,7 @@
 
 use std::env;
 
-use crate::compiler::{Compiler, named_in};
+use crate::compiler::Compiler;
 
 const FLAGS: [&str; 10] = [
     "-mcpu=cortex-a9",
@@ -32,16 +32,12 @@ pub(super) fn cross_compiler() -> Compiler {
             remedy: "CROSS_COMPILE must be the prefix of a gcc for 32-bit Arm, such as \
                      arm-none-eabi- (on Debian, `apt install gcc-arm-none-eabi`); unset it to use clang",
         },
-        None => {
-            let command = named_in("CLANG").unwrap_or_else(|| vec!["clang".to_owned()]);
-            Compiler {
-                command,
-                extra: &["--target=armv7a-none-eabi", "-fuse-ld=lld"],
-                floating: FLOATING,
-                remedy: "install clang and lld (on Debian, `apt install clang lld`), or \
+        None => Compiler {
+            floating: FLOATING,
+            remedy: "install clang and lld (on Debian, `apt install clang lld`), or \
                          gcc-arm-none-eabi and set CROSS_COMPILE=arm-none-eabi-",
-            }
-        }
+            ..Compiler::clang(&["--target=armv7a-none-eabi", "-fuse-ld=lld"])
+        },
     }
 }
 
