@@ -11,6 +11,7 @@ use tpbench_datasets::{RESULTS, RunDir};
 use tpbench_gate::output::{Metrics, junit, markdown, summary};
 use tpbench_gate::{Day, judge};
 
+use crate::checked::{self, Recomputed};
 use crate::failure::Failure;
 use crate::{output, policy};
 
@@ -47,22 +48,17 @@ pub struct Args {
 pub fn main(args: Args) -> Result<ExitCode, Failure> {
     let mut policy = policy::read(&args.policy)?;
     policy.advisory |= args.advisory;
+    let Recomputed { results: run, edit } = checked::recomputed(&args.run)?;
+    let baselines = args.baseline.iter().map(|path| checked::baseline(path));
+    let baselines = baselines.collect::<Result<Vec<_>, _>>()?;
     let mut inputs = vec![args.policy.clone()];
-    let mut load = |path: &PathBuf| {
-        let (_, results) = RunDir::load(path)?;
+    for (path, results) in (args.baseline.iter().zip(&baselines)).chain([(&args.run, &run)]) {
         inputs.push(path.join(RESULTS));
         inputs.extend(results.sample_files().map(|(file, _)| path.join(file)));
-        Ok::<_, Failure>(results)
-    };
-    let baselines = args.baseline.iter().map(&mut load);
-    let named = baselines.collect::<Result<Vec<_>, _>>()?;
-    // A baseline that stood twice would pass for twice the evidence.
-    let firsts = (0..named.len()).filter(|&at| !named[..at].contains(&named[at]));
-    let baselines: Vec<_> = firsts.map(|at| named[at].clone()).collect();
-    let run = load(&args.run)?;
+    }
     let file = tpbench_runners::TargetFile::parse(&run.settings.target, &run.settings.target_file);
     policy::check_channels(&policy, file.ok().as_ref())?;
-    let decision = judge(&policy, &run, &baselines, Day::today());
+    let decision = judge(&policy, &run, edit.as_deref(), &baselines, Day::today());
 
     let metrics = Metrics::of(&run);
     let files = [

@@ -1,5 +1,6 @@
 //! The `tpbench` command: arguments, dispatch and exit codes.
 
+mod checked;
 mod completions;
 mod doctor;
 mod estimate;

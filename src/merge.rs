@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use tpbench_reports::page::{Maps, run_page};
 
 use crate::failure::Failure;
-use crate::{output, run};
+use crate::{checked, output, run};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +21,7 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<(), Failure> {
+    (args.shards.iter()).try_for_each(|shard| checked::require_unedited(shard))?;
     let (directory, results) = tpbench_runners::merge(&args.shards, &args.out)?;
     directory.write_report(&run_page(&results, &directory, &mut Maps::default())?)?;
     if !results.complete {

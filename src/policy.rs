@@ -4,12 +4,12 @@ use std::fs::OpenOptions;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use tpbench_datasets::{GEOMETRIC_MEAN, RunDir, Settings};
-use tpbench_gate::{ANY, Policy, first_policy};
+use tpbench_datasets::{GEOMETRIC_MEAN, Row, RowLimit, Settings};
+use tpbench_gate::{ANY, Day, Policy, first_policy};
 use tpbench_runners::{BENCHMARKS, Benchmark, Channel, Choices, Only, Plan, Scope, TargetFile};
 
 use crate::failure::Failure;
-use crate::output;
+use crate::{checked, output};
 
 const HELP: &str = "docs/gate.md describes policies, and `tpbench policy RUN` writes a first one";
 
@@ -23,12 +23,9 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<(), Failure> {
-    let (_, results) = RunDir::load(&args.run)?;
-    let text = first_policy(&results).map_err(|why| {
-        Failure::usage(
-            why,
-            "start from a timed run that has a defence or overheads",
-        )
+    let results = checked::baseline(&args.run)?;
+    let text = first_policy(&results, Day::today()).map_err(|why| {
+        Failure::usage(why, "start from a timed run that has channels or overheads")
     })?;
     let Some(path) = args.out else {
         return output::print(&text);
@@ -77,6 +74,13 @@ fn named(pattern: &str) -> Vec<String> {
         .collect()
 }
 
+fn mean_of(row: &Row) -> Row {
+    Row {
+        variant: GEOMETRIC_MEAN.to_owned(),
+        ..row.clone()
+    }
+}
+
 /// `*` is the target's default channels, and any others that the policy requires.
 fn channels(file: &TargetFile, policy: &Policy, pattern: &str) -> Vec<String> {
     if pattern != ANY {
@@ -105,6 +109,15 @@ pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Pla
         .iter()
         .filter(|_| choices.only != Some(Only::Overheads))
     {
+        if file.scenario(&rule.scenario).is_ok_and(|own| own.silent) {
+            return Err(Failure::usage(
+                format!(
+                    "nothing is sent in `{}`, so it can satisfy no rule",
+                    rule.scenario
+                ),
+                "give the rule another scenario",
+            ));
+        }
         let choices = Choices {
             channels: channels(file, policy, &rule.name),
             scenarios: named(&rule.scenario),
@@ -137,13 +150,8 @@ pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Pla
             programs: choices.programs.clone().filter(|_| has_programs),
             ..choices.clone()
         };
-        let of_mean = |row: &tpbench_datasets::Row| tpbench_datasets::Row {
-            variant: GEOMETRIC_MEAN.to_owned(),
-            ..row.clone()
-        };
-        let covers = |row: &tpbench_datasets::Row| {
-            rule.covers(row) || row.benchmark == "splash" && rule.covers(&of_mean(row))
-        };
+        let covers =
+            |row: &Row| rule.covers(row) || row.benchmark == "splash" && rule.covers(&mean_of(row));
         // A rule reaches beyond the default entries only if they have nothing for it.
         let mut settings = match part(&choices, Scope::Defaults) {
             Ok(settings) if settings.overheads.rows.iter().any(covers) => settings,
@@ -185,5 +193,17 @@ pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Pla
         .filter_map(|cell| policy.budget(cell))
         .collect();
     (settings.cells, settings.overheads.rows) = (cells, rows);
-    Ok(Plan::stored(settings, choices.seed)?)
+    let mut plan = Plan::stored(settings, choices.seed)?;
+    if plan.may_add_rounds() {
+        let limit = |row: &Row| {
+            let rule = (policy.overhead_rule(row)).or(policy.overhead_rule(&mean_of(row)))?;
+            Some(RowLimit {
+                row: row.clone(),
+                max_regression: rule.max_regression,
+            })
+        };
+        let overheads = &mut plan.settings.overheads;
+        overheads.limits = overheads.rows.iter().filter_map(limit).collect();
+    }
+    Ok(plan)
 }

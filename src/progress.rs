@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use tpbench_datasets::{Results, RunDir};
+use tpbench_datasets::{Results, Row, RunDir};
+use tpbench_gate::{Policy, undecided_rows};
 use tpbench_reports::page::{Maps, run_page};
 use tpbench_runners::{Error, Job, Observer, Role, Trial};
 
@@ -23,6 +24,8 @@ pub struct Progress {
     to_do: usize,
     left: AtomicUsize,
     maps: Mutex<Maps>,
+    /// The policy and the baselines that the run will be gated with.
+    pub gate: Option<(Policy, Vec<Results>)>,
 }
 
 /// Replaces the line of progress. An empty text removes it.
@@ -41,6 +44,7 @@ impl Progress {
             to_do,
             left: to_do.into(),
             maps: Mutex::default(),
+            gate: None,
         }
     }
 }
@@ -73,6 +77,11 @@ impl Observer for Progress {
             trial.run + 1,
             trial.row
         ));
+    }
+
+    fn undecided_rows(&self, so_far: &Results) -> Option<Vec<Row>> {
+        let (policy, baselines) = self.gate.as_ref()?;
+        Some(undecided_rows(policy, so_far, baselines))
     }
 
     fn stored(&self, results: &Results, directory: &RunDir) -> Result<(), Error> {

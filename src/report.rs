@@ -4,10 +4,11 @@ mod recipe;
 
 use std::path::{Path, PathBuf};
 
+use tpbench_datasets::RESULTS;
 use tpbench_reports::site;
 
 use crate::failure::Failure;
-use crate::output;
+use crate::{checked, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +22,9 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<(), Failure> {
+    for run in args.runs.iter().filter(|path| path.join(RESULTS).exists()) {
+        checked::require_unedited(run)?;
+    }
     let files = site::build(&args.runs, &recipe::of_run)?;
     if let [first, rest @ ..] = &site::write(&files, &args.out)?[..] {
         output::warn(&format!(

@@ -2,16 +2,18 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use tpbench_datasets::{RESULTS, Results, RunDir};
 use tpbench_reports::terminal::run_table;
 use tpbench_runners::{Backend, Choices, Plan, Scope, TargetFile, open_target, reopen, run};
 
 use crate::failure::Failure;
-use crate::output;
 use crate::plan_flags::PlanFlags;
 use crate::progress::{self, Progress};
 use crate::sources::sources;
+use crate::{checked, output, policy};
 
 /// Where runs go without `--out`.
 const RUNS: &str = "runs";
@@ -27,6 +29,9 @@ pub struct Args {
     /// Go on with the run in --out, or with the latest one under runs/
     #[arg(long)]
     resume: bool,
+    /// A baseline of the gate, so that a benchmark takes more rounds only until it is decided
+    #[arg(long, value_name = "RUN", requires = "policy")]
+    baseline: Vec<PathBuf>,
     /// Print results.json in place of the table
     #[arg(long)]
     json: bool,
@@ -58,6 +63,14 @@ pub fn print(results: &Results, directory: &RunDir, json: bool) -> Result<(), Fa
 }
 
 fn measure(args: &Args) -> Result<(RunDir, Results), Failure> {
+    let baselines = args.baseline.iter().map(|path| checked::baseline(path));
+    let baselines = baselines.collect::<Result<Vec<_>, _>>()?;
+    let policy = args
+        .plan
+        .policy
+        .as_deref()
+        .filter(|_| !baselines.is_empty());
+    let policy = policy.map(policy::read).transpose()?;
     progress::show("Building the probes and surveying the target");
     let Started {
         plan,
@@ -73,9 +86,18 @@ fn measure(args: &Args) -> Result<(RunDir, Results), Failure> {
         "Storing in {}. After Ctrl-C, --resume goes on.\n",
         directory.path().display()
     ));
-    let progress = Progress::new(&results);
+    let mut progress = Progress::new(&results);
+    progress.gate = policy.map(|policy| (policy, baselines));
+    let second_ends = Instant::now() + rest_of_this_second();
     run(&plan, &*backend, &directory, &mut results, &progress)?;
+    // On a model only the second in which it began tells a run from the next, which may be gated by it.
+    thread::sleep(second_ends.saturating_duration_since(Instant::now()));
     Ok((directory, results))
+}
+
+fn rest_of_this_second() -> Duration {
+    let now = UNIX_EPOCH.elapsed().unwrap_or_default();
+    Duration::from_secs(now.as_secs() + 1) - now
 }
 
 fn begin(args: &Args) -> Result<Started, Failure> {

@@ -95,7 +95,7 @@ fn check_carried(path: &Path) -> Checked {
 
 fn check_run(path: &Path) -> Result<Checked, Failure> {
     let (directory, results) = RunDir::load(path)?;
-    let mut audit = verify(&results, &directory).map_err(|error| {
+    let (mut audit, _) = verify(&results, &directory).map_err(|error| {
         Failure::usage(
             format!(
                 "the settings of the run in {} give no plan: {error}",

@@ -101,7 +101,9 @@ fn a_policy_measures_only_what_it_names_and_stops_once_it_is_decided() {
         "run --target ref-sabre --policy p.toml --out good --resume",
         0,
     );
-    here("gate good --policy p.toml --baseline good", 0);
+    here("gate good --policy p.toml --baseline good", 3);
+    here("run --target ref-sabre --policy p.toml --out again", 0);
+    here("gate again --policy p.toml --baseline good", 0);
 
     let broken =
         "extends = 'ref-sabre'\nscenario = [{ name = 'protected', params = { colour = 1 } }]";

@@ -1,6 +1,6 @@
 //! Whether two runs measured on the same terms.
 
-use crate::Results;
+use crate::{Overhead, Results};
 
 /// Counters that are calibrated afresh in each run agree far better than this.
 const RATE_TOLERANCE: f64 = 0.02;
@@ -31,6 +31,24 @@ fn terms(results: &Results) -> toml::Table {
 }
 
 impl Results {
+    /// Whether the two hold one and the same measurement, whatever they are called.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        // A model or a quiet board may give the same samples again, but not at the same moment.
+        let files: Vec<_> = other.sample_files().collect();
+        let shares_a_file = self.sample_files().any(|file| files.contains(&file));
+        // A host never runs at the very same speeds twice.
+        let is_shared = |own: &Overhead| {
+            own.timings.is_some()
+                && own.yardstick_ticks.iter().any(|&ticks| ticks > 0)
+                && (other.overheads.iter()).any(|theirs| {
+                    (&own.timings, &own.yardstick_ticks)
+                        == (&theirs.timings, &theirs.yardstick_ticks)
+                })
+        };
+        self.started == other.started && (shares_a_file || self == other)
+            || self.overheads.iter().any(is_shared)
+    }
+
     /// The first thing, other than the kernel, in which the hardware or the target's settings differ.
     pub fn difference_from(&self, other: &Self) -> Option<&'static str> {
         let (own, theirs) = (&self.target.platform, &other.target.platform);

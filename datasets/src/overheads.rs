@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 /// The variant that holds the geometric mean of a suite's programs.
 pub const GEOMETRIC_MEAN: &str = "geomean";
 
+const MOST_LOOKS: u32 = 4;
+
 /// One variant of one benchmark in one scenario.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Row {
@@ -16,7 +18,7 @@ pub struct Row {
 }
 
 /// What the user asked of the benchmarks.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct OverheadSettings {
     /// Everything to time, in order.
     pub rows: Vec<Row>,
@@ -26,6 +28,16 @@ pub struct OverheadSettings {
     pub full_size: bool,
     /// The user's own programs, which take the place of the built-in ones in `splash`.
     pub programs: Option<ProgramManifest>,
+    /// From a policy: a benchmark takes more rounds while one of these rows is undecided.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub limits: Vec<RowLimit>,
+}
+
+/// How much slower than its baseline a row may be.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RowLimit {
+    pub row: Row,
+    pub max_regression: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -116,6 +128,15 @@ impl Overhead {
 impl OverheadSettings {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
+    }
+
+    /// How often a row may be judged, with twice the runs each time. They share one error rate.
+    pub fn looks(&self) -> u32 {
+        if self.limits.is_empty() {
+            1
+        } else {
+            MOST_LOOKS
+        }
     }
 }
 

@@ -1,13 +1,12 @@
 //! The contents of `results.json`.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
-use mi_estimator::{Estimate, Verdict, Warning};
+use mi_estimator::{Estimate, Warning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Overhead, OverheadSettings, Row, Shard, Target};
+use crate::{Control, Overhead, OverheadSettings, Pairing, Row, Shard, Target};
 
 /// The version of the run directory that this release writes.
 pub const FORMAT: u32 = 1;
@@ -97,6 +96,9 @@ pub struct Budget {
     pub max_bits_per_second: Option<f64>,
     /// It is held to a baseline, so a leak is measured until its interval is this narrow.
     pub max_increase_bits: Option<f64>,
+    /// It must be `closed`, so it is measured until it has a verdict.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub closed: bool,
 }
 
 /// The value of `--on`.
@@ -150,51 +152,6 @@ pub struct Trace {
     pub sender_set: u32,
     /// For each turn, `1` if the sender had just used its set, and `0` if not.
     pub symbols: String,
-}
-
-/// The evidence that a sender's slot came just before each sample.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Pairing {
-    /// Probe slots that followed exactly one completed sender slot, both on the intended cores.
-    pub paired: u64,
-    /// Probe slots that did not, or whose records were lost. They give no sample.
-    pub unpaired: u64,
-    /// Paired slots with so long a gap that something else may have run between them.
-    pub late: u64,
-    /// Turns whose work outlasted the slice.
-    pub overruns: u64,
-    /// Record lines that were missing or garbled.
-    pub lost_lines: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum ControlKind {
-    /// The probe's own domain causes the effect, and a leak must show.
-    Planted,
-    /// The sender ignores its input, and no leak may show.
-    Silent,
-    /// The probe's domain times a known delay, and a leak must show.
-    Timer,
-    /// A channel that seems closed is measured afresh, and no leak may show.
-    Repeat,
-}
-
-/// The outcome of one control job.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Control {
-    pub kind: ControlKind,
-    /// Where it ran: the result's own scenario, or the channel's baseline.
-    pub scenario: String,
-    pub passed: bool,
-    pub verdict: Verdict,
-    pub samples: u64,
-    pub mi_bits: f64,
-    pub mi_lower_bits: f64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mi_upper_bits: Option<f64>,
-    pub samples_file: String,
-    pub samples_sha256: String,
 }
 
 /// Something that was asked for and that the target cannot do.
@@ -304,16 +261,5 @@ impl Results {
     /// How many channels' results and benchmarks' rows are still to come.
     pub fn unfinished(&self) -> usize {
         self.pending().count() + self.pending_rows().count()
-    }
-}
-
-impl fmt::Display for ControlKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Planted => "planted",
-            Self::Silent => "silent",
-            Self::Timer => "timer",
-            Self::Repeat => "repeat",
-        })
     }
 }

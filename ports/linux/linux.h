@@ -46,6 +46,14 @@ bool linux_fork(void);
 /* In the probe: the sender's process. */
 int linux_sender(void);
 
+/* The processor time of a process, or of this one for 0. */
+double linux_seconds_of(int process);
+
+/* neighbours.c, in the probe: what else ran from the start of a batch to its end, and in all. */
+void linux_begin_watch(void);
+void linux_end_watch(void);
+void linux_report_neighbours(void);
+
 /* pager.c: it comes before the domains part. */
 void linux_prepare_pager(void);
 

@@ -26,6 +26,8 @@ const char *linux_because(const char *reason) {
 }
 
 void port_write(const char *line, size_t length) {
+    /* Nothing prints during a batch, so the first line marks its end. */
+    linux_end_watch();
     while (length) {
         ssize_t written = write(STDOUT_FILENO, line, length);
         if (written < 0)
@@ -96,7 +98,7 @@ bool linux_fork(void) {
     return server;
 }
 
-static double seconds_of(pid_t process) {
+double linux_seconds_of(int process) {
     clockid_t clock;
     struct timespec time;
     if (clock_getcpuclockid(process, &clock) || clock_gettime(clock, &time))
@@ -109,7 +111,8 @@ tp_ticks port_own_ticks(void) {
     getrusage(RUSAGE_CHILDREN, &ended);
     timeradd(&ended.ru_utime, &ended.ru_stime, &ended.ru_utime);
     double seconds = (double)ended.ru_utime.tv_sec + (double)ended.ru_utime.tv_usec / 1e6;
-    seconds += seconds_of(0) + seconds_of(sender) + (server ? seconds_of(server) : 0);
+    seconds += linux_seconds_of(0) + linux_seconds_of(sender);
+    seconds += server ? linux_seconds_of(server) : 0;
     return (tp_ticks)(seconds * (double)tp_param("timer_hz", 0));
 }
 

@@ -115,12 +115,20 @@ bool port_rendezvous(void) {
     exchange_token(port_now());
     /* The host sends a byte for each batch, once it has stopped computing on these cores. */
     char go;
-    return self == TP_SENDER || read(STDIN_FILENO, &go, 1) == 1;
+    if (self == TP_SENDER)
+        return true;
+    if (read(STDIN_FILENO, &go, 1) != 1)
+        return false;
+    if (tp_job.role != TP_WORKLOAD)
+        linux_begin_watch();
+    return true;
 }
 
 void port_report(void) {
     if (self == TP_SENDER)
         linux_report_timer();
+    else if (tp_job.role != TP_WORKLOAD)
+        linux_report_neighbours();
     uint32_t rounds = tp_rounds();
     if (self == TP_PROBE && rounds > 1)
         tp_fact("rounds", rounds);

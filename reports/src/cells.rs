@@ -3,8 +3,6 @@
 use mi_estimator::Verdict;
 use tpbench_datasets::{Results, Skipped};
 
-use crate::defences;
-
 pub(crate) const FULL_FLUSH: &str = "full-flush";
 pub(crate) const PROTECTED: &str = "protected";
 
@@ -19,23 +17,14 @@ pub(crate) fn papers_baseline(channel: &str) -> &'static str {
     }
 }
 
-/// The scenario in which a channel should be open: the paper's, unless this target's is `raw`.
-pub(crate) fn baseline(results: &Results, channel: &str) -> &'static str {
-    let papers = papers_baseline(channel);
-    if papers == "raw" {
-        return papers;
-    }
-    let has = |scenario| has(results, channel, scenario);
-    let is_raw = match defences::stated_baseline(results, channel) {
-        Some(stated) => stated == "raw" && (has("raw") || !has(papers)),
-        None => papers == NO_PAD && all(results).all(|cell| cell.1 != NO_PAD),
-    };
-    if is_raw { "raw" } else { papers }
+/// The scenario in which the run's target file expects a channel to be open.
+pub(crate) fn baseline(results: &Results, channel: &str) -> String {
+    results.settings.scenarios().baseline(channel).to_owned()
 }
 
 /// The columns of the paper's tables.
-pub(crate) fn main_scenarios(results: &Results, channel: &str) -> [&'static str; 3] {
-    [baseline(results, channel), FULL_FLUSH, PROTECTED]
+pub(crate) fn main_scenarios(results: &Results, channel: &str) -> [String; 3] {
+    [&baseline(results, channel), FULL_FLUSH, PROTECTED].map(str::to_owned)
 }
 
 /// Every channel and scenario that is planned, measured or skipped. Some come twice.
@@ -93,7 +82,7 @@ pub(crate) fn by_channel(results: &Results) -> Vec<Vec<usize>> {
             .collect();
         let main = main_scenarios(results, channel);
         indices.sort_by_key(|&index| {
-            let mut order = main.into_iter().chain(scenarios.clone());
+            let mut order = main.iter().map(String::as_str).chain(scenarios.clone());
             order.position(|scenario| scenario == results.channels[index].scenario)
         });
         indices

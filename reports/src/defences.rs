@@ -25,8 +25,6 @@ pub(crate) struct Defence {
 struct TargetFile {
     scenario: Vec<Defence>,
     #[serde(default)]
-    channel: BTreeMap<String, ChannelSettings>,
-    #[serde(default)]
     own_channel: Vec<OwnChannel>,
 }
 
@@ -35,23 +33,8 @@ struct OwnChannel {
     name: String,
 }
 
-#[derive(Deserialize)]
-struct ChannelSettings {
-    baseline: Option<String>,
-}
-
 fn target_file(results: &Results) -> Option<TargetFile> {
     toml::from_str(&results.settings.target_file).ok()
-}
-
-/// The scenario in which the run's target file expects a channel to be open.
-pub(crate) fn stated_baseline(results: &Results, channel: &str) -> Option<String> {
-    let stated = target_file(results)?.channel.remove(channel);
-    Some(
-        stated
-            .and_then(|settings| settings.baseline)
-            .unwrap_or("raw".to_owned()),
-    )
 }
 
 /// Those that have a channel in this run. `protected` alone has the paper's own tables.

@@ -30,7 +30,9 @@ fn run(ablate: bool) -> Results {
     results.target.platform.board = "sabre".into();
     results.target.platform.timer.hz = 800_000_000;
     results.target.platform.timer.step_ticks = 1;
+    results.settings.target_file = String::new();
     for (channel, baseline, needs) in CHANNELS {
+        results.settings.target_file += &format!("channel.{channel}.baseline = '{baseline}'\n");
         let mut scenarios = [baseline, "full-flush", "protected"]
             .map(String::from)
             .to_vec();

@@ -5,6 +5,7 @@ use tpbench_datasets::Target;
 use crate::guests::{self, Guests};
 use crate::linux::{self, Linux};
 use crate::mastik::Beside;
+use crate::neighbours::Others;
 use crate::outside::{self, Outside};
 use crate::port::Port;
 use crate::riscv::{self, Riscv};
@@ -18,6 +19,11 @@ pub trait Backend: Sync {
 
     /// Whether jobs may run side by side without changing each other's timing.
     fn is_parallel(&self) -> bool {
+        false
+    }
+
+    /// Whether programs other than the two domains may run on their cores.
+    fn is_hosted(&self) -> bool {
         false
     }
 
@@ -64,6 +70,11 @@ pub trait Console {
     /// By how much the two domains' clocks may differ. Work that lies closer than this is not paired.
     fn guard_ticks(&self) -> u64 {
         0
+    }
+
+    /// What the host has seen of other programs on the domains' cores during the batches so far.
+    fn others(&self) -> Others {
+        Others::default()
     }
 
     /// Waits for more output.

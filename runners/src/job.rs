@@ -125,10 +125,12 @@ impl Work for Job {
 
     fn text(&self, target: &BTreeMap<String, u64>) -> String {
         let role = match self.role {
-            Role::Measurement | Role::Control(ControlKind::Repeat) => match self.scenario.silent {
-                true => Role::Control(ControlKind::Silent),
-                false => Role::Measurement,
-            },
+            Role::Measurement | Role::Control(ControlKind::Repeat | ControlKind::Baseline) => {
+                match self.scenario.silent {
+                    true => Role::Control(ControlKind::Silent),
+                    false => Role::Measurement,
+                }
+            }
             role => role,
         };
         let head = format!(

@@ -1,25 +1,19 @@
 //! Withdraws a verdict that the pairing or the controls do not support.
 
+use std::collections::BTreeMap;
+
 use mi_estimator::{Estimate, Verdict, Warning};
-use tpbench_datasets::{Control, ControlKind, Timing};
+use tpbench_datasets::{Control, ControlKind, Pairing, Timing};
 
+use crate::faults::{Fault, Voids, reported_faults, schedule_faults, unpaired};
 use crate::sampler::Haul;
-
-/// Past this share of unpaired, late or overrun turns, the domains did not keep their schedule.
-const TOLERATED_SHARE: f64 = 0.1;
 
 /// The warning on a result whose job did not finish.
 pub(crate) const STALLED: &str = "stalled";
+pub(crate) const NOT_REPEATED: &str = "not-repeated";
 
-/// Which verdicts a fault withdraws.
-#[derive(Clone, Copy, PartialEq)]
-enum Voids {
-    Closed,
-    Both,
-}
-
-fn object(estimate: &mut Estimate, voids: Voids, code: &str, message: String) {
-    if voids == Voids::Closed && estimate.verdict == Verdict::Leak {
+fn object(estimate: &mut Estimate, fault: Fault) {
+    if fault.voids == Voids::Closed && estimate.verdict == Verdict::Leak {
         return;
     }
     estimate.verdict = Verdict::Inconclusive;
@@ -28,189 +22,196 @@ fn object(estimate: &mut Estimate, voids: Voids, code: &str, message: String) {
     estimate
         .warnings
         .retain(|warning| warning.code != "outputs-seen-once");
-    estimate.warnings.insert(0, Warning::new(code, message));
+    estimate.warnings.insert(0, fault.warning);
+}
+
+pub(crate) fn stalled(why: &str) -> Fault {
+    let message =
+        format!("the job did not finish: {why}. See console.log; on a busy host, run it again");
+    Fault::new(Voids::Both, STALLED, message)
 }
 
 pub(crate) fn weigh_pairing(estimate: &mut Estimate, haul: &Haul, symbols: u32) {
     let pairing = &haul.pairing;
-    let share = |count: u64| count as f64 / haul.drawn().max(1) as f64;
 
     // A slot that gave no sample might have carried its whole symbol.
     let most_bits = f64::from(symbols).log2();
-    let unseen_bits = share(pairing.unpaired) * most_bits;
+    let unseen_bits = pairing.share(pairing.unpaired) * most_bits;
     estimate.mi_upper_bits = (estimate.mi_upper_bits + unseen_bits).min(most_bits);
     estimate.closing_bits = (estimate.closing_bits + unseen_bits).min(most_bits);
 
     if let Some(why) = &haul.stopped {
-        let message =
-            format!("the job did not finish: {why}. See console.log; on a busy host, run it again");
-        return object(estimate, Voids::Both, STALLED, message);
+        return object(estimate, stalled(why));
     }
+    let mut faults = schedule_faults(pairing);
     let hides_a_leak =
         estimate.verdict == Verdict::Closed && estimate.closing_bits > estimate.resolution_bits;
-    if share(pairing.unpaired) > TOLERATED_SHARE || hides_a_leak {
-        let message = format!(
-            "{} of {} probe slots did not follow exactly one completed sender slot on the intended \
-             core ({} record lines were lost). Check the console, and that the slice is long enough",
-            pairing.unpaired,
-            haul.drawn(),
-            pairing.lost_lines
-        );
-        object(estimate, Voids::Both, "unpaired", message);
+    if hides_a_leak && !faults.contains(&unpaired(pairing)) {
+        faults.insert(0, unpaired(pairing));
     }
-    if share(pairing.overruns) > TOLERATED_SHARE {
-        let message = format!(
-            "{} turns outlasted their slice, so the probe may have timed the sender's work itself. \
-             Raise `slice_us` in the target file",
-            pairing.overruns
-        );
-        object(estimate, Voids::Both, "overruns", message);
-    }
-    if share(pairing.late) > TOLERATED_SHARE {
-        let message = format!(
-            "{} samples came so late that something else may have wiped the sender's trace. Run it \
-             again on an idle machine",
-            pairing.late
-        );
-        object(estimate, Voids::Closed, "late", message);
-    }
-    let fact = |key: &str| haul.facts.get(key).copied();
-    if let Some(overruns @ 1..) = fact("pad_overruns") {
-        let message = format!(
-            "{overruns} switches outlasted the pad, and each may have told how long it took. Raise \
-             `pad_ns` in the target file"
-        );
-        object(estimate, Voids::Closed, "pad-overruns", message);
-    }
-    if fact("counted_switches").is_some_and(|switches| switches < 2 * pairing.paired) {
-        let message = "the kernel did not watch every switch, so the pad may have been overrun. \
-                       Nothing may print during a batch";
-        object(estimate, Voids::Closed, "pad-overruns", message.to_owned());
-    }
-    if let Some(missed) = fact("missed_interrupts").filter(|&n| share(n) > TOLERATED_SHARE) {
-        let message = format!(
-            "the sender's timer failed to fire {missed} times, so it sent nothing. Check that the \
-             target gives its domain a working timer"
-        );
-        object(estimate, Voids::Closed, "missed-interrupts", message);
+    for fault in faults
+        .into_iter()
+        .chain(reported_faults(pairing, &haul.facts))
+    {
+        object(estimate, fault);
     }
     if estimate.verdict == Verdict::Closed && estimate.inputs < symbols.into() {
         let message = format!(
             "only {} of {symbols} symbols were sent. Raise --samples",
             estimate.inputs
         );
-        object(estimate, Voids::Closed, "missing-symbols", message);
+        let fault = Fault::new(Voids::Closed, "missing-symbols", message);
+        object(estimate, fault);
     }
 }
 
-/// Whether a control shows a leak that is large enough to matter.
-pub(crate) fn shows_clearly(control: &Estimate) -> bool {
-    control.verdict == Verdict::Leak && control.mi_lower_bits > control.resolution_bits
-}
-
-/// `ran` is whether it gave samples to its end. `measured` is not yet weighed by any control.
-pub(crate) fn passes(
+/// The gravest reason to doubt a control. A repeat is a measurement, and is held to as much.
+pub(crate) fn control_fault(
     kind: ControlKind,
-    control: &Estimate,
-    ran: bool,
-    measured: &Estimate,
-) -> bool {
-    match kind {
-        ControlKind::Planted | ControlKind::Timer => shows_clearly(control),
-        ControlKind::Silent => ran && !shows_clearly(control),
-        // A small leak that meets its budget may show again. The gate weighs its size.
-        ControlKind::Repeat => {
-            ran && (control.verdict != Verdict::Leak || measured.verdict == Verdict::Leak)
-        }
-    }
+    pairing: &Pairing,
+    facts: &BTreeMap<String, u64>,
+) -> Option<Fault> {
+    let reported = (kind == ControlKind::Repeat).then(|| reported_faults(pairing, facts));
+    (schedule_faults(pairing).into_iter())
+        .chain(reported.into_iter().flatten())
+        .next()
 }
 
-pub(crate) fn weigh_controls(estimate: &mut Estimate, controls: &[Control], timing: Timing) {
-    let passed = |kind| {
-        controls
-            .iter()
-            .find(|control| control.kind == kind)
-            .map(|control| control.passed)
+/// What a control that has not passed says against its result.
+fn objection(control: &Control, resolution_bits: f64) -> Option<Fault> {
+    let kind = control.kind;
+    let shows = control.verdict == Verdict::Leak && control.mi_lower_bits > resolution_bits;
+    let doubt = (control.pairing.as_ref())
+        .and_then(|pairing| control_fault(kind, pairing, &control.facts))
+        .filter(|_| control.stopped.is_none() && !(kind == ControlKind::Silent && shows));
+    let (voids, code, message) = match (kind, doubt) {
+        // It says nothing of the result itself. The gate asks for it before it passes a leak.
+        (ControlKind::Baseline, _) => return None,
+        (_, Some(Fault { voids, warning })) => {
+            let message = format!("in the {kind} control, {}", warning.message);
+            let voids = voids.min(voids_of(kind));
+            return Some(Fault::new(voids, "doubtful-control", message));
+        }
+        (ControlKind::Silent, _) => (
+            Voids::Both,
+            "silent-control",
+            "the silent control, whose sender ignores its input, showed a leak or did not \
+             finish. That is a fault of the harness or the port, and voids the result",
+        ),
+        (ControlKind::Planted, _) => (
+            Voids::Closed,
+            "blind-probe",
+            "the probe did not see an effect planted in its own domain, so it is blind here \
+             and its silence proves nothing. Only a probe tuned to this machine would settle it",
+        ),
+        (ControlKind::Timer, _) => (
+            Voids::Closed,
+            "blind-timer",
+            "the probe's timer did not show a known delay under this defence. Give it a finer one",
+        ),
+        (ControlKind::Repeat, _) => return Some(not_repeated()),
     };
-    if timing == Timing::Untimed {
-        let message =
-            "this target has no real timing, so the run only shows that the plumbing works";
-        return object(estimate, Voids::Both, "untimed", message.to_owned());
-    }
-    // That warning doubts the timer, which a passed control has just seen at work.
-    if passed(ControlKind::Planted) == Some(true) && passed(ControlKind::Timer) != Some(false) {
-        estimate
-            .warnings
-            .retain(|warning| warning.code != "constant-outputs");
-    }
-    if passed(ControlKind::Silent) != Some(true) {
-        let message = "the silent control, whose sender ignores its input, showed a leak or did not \
-                       finish. That is a fault of the harness or the port, and voids the result";
-        object(estimate, Voids::Both, "silent-control", message.to_owned());
-    }
-    if passed(ControlKind::Planted) != Some(true) {
-        let message = "the probe did not see an effect planted in its own domain, so it is blind here \
-                       and its silence proves nothing. Only a probe tuned to this machine would settle it";
-        object(estimate, Voids::Closed, "blind-probe", message.to_owned());
-    }
-    if passed(ControlKind::Repeat) == Some(false) {
-        let message = "a second measurement showed a leak or did not finish, so the first may have \
-                       met a spell in which something else wiped the sender's trace. Run it again \
-                       on an idle machine";
-        object(estimate, Voids::Closed, "not-repeated", message.to_owned());
-    }
-    if passed(ControlKind::Timer) == Some(false) {
-        let message =
-            "the probe's timer did not show a known delay under this defence. Give it a finer one";
-        object(estimate, Voids::Closed, "blind-timer", message.to_owned());
+    Some(Fault::new(voids, code, message))
+}
+
+fn not_repeated() -> Fault {
+    let message = "a second measurement did not bear this bound out, so the first may have met a \
+                   spell in which something else wiped the sender's trace. Run it again on an \
+                   idle machine, or with more --samples";
+    Fault::new(Voids::Closed, NOT_REPEATED, message)
+}
+
+/// Only the silent control vouches for a leak.
+fn voids_of(kind: ControlKind) -> Voids {
+    match kind {
+        ControlKind::Silent => Voids::Both,
+        _ => Voids::Closed,
     }
 }
 
 /// A control that the target declined or that stalled says nothing of the probe.
-pub(crate) fn weigh_lost_control(estimate: &mut Estimate, kind: ControlKind, why: &str) {
-    let voids = if kind == ControlKind::Silent {
-        Voids::Both
-    } else {
-        Voids::Closed
-    };
+pub(crate) fn lost_control(kind: ControlKind, why: &str) -> Fault {
     let message = format!("the {kind} control did not run to its end: {why}");
-    object(estimate, voids, "lost-control", message);
+    Fault::new(voids_of(kind), "lost-control", message)
+}
+
+/// All that a measurement's verdict rests on, beside its own samples.
+pub(crate) struct Evidence<'a> {
+    pub haul: &'a Haul,
+    pub symbols: u32,
+    pub controls: &'a [Control],
+    pub timing: Timing,
 }
 
 /// The estimator's own reasons, other than too few samples, why a bound may not hold.
 const ESTIMATOR_DOUBTS: [&str; 3] = ["too-many-outputs", "outputs-never-repeat", "grouped-inputs"];
 
-/// All that would withdraw `closed`, whatever the verdict is. A budget rests on the same bound.
-pub(crate) fn doubts(
-    estimate: &Estimate,
-    haul: &Haul,
-    symbols: u32,
-    controls: &[Control],
-    lost: &[(ControlKind, String)],
-    timing: Timing,
-) -> Vec<Warning> {
-    let mut supposed = Estimate {
-        verdict: Verdict::Closed,
-        inputs: estimate.inputs,
-        // The bound itself already allows for unpaired slots.
-        resolution_bits: f64::INFINITY,
-        ..Estimate::default()
-    };
-    weigh_pairing(&mut supposed, haul, symbols);
-    if haul.stopped.is_none() {
-        // The gate holds a repeat to the budget, which may allow a leak.
-        let others = controls
-            .iter()
-            .filter(|control| control.kind != ControlKind::Repeat);
-        weigh_controls(&mut supposed, &others.cloned().collect::<Vec<_>>(), timing);
+pub(crate) fn estimator_doubts(estimate: &Estimate) -> impl Iterator<Item = &Warning> {
+    (estimate.warnings.iter()).filter(|warning| ESTIMATOR_DOUBTS.contains(&&*warning.code))
+}
+
+impl Evidence<'_> {
+    /// Weighs the controls against an estimate that already allows for its pairing. Returns all that
+    /// would withdraw `closed`, whatever the verdict is, since a budget rests on the same bound.
+    pub fn judge(&self, estimate: &mut Estimate) -> Vec<Warning> {
+        let resolution_bits = estimate.resolution_bits;
+        self.weigh_controls(estimate, resolution_bits);
+        // A repeat may pass by a budget, and yet not close.
+        let is_open = |control: &Control| {
+            control.kind == ControlKind::Repeat
+                && (control.verdict == Verdict::Leak || !control.is_within(resolution_bits))
+        };
+        if estimate.verdict == Verdict::Closed && self.controls.iter().any(is_open) {
+            object(estimate, not_repeated());
+        }
+
+        let mut supposed = Estimate {
+            verdict: Verdict::Closed,
+            inputs: estimate.inputs,
+            // The bound itself already allows for unpaired slots.
+            resolution_bits: f64::INFINITY,
+            ..Estimate::default()
+        };
+        weigh_pairing(&mut supposed, self.haul, self.symbols);
+        self.weigh_controls(&mut supposed, resolution_bits);
+        supposed
+            .warnings
+            .extend(estimator_doubts(estimate).cloned());
+        supposed.warnings
     }
-    for (kind, why) in lost {
-        weigh_lost_control(&mut supposed, *kind, why);
+
+    fn weigh_controls(&self, estimate: &mut Estimate, resolution_bits: f64) {
+        // After a stall the result is void already, and no control is run.
+        if self.haul.stopped.is_some() {
+            return;
+        }
+        let failed = |kind| (self.controls.iter()).find(|c| c.kind == kind && !c.passed);
+        if self.timing == Timing::Untimed {
+            let message =
+                "this target has no real timing, so the run only shows that the plumbing works";
+            object(estimate, Fault::new(Voids::Both, "untimed", message));
+        } else {
+            // That warning doubts the timer, which a passed control has just seen at work.
+            if failed(ControlKind::Planted).is_none() && failed(ControlKind::Timer).is_none() {
+                estimate
+                    .warnings
+                    .retain(|warning| warning.code != "constant-outputs");
+            }
+            let kinds = [
+                ControlKind::Silent,
+                ControlKind::Planted,
+                ControlKind::Repeat,
+                ControlKind::Timer,
+            ];
+            let failures = kinds.into_iter().filter_map(failed);
+            for fault in failures.filter_map(|control| objection(control, resolution_bits)) {
+                object(estimate, fault);
+            }
+        }
+        for control in self.controls {
+            if let (Some(why), false) = (&control.stopped, control.kind == ControlKind::Baseline) {
+                object(estimate, lost_control(control.kind, why));
+            }
+        }
     }
-    let own = estimate
-        .warnings
-        .iter()
-        .filter(|warning| ESTIMATOR_DOUBTS.contains(&&*warning.code));
-    supposed.warnings.extend(own.cloned());
-    supposed.warnings
 }

@@ -165,6 +165,10 @@ impl Backend for Beside {
         self.ours.target()
     }
 
+    fn is_hosted(&self) -> bool {
+        true
+    }
+
     fn resume(&mut self, earlier: &Target) -> Result<(), Error> {
         self.ours.resume(earlier)?;
         self.theirs.resume(earlier)

@@ -1,13 +1,12 @@
 //! Measures one channel in one scenario, with its controls.
 
-use mi_estimator::{Estimate, Verdict, estimate};
-use tpbench_datasets::{Cell, ChannelResult, Control, ControlKind, RunDir, Timing};
+use mi_estimator::{Estimate, estimate};
+use tpbench_datasets::{Cell, ChannelResult, Control, RunDir};
 
 use crate::board::persist_with;
-use crate::budget::{Limit, is_settled};
-use crate::judge::{
-    doubts, passes, shows_clearly, weigh_controls, weigh_lost_control, weigh_pairing,
-};
+use crate::budget::is_settled;
+use crate::controls::{Measured, PlannedControl, ends_the_controls};
+use crate::judge::{Evidence, weigh_pairing};
 use crate::sampler::{Haul, Sampler};
 use crate::{Backend, Error, Job, Launch, Observer, Plan, Role};
 
@@ -21,41 +20,6 @@ pub(crate) struct Bench<'a> {
 /// A value, or the reason why the target cannot give it.
 type OrSkipped<T> = Result<T, String>;
 
-impl Plan {
-    /// Each control, and the scenario that it runs in.
-    pub(crate) fn controls_of(
-        &self,
-        job: &Job,
-        measured: &Estimate,
-        limit: Option<&Limit>,
-        timing: Timing,
-    ) -> Vec<(ControlKind, String)> {
-        let here = &job.scenario.name;
-        let mut controls = vec![
-            (ControlKind::Planted, here.clone()),
-            (ControlKind::Silent, here.clone()),
-        ];
-        if job
-            .scenario
-            .removes
-            .iter()
-            .any(|name| name == job.channel.name)
-        {
-            controls[0].1 = self.file.settings(job.channel).baseline().to_owned();
-            controls.push((ControlKind::Timer, here.clone()));
-        }
-        // A neighbour on shared hardware can wipe the sender's trace for the length of one job.
-        let seems_safe = measured.verdict == Verdict::Closed
-            || limit.is_some_and(|limit| {
-                limit.bits.is_finite() && measured.mi_upper_bits <= limit.bits
-            });
-        if seems_safe && timing == Timing::Hardware {
-            controls.push((ControlKind::Repeat, here.clone()));
-        }
-        controls
-    }
-}
-
 impl Bench<'_> {
     pub fn measure(&self, cell: &Cell) -> Result<OrSkipped<ChannelResult>, Error> {
         let job = self.plan.job(cell, Role::Measurement)?;
@@ -64,48 +28,43 @@ impl Bench<'_> {
             self.plan
                 .limit(cell, haul.samples_per_second(target.platform.timer.hz))
         };
-        let settled =
-            |estimate: &Estimate, haul: &Haul| is_settled(estimate, limit_at(haul).as_ref());
+        let settled = |estimate: &Estimate, haul: &Haul| {
+            is_settled(estimate, limit_at(haul).as_ref(), target.timing)
+        };
         let (haul, mut estimate) = match self.sample(&job, settled)? {
             Ok(sampled) => sampled,
             Err(reason) => return Ok(Err(reason)),
         };
         let stem = format!("{}.{}", cell.channel, cell.scenario);
         let limit = limit_at(&haul);
-        let (mut controls, mut lost) = (Vec::new(), Vec::new());
+        let mut controls = Vec::new();
         // After a stall the result is void already, and each control would wait as long again.
         if haul.stopped.is_none() {
-            let planned = self
-                .plan
-                .controls_of(&job, &estimate, limit.as_ref(), target.timing);
-            for (kind, scenario) in planned {
-                let place = Cell {
-                    channel: cell.channel.clone(),
-                    scenario,
-                };
-                let (control, cut_short) = self.control(kind, &place, &stem, &estimate)?;
-                controls.push(control);
-                lost.extend(cut_short.map(|why| (kind, why)));
-            }
-            weigh_controls(&mut estimate, &controls, target.timing);
-            for (kind, why) in &lost {
-                weigh_lost_control(&mut estimate, *kind, why);
+            let measured = Measured {
+                estimate: &estimate,
+                haul: &haul,
+                limit: limit.as_ref(),
+            };
+            for planned in self.plan.controls(&job, measured.extra(target.timing)) {
+                controls.push(self.control(cell, &planned, &stem, &measured)?);
+                if controls.last().is_some_and(ends_the_controls) {
+                    break;
+                }
             }
         }
+        let evidence = Evidence {
+            haul: &haul,
+            symbols: job.channel.symbols,
+            controls: &controls,
+            timing: target.timing,
+        };
+        let doubts = evidence.judge(&mut estimate);
         let trace = match self.plan.file.settings(job.channel).trace && haul.stopped.is_none() {
             true => self.trace(cell, &stem)?,
             false => None,
         };
         let stored = self.directory.write_samples(&stem, &haul.samples)?;
         let samples_per_second = haul.samples_per_second(target.platform.timer.hz);
-        let doubts = doubts(
-            &estimate,
-            &haul,
-            job.channel.symbols,
-            &controls,
-            &lost,
-            target.timing,
-        );
         Ok(Ok(ChannelResult {
             channel: cell.channel.clone(),
             scenario: cell.scenario.clone(),
@@ -122,30 +81,16 @@ impl Bench<'_> {
         }))
     }
 
-    /// The control, and why it did not run to its end if it did not.
     fn control(
         &self,
-        kind: ControlKind,
-        place: &Cell,
+        cell: &Cell,
+        planned: &PlannedControl,
         stem: &str,
-        measured: &Estimate,
-    ) -> Result<(Control, Option<String>), Error> {
-        let job = self.plan.job(place, Role::Control(kind))?;
-        let shown = |control: &Estimate, _: &Haul| match kind {
-            ControlKind::Planted | ControlKind::Timer => shows_clearly(control),
-            // Silence has shown its point once it cannot account for the measured leak.
-            ControlKind::Silent => {
-                shows_clearly(control)
-                    || measured.verdict != Verdict::Leak
-                    || control.mi_upper_bits < measured.mi_lower_bits
-                    || control.samples >= measured.samples
-            }
-            ControlKind::Repeat => {
-                control.verdict == Verdict::Closed
-                    || control.samples >= measured.samples
-                    || control.verdict == Verdict::Leak && self.plan.limit(place, 1.0).is_none()
-            }
-        };
+        measured: &Measured,
+    ) -> Result<Control, Error> {
+        let job = self.plan.control_job(cell, planned)?;
+        let shown =
+            |control: &Estimate, haul: &Haul| measured.has_enough(planned.kind, control, haul);
         let (haul, estimate) = self.sample(&job, shown)?.unwrap_or_else(|reason| {
             let stopped = Some(reason);
             (
@@ -156,24 +101,10 @@ impl Bench<'_> {
                 Estimate::default(),
             )
         });
-        let ran = haul.stopped.is_none() && estimate.samples > 0;
-        let passed = passes(kind, &estimate, ran, measured);
         let stored = self
             .directory
-            .write_samples(&format!("{stem}.{kind}"), &haul.samples)?;
-        let control = Control {
-            kind,
-            scenario: place.scenario.clone(),
-            passed,
-            verdict: estimate.verdict,
-            samples: estimate.samples,
-            mi_bits: estimate.mi_bits,
-            mi_lower_bits: estimate.mi_lower_bits,
-            mi_upper_bits: (estimate.samples > 0).then_some(estimate.mi_upper_bits),
-            samples_file: stored.file,
-            samples_sha256: stored.sha256,
-        };
-        Ok((control, haul.stopped))
+            .write_samples(&format!("{stem}.{}", planned.name()), &haul.samples)?;
+        Ok(measured.judge(planned, &estimate, &haul, stored))
     }
 
     /// Runs a job until `enough` holds at one of its looks, or its budget is spent.
@@ -188,6 +119,8 @@ impl Bench<'_> {
                 Launch::Running(console, schedule) => Sampler::new(job, console, schedule),
                 Launch::Skipped(reason) => return Ok((Err(reason), None)),
             };
+            let timer = &self.backend.target().platform.timer;
+            sampler.hosted = self.backend.is_hosted().then_some(timer);
             let estimate = self.look_until(&mut sampler, job, &enough, &mut spent_looks);
             let haul = sampler.finish();
             // The console matters most when the job failed.

@@ -96,15 +96,6 @@ fn check(shards: &[(RunDir, Results)]) -> Result<(), Error> {
                 ));
             }
         }
-        if let Some((file, _)) = results
-            .sample_files()
-            .find(|(file, sha256)| !directory.is_intact(file, sha256))
-        {
-            return Err(Error::usage(
-                format!("{file} in {path} is missing or has changed"),
-                "copy the whole shard again, or mend it with `tpbench run --resume`",
-            ));
-        }
     }
     Ok(())
 }

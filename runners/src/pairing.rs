@@ -12,6 +12,10 @@ pub(crate) struct Pair {
     pub output: u64,
     /// Since the start of the probe's previous slot.
     pub period_ticks: u64,
+    /// The hand-offs to the sender, and back.
+    pub gap_ticks: [u64; 2],
+    /// The sender's slot and the probe's together.
+    pub work_ticks: u64,
     pub late: bool,
 }
 
@@ -49,6 +53,8 @@ pub(crate) fn pair(
             symbol: sent.value,
             output: this.value,
             period_ticks: this.start - previous.start,
+            gap_ticks: [sent.start - previous.end, this.start - sent.end],
+            work_ticks: (sent.end - sent.start) + (this.end - this.start),
             late: (sent.start - previous.end).max(this.start - sent.end) > schedule.late_ticks,
         })
     };

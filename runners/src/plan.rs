@@ -44,6 +44,7 @@ impl Plan {
             runs: choices.runs,
             full_size: choices.full_size,
             programs,
+            limits: Vec::new(),
         };
         let settings = Settings {
             target: choices.target.clone(),
@@ -115,6 +116,7 @@ impl Plan {
     pub(crate) fn for_image(&self, on: Transport) -> Result<Self, Error> {
         let mut settings = self.settings.clone();
         (settings.image, settings.all_samples, settings.on) = (true, true, Some(on));
+        settings.overheads.limits.clear();
         if on == Transport::Board {
             settings.model.clear();
         }

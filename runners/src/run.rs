@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use tpbench_datasets::{Cell, Results, RunDir, Skipped};
+use tpbench_datasets::{Cell, Results, Row, RunDir, Skipped};
 
 use crate::measure::Bench;
 use crate::{Backend, Error, Job, Plan, Trial};
@@ -15,6 +15,11 @@ pub trait Observer: Sync {
 
     /// A trial is about to start. Its row has this many runs.
     fn timing(&self, _trial: &Trial, _runs: u64) {}
+
+    /// The rows that a gate could not yet decide, if there are baselines to ask it with.
+    fn undecided_rows(&self, _so_far: &Results) -> Option<Vec<Row>> {
+        None
+    }
 
     /// `results.json` has just been rewritten.
     fn stored(&self, _results: &Results, _directory: &RunDir) -> Result<(), Error> {
@@ -47,7 +52,7 @@ fn time_overheads(bench: &Bench, results: &mut Results) -> Result<(), Error> {
     let pending: Vec<_> = results.pending_rows().cloned().collect();
     let on_host = bench.plan.settings.on.is_none();
     for rows in pending.chunk_by(|one, other| on_host || one.benchmark == other.benchmark) {
-        let (overheads, skipped) = bench.time(rows)?;
+        let (overheads, skipped) = bench.time(rows, results)?;
         results.overheads.extend(overheads);
         results.skipped.extend(skipped);
         store(bench, results)?;

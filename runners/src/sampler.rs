@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use mi_estimator::Samples;
-use tpbench_datasets::Pairing;
+use tpbench_datasets::{Pairing, Timer};
 
+use crate::neighbours::{Others, disturbed};
 use crate::pairing::{overruns, pair};
 use crate::records::{Log, Outcome, Slot};
 use crate::{Console, Error, Heard, Job, Schedule};
@@ -31,7 +32,7 @@ pub(crate) struct Haul {
 impl Haul {
     /// How much of the budget is spent.
     pub fn drawn(&self) -> u64 {
-        self.pairing.paired + self.pairing.unpaired
+        self.pairing.drawn()
     }
 
     pub fn samples_per_second(&self, timer_hz: u64) -> f64 {
@@ -54,6 +55,10 @@ pub(crate) struct Sampler<'a> {
     schedule: Schedule,
     log: Log,
     batches: u64,
+    /// The target's timer, if other programs may take the domains' cores.
+    pub hosted: Option<&'a Timer>,
+    /// What the port, and the host, had seen of such programs by the end of the last batch.
+    others: [Others; 2],
     pub haul: Haul,
 }
 
@@ -65,6 +70,8 @@ impl<'a> Sampler<'a> {
             schedule,
             log: Log::new(job.tag()),
             batches: 0,
+            hosted: None,
+            others: Default::default(),
             haul: Haul::default(),
         }
     }
@@ -97,6 +104,15 @@ impl<'a> Sampler<'a> {
             haul.ticks += pair.period_ticks as f64;
             haul.pairing.late += u64::from(pair.late);
         }
+        if let Some(timer) = self.hosted {
+            let facts = &self.log.facts;
+            let now = [Others::reported(facts, timer), self.console.others()];
+            let accounts = [0, 1].map(|at| now[at].since(self.others[at]));
+            let rounds = facts.get("rounds").copied().unwrap_or(1);
+            let has_slices = self.schedule.slice_ticks > 0;
+            haul.pairing.disturbed += disturbed(&pairs, has_slices, accounts, rounds, timer);
+            self.others = now;
+        }
         let reported =
             |facts: &BTreeMap<String, u64>| facts.get("late_turns").copied().unwrap_or(0);
         haul.pairing.late += reported(&self.log.facts).saturating_sub(reported(&haul.facts));
@@ -105,6 +121,7 @@ impl<'a> Sampler<'a> {
         haul.pairing.overruns +=
             overruns(&probe, &self.schedule) + overruns(&sender, &self.schedule);
         haul.pairing.lost_lines = self.log.lost_lines;
+        haul.pairing.lost_reports = Some(self.log.lost_reports);
         haul.facts.clone_from(&self.log.facts);
         Ok(())
     }

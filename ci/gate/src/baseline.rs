@@ -5,7 +5,7 @@ use tpbench_datasets::Results;
 use crate::decision::{Check, Subject};
 
 pub(crate) struct Baselines<'a> {
-    runs: &'a [Results],
+    runs: Vec<&'a Results>,
     /// The first that does not compare, and in what.
     mismatch: Option<String>,
 }
@@ -40,7 +40,14 @@ fn difference(run: &Results, baseline: &Results) -> Option<&'static str> {
 }
 
 impl<'a> Baselines<'a> {
-    pub fn of(run: &Results, runs: &'a [Results]) -> Self {
+    pub fn of(run: &Results, named: &'a [Results]) -> Self {
+        // One that stood twice would pass for twice the evidence, and the run cannot differ from itself.
+        let mut runs = Vec::<&Results>::new();
+        for baseline in named {
+            if !(runs.iter().chain([&run])).any(|other| baseline.is_copy_of(other)) {
+                runs.push(baseline);
+            }
+        }
         let mismatch = runs.iter().find_map(|baseline| {
             Some(format!(
                 "the baseline that began at {} differs in its {}",
@@ -57,12 +64,12 @@ impl<'a> Baselines<'a> {
         subject: &Subject,
         find: impl Fn(&'a Results) -> Option<T>,
     ) -> Result<Vec<T>, Box<Check>> {
-        let found: Vec<_> = self.runs.iter().filter_map(find).collect();
+        let found: Vec<_> = self.runs.iter().copied().filter_map(find).collect();
         let again = "measure a new baseline on this machine, with these settings";
         Err(Box::new(match &self.mismatch {
             _ if self.runs.is_empty() => subject.undecided(
                 "its rule needs a baseline",
-                "name an earlier run with --baseline",
+                "name another, earlier run with --baseline",
             ),
             Some(mismatch) => subject.undecided(mismatch, again),
             None if found.is_empty() => {

@@ -48,10 +48,13 @@ pub(crate) fn compare(
             "mend the regression, or make this run the new baseline",
         )
     } else {
-        subject.undecided(
-            format!("{found}, but their intervals do not tell them apart"),
-            "measure both on an idle machine, with more --runs",
-        )
+        Check {
+            more_samples: Some(count.runs),
+            ..subject.undecided(
+                format!("{found}, but their intervals do not tell them apart"),
+                "measure both on an idle machine, with more --runs",
+            )
+        }
     }
 }
 

@@ -26,7 +26,18 @@ pub struct Decision {
     pub timing: Timing,
     /// Failed ones first, then undecided, waived and passed.
     pub checks: Vec<Check>,
+    /// Every leak in the run that does not keep the gate from passing.
+    pub let_through: Vec<Leak>,
     pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Leak {
+    /// Such as `l1d in raw`.
+    pub subject: String,
+    pub mi_bits: f64,
+    /// Why it was let through.
+    pub reason: String,
 }
 
 /// One rule, applied to one result.

@@ -1,5 +1,6 @@
-//! The rules for channels: a budget, or no worse than the baseline.
+//! The rules for channels: `closed`, a budget, or no worse than the baseline.
 
+mod alternation;
 mod bound;
 
 use mi_estimator::{Estimate, Verdict};
@@ -9,13 +10,15 @@ use crate::decision::{Check, Outcome, Subject};
 use crate::policy::{ANY, ChannelRule, fits};
 use crate::{Case, Findings};
 pub(crate) use bound::doubt;
-use bound::{figure, hold_to, planted_bits};
+use bound::{figure, hold_to, planted_bits, require_closed};
 
 /// One baseline shows nothing of how runs vary, and two show little.
 const ENOUGH_BASELINES: usize = 3;
 
 /// How far a baseline's upper bound may lie above twice its estimate.
 const WIDEST_BASELINE_BITS: f64 = 0.1;
+
+const VERDICT: &str = "verdict";
 
 type Kind = (&'static str, fn(&ChannelRule) -> Option<f64>);
 const KINDS: [Kind; 3] = [
@@ -32,24 +35,31 @@ fn subject(channel: &str, scenario: &str, rule: &'static str) -> Subject {
     }
 }
 
+/// The cells that can satisfy a rule: our own probe's, where the sender sent something.
+pub(crate) fn judged_cells(run: &Results) -> Vec<Cell> {
+    let scenarios = run.settings.scenarios();
+    let mut cells = run.settings.cells.clone();
+    cells.retain(|cell| {
+        !run.settings.is_mastik(&cell.scenario) && !scenarios.is_silent(&cell.scenario)
+    });
+    cells
+}
+
 pub(crate) fn judge(case: &Case, findings: &mut Findings) {
-    let mut cells = case.run.settings.cells.clone();
-    for cell in case.run.channels.iter().map(ChannelResult::cell) {
-        if !cells.contains(&cell) {
-            cells.push(cell);
-        }
-    }
-    cells.retain(|cell| !case.run.settings.is_mastik(&cell.scenario));
+    let cells = judged_cells(case.run);
     hear_mastik(case, findings);
     for cell in &cells {
-        for (rule, kind) in KINDS {
-            let Some(limit) = case.policy.limit(cell, kind) else {
-                continue;
-            };
+        let limits = KINDS.map(|(rule, kind)| Some((rule, Some(case.policy.limit(cell, kind)?))));
+        let verdict = case.policy.requires_closed(cell).then_some((VERDICT, None));
+        for (rule, limit) in verdict.into_iter().chain(limits.into_iter().flatten()) {
             let subject = subject(&cell.channel, &cell.scenario, rule);
-            let check = match case.run.channel(cell) {
-                Some(result) => judge_result(case, &subject, result, limit, &mut findings.warnings),
-                None => case.absence(&subject, &cell.channel, "", &cell.scenario),
+            let warnings = &mut findings.warnings;
+            let check = match (case.run.channel(cell), limit) {
+                (Some(result), Some(limit)) => {
+                    judge_result(case, &subject, result, limit, warnings)
+                }
+                (Some(result), None) => require_closed(&subject, result, warnings),
+                (None, _) => case.absence(&subject, &cell.channel, "", &cell.scenario),
             };
             findings
                 .checks
@@ -65,7 +75,7 @@ pub(crate) fn judge(case: &Case, findings: &mut Findings) {
         let own = KINDS
             .iter()
             .find(|(_, kind)| kind(rule).is_some())
-            .map_or("", |(key, _)| key);
+            .map_or(VERDICT, |(key, _)| key);
         for (name, key) in required
             .map(|name| (name, "require_channels"))
             .chain([(&rule.name, own)])
@@ -74,7 +84,19 @@ pub(crate) fn judge(case: &Case, findings: &mut Findings) {
                 .iter()
                 .any(|cell| rule.covers(cell) && fits(name, &cell.channel))
             {
-                let check = subject(name, &rule.scenario, key).unmatched();
+                let subject = subject(name, &rule.scenario, key);
+                let is_silent = |cell: &Cell| {
+                    rule.covers(cell)
+                        && fits(name, &cell.channel)
+                        && case.scenarios.is_silent(&cell.scenario)
+                };
+                let check = match case.run.settings.cells.iter().any(is_silent) {
+                    true => subject.undecided(
+                        "the run has it only in a scenario in which nothing is sent",
+                        "measure it in a scenario that is not silent",
+                    ),
+                    false => subject.unmatched(),
+                };
                 findings
                     .checks
                     .push(case.waived(check, name, None, &rule.scenario));
@@ -92,13 +114,15 @@ fn hear_mastik(case: &Case, findings: &mut Findings) {
             ..result.cell()
         };
         // A baseline's limit comes from our probe, so only the budgets apply.
-        for (rule, kind) in &KINDS[..2] {
-            let Some(limit) = case.policy.limit(&raw, *kind) else {
-                continue;
-            };
-            let subject = subject(&raw.channel, "raw, by Mastik's probe", rule);
-            let rate = (*rule == "max_bits_per_second").then_some(result.samples_per_second);
-            let check = hold_to(&subject, result, figure(result, limit, rate), "the budget");
+        let subject = |rule| subject(&raw.channel, "raw, by Mastik's probe", rule);
+        let by_budget = KINDS[..2].iter().filter_map(|&(rule, kind)| {
+            let rate = (rule == "max_bits_per_second").then_some(result.samples_per_second);
+            let figure = figure(result, case.policy.limit(&raw, kind)?, rate);
+            Some(hold_to(&subject(rule), result, figure, "the budget"))
+        });
+        let by_verdict = (case.policy.requires_closed(&raw))
+            .then(|| require_closed(&subject(VERDICT), result, &mut Vec::new()));
+        for check in by_budget.chain(by_verdict) {
             if check.outcome == Outcome::Failed {
                 let check = case.waived(check, &raw.channel, None, &raw.scenario);
                 findings.checks.push(check);
@@ -137,12 +161,9 @@ fn judge_result(
                     warnings.push(format!("{}: it is closed in one baseline and leaks in another, which sets the limit", subject.name));
                 }
                 let most_bits = ceiling_bits(&earlier) + limit;
-                hold_to(
-                    subject,
-                    result,
-                    figure(result, most_bits, None),
-                    "the baseline's limit",
-                )
+                let figure = figure(result, most_bits, None);
+                let check = hold_to(subject, result, figure, "the baseline's limit");
+                earned(case, subject, result, most_bits, check)
             }
             Err(check) => *check,
         };
@@ -156,7 +177,7 @@ fn judge_result(
         )
     };
     let own = figure_of(result);
-    let undefended = match undefended(case.run, result) {
+    let undefended = match undefended(case, result) {
         Some(other) => Some(figure_of(other).upper),
         None => planted_bits(result).map(|bits| {
             if per_second {
@@ -169,7 +190,36 @@ fn judge_result(
     if undefended.is_some_and(|most| most <= limit) {
         warnings.push(format!("{}: the undefended channel also meets `{} = {limit}`, so passing shows no defence; lower it", subject.name, subject.rule));
     }
-    hold_to(subject, result, own, "the budget")
+    let check = hold_to(subject, result, own, "the budget");
+    earned(case, subject, result, f64::INFINITY, check)
+}
+
+/// Withdraws a pass on hardware that rests on one small reading. The undefended channel must be
+/// beyond the tightest limit, which is a budget or else `most_bits`.
+fn earned(
+    case: &Case,
+    subject: &Subject,
+    result: &ChannelResult,
+    most_bits: f64,
+    check: Check,
+) -> Check {
+    if check.outcome != Outcome::Passed
+        || case.run.target.timing != Timing::Hardware
+        || result.estimate.verdict == Verdict::Closed
+    {
+        return check;
+    }
+    let limit = |kind| case.policy.limit(&result.cell(), kind);
+    let by_rate = limit(KINDS[1].1).map(|most| most / result.samples_per_second);
+    let budgets = limit(KINDS[0].1).into_iter().chain(by_rate);
+    let bits = budgets.fold(most_bits, f64::min);
+    match alternation::objection(case, subject, result, bits, &check.finding) {
+        Some(objection) => Check {
+            figure: check.figure,
+            ..objection
+        },
+        None => check,
+    }
 }
 
 /// An open interval would let anything through.
@@ -197,16 +247,9 @@ fn ceiling_bits(baselines: &[&ChannelResult]) -> f64 {
     bound + range.min(bound / 4.0)
 }
 
-fn undefended<'a>(run: &'a Results, result: &ChannelResult) -> Option<&'a ChannelResult> {
-    let file: toml::Table = run.settings.target_file.parse().unwrap_or_default();
-    let named = || {
-        file.get("channel")?
-            .get(&result.channel)?
-            .get("baseline")?
-            .as_str()
-    };
-    run.channel(&Cell {
+fn undefended<'a>(case: &Case<'a>, result: &ChannelResult) -> Option<&'a ChannelResult> {
+    case.run.channel(&Cell {
         channel: result.channel.clone(),
-        scenario: named().unwrap_or("raw").to_owned(),
+        scenario: case.scenarios.baseline(&result.channel).to_owned(),
     })
 }

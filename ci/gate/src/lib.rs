@@ -5,6 +5,7 @@ mod counts;
 mod day;
 mod decision;
 mod leakage;
+mod let_through;
 pub mod output;
 mod policy;
 mod regression;
@@ -13,18 +14,19 @@ mod starter;
 mod waivers;
 
 pub use day::Day;
-pub use decision::{Check, Decision, Figure, Outcome};
-pub use policy::{ANY, ChannelRule, OverheadRule, Policy, PolicyError, Waiver};
+pub use decision::{Check, Decision, Figure, Leak, Outcome};
+pub use policy::{ANY, ChannelRule, OverheadRule, Policy, PolicyError, RequiredVerdict, Waiver};
 pub use starter::first_policy;
 
 use baseline::Baselines;
 use decision::Subject;
-use tpbench_datasets::{Results, Timing};
+use tpbench_datasets::{Results, Row, Scenarios, Timing};
 
 /// What every rule is judged on.
 struct Case<'a> {
     policy: &'a Policy,
     run: &'a Results,
+    scenarios: Scenarios,
     baselines: Baselines<'a>,
     today: Day,
 }
@@ -36,19 +38,44 @@ struct Findings {
     warnings: Vec<String>,
 }
 
+impl<'a> Case<'a> {
+    fn new(policy: &'a Policy, run: &'a Results, baselines: &'a [Results], today: Day) -> Self {
+        Self {
+            policy,
+            run,
+            scenarios: run.settings.scenarios(),
+            baselines: Baselines::of(run, baselines),
+            today,
+        }
+    }
+}
+
+/// The rows of a run in progress that more rounds might decide.
+pub fn undecided_rows(policy: &Policy, run: &Results, baselines: &[Results]) -> Vec<Row> {
+    regression::undecided_rows(&Case::new(policy, run, baselines, Day::today()))
+}
+
+/// `run` holds the figures that its samples give, and `edit` names a stored one that differed.
 /// `baselines` are earlier runs of the same plan on the same hardware. Several show how much runs vary.
-pub fn judge(policy: &Policy, run: &Results, baselines: &[Results], today: Day) -> Decision {
-    let case = Case {
-        policy,
-        run,
-        baselines: Baselines::of(run, baselines),
-        today,
-    };
+pub fn judge(
+    policy: &Policy,
+    run: &Results,
+    edit: Option<&str>,
+    baselines: &[Results],
+    today: Day,
+) -> Decision {
+    let case = Case::new(policy, run, baselines, today);
     let mut findings = Findings::default();
-    if baselines.contains(run) {
-        let warning = "the run is one of its own baselines, so it cannot be worse than them all";
+    if baselines.iter().any(|baseline| baseline.is_copy_of(run)) {
+        let warning = "the run is not its own baseline, so that --baseline was left out";
         findings.warnings.push(warning.to_owned());
     }
+    findings.checks.extend(edit.map(|edit| {
+        whole_run("samples").undecided(
+            format!("its stored results do not follow from its samples: {edit}"),
+            "`tpbench verify` names each difference; gate an unchanged copy, or measure again",
+        )
+    }));
     // Figures from a source that may not pass may not fail either.
     match refused_timing(policy, run) {
         Some(check) => findings.checks.push(check),
@@ -79,6 +106,7 @@ pub fn judge(policy: &Policy, run: &Results, baselines: &[Results], today: Day) 
         target: run.target.name.clone(),
         label: run.target.label.clone(),
         timing: run.target.timing,
+        let_through: let_through::leaks(&case, &checks),
         checks,
         warnings,
     }

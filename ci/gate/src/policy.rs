@@ -52,6 +52,14 @@ pub struct ChannelRule {
     pub max_bits_per_second: Option<f64>,
     /// How many bits per sample more than the baseline it may leak.
     pub max_increase_bits: Option<f64>,
+    /// The verdict that it must have, beside or in place of a budget.
+    pub verdict: Option<RequiredVerdict>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum RequiredVerdict {
+    Closed,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -142,7 +150,12 @@ impl Policy {
         governing(limits.collect(), |&limit| limit)
     }
 
-    pub(crate) fn overhead_rule(&self, row: &Row) -> Option<&OverheadRule> {
+    /// A narrower rule with a budget cannot lift this. Only a waiver can.
+    pub(crate) fn requires_closed(&self, cell: &Cell) -> bool {
+        (self.channels.iter()).any(|rule| rule.covers(cell) && rule.verdict.is_some())
+    }
+
+    pub fn overhead_rule(&self, row: &Row) -> Option<&OverheadRule> {
         let rules = self.overheads.iter().filter(|rule| rule.covers(row));
         let rules = rules.map(|rule| ([&rule.benchmark, &rule.variant, &rule.scenario], rule));
         governing(rules.collect(), |rule| rule.max_regression)
@@ -156,6 +169,7 @@ impl Policy {
             max_bits: self.limit(cell, |rule| rule.max_bits),
             max_bits_per_second: self.limit(cell, |rule| rule.max_bits_per_second),
             max_increase_bits: self.limit(cell, |rule| rule.max_increase_bits),
+            closed: self.requires_closed(cell),
         };
         self.channels
             .iter()
@@ -178,9 +192,9 @@ impl Policy {
                 ("max_bits_per_second", rule.max_bits_per_second),
                 ("max_increase_bits", rule.max_increase_bits),
             ];
-            if limits.iter().all(|(_, limit)| limit.is_none()) {
+            if rule.verdict.is_none() && limits.iter().all(|(_, limit)| limit.is_none()) {
                 return Err(format!(
-                    "the rule for `{}` needs `max_bits`, `max_bits_per_second` or `max_increase_bits`",
+                    "the rule for `{}` needs `max_bits`, `max_bits_per_second`, `max_increase_bits` or `verdict = \"closed\"`",
                     rule.name
                 ));
             }

@@ -2,7 +2,7 @@
 
 use tpbench_datasets::{Overhead, Results, Row, Timing};
 
-use crate::decision::{Check, Figure, Subject};
+use crate::decision::{Check, Figure, Outcome, Subject};
 use crate::policy::OverheadRule;
 use crate::slowdown::{Doubt, Slowdown, variation};
 use crate::{Case, Findings, counts};
@@ -19,11 +19,32 @@ fn find<'a>(run: &'a Results, row: &Row) -> Option<&'a Overhead> {
     run.overheads.iter().find(|overhead| overhead.row() == *row)
 }
 
-pub(crate) fn judge(case: &Case, findings: &mut Findings) {
-    let mut rows: Vec<_> = case.run.overheads.iter().map(Overhead::row).collect();
-    let planned = case.run.settings.overheads.rows.iter();
+/// Those that were timed, and then those that were only planned.
+fn rows(run: &Results) -> Vec<Row> {
+    let mut rows: Vec<_> = run.overheads.iter().map(Overhead::row).collect();
+    let planned = run.settings.overheads.rows.iter();
     let absent: Vec<_> = planned.filter(|row| !rows.contains(row)).cloned().collect();
     rows.extend(absent);
+    rows
+}
+
+/// Only a row that has a figure can gain from more runs, and a waived one has no need to.
+pub(crate) fn undecided_rows(case: &Case) -> Vec<Row> {
+    let mut findings = Findings::default();
+    judge(case, &mut findings);
+    let is_undecided = |row: &Row| {
+        let mut checks = findings.checks.iter();
+        checks.any(|check| {
+            check.outcome == Outcome::Undecided
+                && check.more_samples.is_some()
+                && check.subject == row.to_string()
+        })
+    };
+    rows(case.run).into_iter().filter(is_undecided).collect()
+}
+
+pub(crate) fn judge(case: &Case, findings: &mut Findings) {
+    let rows = rows(case.run);
     let ruled: Vec<_> = rows
         .iter()
         .filter_map(|row| Some((row, case.policy.overhead_rule(row)?)))
@@ -95,7 +116,13 @@ fn compare(
         lower,
         upper,
         doubt,
-    } = Slowdown::of(overhead, earlier, is_exact, rows);
+    } = Slowdown::of(
+        overhead,
+        earlier,
+        is_exact,
+        rows,
+        case.run.settings.overheads.looks(),
+    );
     // What the baselines differ by among themselves is no regression, up to a point.
     let limit = rule.max_regression + variation(earlier).min(rule.max_noise);
     let found = format!(
@@ -126,27 +153,43 @@ fn compare(
             format!("it costs {found}, beyond {}", percent(limit)),
             "mend the regression, or make this run the new baseline",
         )
-    } else if upper <= rule.max_regression + rule.max_noise {
-        subject.passed(format!("{found} is not beyond {}", percent(limit)))
-    } else if doubt == Some(Doubt::Disturbed) {
+    } else if doubt == Some(Doubt::DisturbedBaseline) {
         subject.undecided(
-            format!("{found}: other programs took the core, or the workload slept"),
-            "run it and its baseline on a machine that does nothing else",
+            format!("{found}: other programs took the baseline's core, so it may be slow itself"),
+            "measure the baseline on a machine that does nothing else",
         )
-    } else if doubt == Some(Doubt::OtherSpeed) {
-        subject.undecided(
-            format!("{found}: the core ran at another speed than in the baseline, as when a neighbour shares it"),
-            "run again when the machine is as quiet, or add baselines from such a time",
-        )
+    } else if median <= limit && upper <= rule.max_regression + rule.max_noise {
+        subject.passed(format!("{found} is within {}", percent(limit)))
     } else {
         let excess = (upper - lower) / rule.max_noise.max(0.01);
         let runs = (overhead.runs as f64 * (excess * excess).max(2.0)).min(1000.0) as u64;
+        let more_runs = format!("use an idle machine, or measure both with about --runs {runs}");
+        let (finding, remedy) = match doubt {
+            Some(Doubt::Disturbed) => (
+                format!("{found}: other programs took the core, or the workload slept"),
+                "run it on a machine that does nothing else",
+            ),
+            Some(Doubt::OtherSpeed) => (
+                format!(
+                    "{found}: the core ran at another speed than in the baseline, as when a neighbour shares it"
+                ),
+                "run again when the machine is as quiet, or add baselines from such a time",
+            ),
+            _ if median > limit => (
+                format!(
+                    "{found} seems beyond {}, and its interval does not settle that",
+                    percent(limit)
+                ),
+                &*more_runs,
+            ),
+            _ => (
+                format!("{found} is too noisy to hold to {}", percent(limit)),
+                &*more_runs,
+            ),
+        };
         Check {
             more_samples: Some(runs.saturating_sub(overhead.runs)),
-            ..subject.undecided(
-                format!("{found} is too noisy to hold to {}", percent(limit)),
-                format!("use an idle machine, or measure both with about --runs {runs}"),
-            )
+            ..subject.undecided(finding, remedy)
         }
     };
     Check {

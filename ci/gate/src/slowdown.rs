@@ -21,6 +21,8 @@ pub(crate) enum Doubt {
     OtherSpeed,
     /// Too few runs had the core to themselves, so none of this can show a regression.
     Disturbed,
+    /// The same in the baselines, so none of this can show that there is no regression.
+    DisturbedBaseline,
 }
 
 /// Fractions: 0.05 is 5% slower.
@@ -135,8 +137,15 @@ fn difference(sides: &[Vec<Run>; 2], risks: [f64; 2]) -> [f64; 3] {
 }
 
 impl Slowdown {
-    /// `rows` share the risk of a false failure. An `exact` figure has no variation to show.
-    pub fn of(overhead: &Overhead, baselines: &[&Overhead], exact: bool, rows: usize) -> Self {
+    /// `rows` share the risk of a false failure, and the `looks` that a run may take at each share
+    /// both risks. An `exact` figure has no variation to show.
+    pub fn of(
+        overhead: &Overhead,
+        baselines: &[&Overhead],
+        exact: bool,
+        rows: usize,
+        looks: u32,
+    ) -> Self {
         let own = runs(overhead);
         let earlier: Vec<_> = baselines
             .iter()
@@ -165,7 +174,8 @@ impl Slowdown {
                 few.then_some(Doubt::FewRuns),
             );
         }
-        let risks = [FALSE_FAILURE_RISK / rows as f64, FALSE_PASS_RISK];
+        let risks =
+            [FALSE_FAILURE_RISK / rows as f64, FALSE_PASS_RISK].map(|risk| risk / f64::from(looks));
         let least = if exact { 1 } else { LEAST_RUNS };
         let clean = [undisturbed(&own), undisturbed(&earlier)];
         if clean.iter().any(|side| side.len() < least) {
@@ -177,8 +187,17 @@ impl Slowdown {
                     })
                     .collect()
             };
-            let [middle, lower, upper] = difference(&[own, earlier].map(blind), risks);
-            return Self::from_logs(middle, [lower.min(0.0), upper], Some(Doubt::Disturbed));
+            let quietest = if clean[1].len() < least {
+                earlier
+            } else {
+                clean[1].clone()
+            };
+            let [middle, lower, upper] = difference(&[own, quietest].map(blind), risks);
+            let doubt = match clean[1].len() < least {
+                true => Doubt::DisturbedBaseline,
+                false => Doubt::Disturbed,
+            };
+            return Self::from_logs(middle, [lower.min(0.0), upper], Some(doubt));
         }
         let [overall, lowest, highest] = difference(&clean, risks);
         let Some(sides) = matched(&clean[0], &clean[1], least) else {

@@ -1,15 +1,16 @@
-//! A first policy, which the run that it is made from meets.
-
-use std::fmt::Write;
+//! A first policy, which accounts for every channel of the run that it is made from.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{ChannelResult, GEOMETRIC_MEAN, Results, Timing};
+use tpbench_datasets::{Cell, GEOMETRIC_MEAN, Results, Timing};
 
-use crate::leakage::doubt;
+use crate::Day;
+use crate::leakage::{doubt, judged_cells};
 
 /// Room above today's upper bound, for the variation between runs.
 const HEADROOM: f64 = 1.5;
 const USUAL_REGRESSION: f64 = 0.1;
+/// Long enough to mend a leak, or to decide to live with it.
+const WAIVER_DAYS: u64 = 90;
 
 fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
@@ -28,106 +29,95 @@ fn rounded(value: f64) -> f64 {
     (value * 10_f64.powi(places)).ceil() / 10_f64.powi(places)
 }
 
-/// The budget, or why the result gives none.
-fn budget_bits(result: &ChannelResult, timing: Timing) -> Result<f64, String> {
+/// The keys of a rule that this cell meets, or why it meets none.
+fn limits(run: &Results, cell: &Cell) -> Result<String, String> {
+    let Some(result) = run.channel(cell) else {
+        let mut skipped = run.skipped.iter();
+        let skipped = skipped.find(|s| (&s.what, &s.scenario) == (&cell.channel, &cell.scenario));
+        return Err(match skipped {
+            Some(skipped) => format!("it was skipped: {}", skipped.reason),
+            None => "it was not measured".to_owned(),
+        });
+    };
     let estimate = &result.estimate;
-    if let Some(doubt) = doubt(result) {
-        return Err(doubt);
-    }
-    let bits = match estimate.verdict {
-        Verdict::Closed => estimate.resolution_bits,
-        // A budget from one run would fail at random.
-        Verdict::Leak if timing == Timing::Hardware => {
-            return Err(format!(
-                "it leaks {:.2} bits, and on hardware that varies many times over between runs",
-                estimate.mi_bits
-            ));
-        }
+    let found = match estimate.verdict {
+        Verdict::Leak => format!("it leaked {:.4} bits", estimate.mi_bits),
+        verdict => format!("it was {verdict}"),
+    };
+    let bits = match (estimate.verdict, doubt(result)) {
+        (Verdict::Leak, Some(_)) => return Err(found),
+        (_, Some(doubt)) => return Err(format!("{found}: {doubt}")),
+        (Verdict::Closed, None) => estimate.resolution_bits,
+        // A budget from one run would pass or fail at random.
+        _ if run.target.timing == Timing::Hardware => return Err(found),
         _ => rounded(HEADROOM * estimate.mi_upper_bits),
     };
-    match bits < (estimate.inputs as f64).log2() {
-        true => Ok(bits),
-        false => Err(format!(
-            "it may carry {:.2} bits, so any budget that it met would allow everything",
-            estimate.mi_upper_bits
-        )),
+    let verdict = match estimate.verdict {
+        Verdict::Closed => "verdict = \"closed\"\n",
+        // Such a budget would allow everything.
+        _ if bits >= (estimate.inputs as f64).log2() => return Err(found),
+        _ => "",
+    };
+    Ok(format!(
+        "{verdict}max_bits = {bits:?} # now {}, at most {:.4}\n",
+        estimate.verdict, estimate.mi_upper_bits
+    ))
+}
+
+/// A result that meets no rule must be closed by the day that its waiver ends.
+fn channel_rules(run: &Results, cell: &Cell, today: Day) -> String {
+    let (name, scenario) = (quoted(&cell.channel), quoted(&cell.scenario));
+    let rule = format!("\n[[channel]]\nname = {name}\nscenario = {scenario}\n");
+    match limits(run, cell) {
+        Ok(limits) => rule + &limits,
+        Err(why) => format!(
+            "{rule}verdict = \"closed\"\n\n\
+             [[waiver]]\nchannel = {name}\nscenario = {scenario}\nreason = {}\nexpires = {}\n",
+            quoted(&format!("in the first run, {why}")),
+            today.after(WAIVER_DAYS)
+        ),
     }
 }
 
+fn overhead_rules(run: &Results, benchmark: &str) -> String {
+    let rule = |narrowing: String| {
+        let benchmark = quoted(benchmark);
+        format!(
+            "\n[[overhead]]\nbenchmark = {benchmark}\n{narrowing}max_regression = {USUAL_REGRESSION}\n"
+        )
+    };
+    if run.skipped.iter().all(|skipped| skipped.what != benchmark) {
+        return rule(String::new());
+    }
+    // A rule for the whole benchmark would also cover rows that this target can never give.
+    (run.overheads.iter())
+        .filter(|overhead| overhead.benchmark == benchmark && overhead.variant != GEOMETRIC_MEAN)
+        .map(|overhead| {
+            let (variant, scenario) = (quoted(&overhead.variant), quoted(&overhead.scenario));
+            rule(format!("variant = {variant}\nscenario = {scenario}\n"))
+        })
+        .collect()
+}
+
 /// The text of a policy, or why this run gives none.
-pub fn first_policy(run: &Results) -> Result<String, &'static str> {
+pub fn first_policy(run: &Results, today: Day) -> Result<String, &'static str> {
     if run.target.timing == Timing::Untimed {
         return Err("an untimed run shows nothing that a policy could keep");
     }
-    let (mut rules, mut left_out) = (String::new(), String::new());
-    for result in run
-        .channels
-        .iter()
-        .filter(|result| result.scenario != "silent" && !run.settings.is_mastik(&result.scenario))
-    {
-        let (name, scenario, estimate) = (&result.channel, &result.scenario, &result.estimate);
-        let _ = match budget_bits(result, run.target.timing) {
-            Ok(bits) => writeln!(
-                rules,
-                "\n[[channel]]\nname = {}\nscenario = {}\nmax_bits = {bits:?} # now {}, at most {:.4}",
-                quoted(name),
-                quoted(scenario),
-                estimate.verdict,
-                estimate.mi_upper_bits
-            ),
-            Err(why) => writeln!(
-                left_out,
-                "#   {}",
-                comment(&format!("{name} in {scenario}: {why}"))
-            ),
-        };
-    }
-    let mut benchmarks: Vec<_> = run
-        .overheads
-        .iter()
-        .map(|overhead| &overhead.benchmark)
-        .collect();
+    let cells = judged_cells(run);
+    let mut benchmarks: Vec<_> = run.overheads.iter().map(|own| &own.benchmark).collect();
     benchmarks.dedup();
-    for benchmark in benchmarks {
-        let timed = run
-            .overheads
-            .iter()
-            .filter(|overhead| overhead.benchmark == *benchmark);
-        // A rule for the whole benchmark would also cover rows that this target can never give.
-        let narrowings: Vec<_> = match run.skipped.iter().any(|skipped| skipped.what == *benchmark)
-        {
-            false => vec![String::new()],
-            true => timed
-                .filter(|overhead| overhead.variant != GEOMETRIC_MEAN)
-                .map(|overhead| {
-                    format!(
-                        "variant = {}\nscenario = {}\n",
-                        quoted(&overhead.variant),
-                        quoted(&overhead.scenario)
-                    )
-                })
-                .collect(),
-        };
-        for narrowing in narrowings {
-            let _ = writeln!(
-                rules,
-                "\n[[overhead]]\nbenchmark = {}\n{narrowing}max_regression = {USUAL_REGRESSION}",
-                quoted(benchmark)
-            );
-        }
-    }
+    let rules: String = (cells.iter().map(|cell| channel_rules(run, cell, today)))
+        .chain(benchmarks.iter().map(|name| overhead_rules(run, name)))
+        .collect();
     if rules.is_empty() {
-        return Err(
-            "the run has no sound result that a rule could keep: every channel leaks or is in doubt",
-        );
-    }
-    if !left_out.is_empty() {
-        left_out.insert_str(0, "\n# These have no rule:\n");
+        return Err("the run has no overhead, and no channel in which anything was sent");
     }
     let origin = comment(&format!("{} at {}", run.target.name, run.started));
     Ok(format!(
-        "# From the run of {origin}. It allows what that run showed.\n\
-         # [[overhead]] rules need --baseline.\nrequire_timing = [\"{}\"]\n{left_out}{rules}",
+        "# From the run of {origin}. It allows what that run showed, by a rule or a waiver.\n\
+         # A gate passes only if some rule has no waiver. [[overhead]] rules need --baseline.\n\
+         require_timing = [\"{}\"]\n{rules}",
         run.target.timing
     ))
 }

@@ -68,6 +68,7 @@ fn pairing(pairing: &Pairing) -> String {
     );
     let faults = [
         (pairing.late, "late"),
+        (pairing.disturbed, "disturbed"),
         (pairing.overruns, "overran"),
         (pairing.lost_lines, "lines lost"),
     ];

@@ -100,7 +100,7 @@ impl<'a> Standing<'a> {
         let result = |channel: &&str| {
             let index = cells::find(results, channel, scenario).or_else(|| {
                 let baseline = cells::baseline(results, channel);
-                cells::find(results, channel, baseline).filter(|_| scenario == "raw")
+                cells::find(results, channel, &baseline).filter(|_| scenario == "raw")
             })?;
             Some(&results.channels[index])
         };

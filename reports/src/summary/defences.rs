@@ -34,7 +34,7 @@ fn matrix(results: &Results, defences: &[Defence], channels: &[&str]) -> Summary
     let row = |&channel: &&str| {
         let open = match cells::has(results, channel, "raw") {
             true => "raw",
-            false => baseline(results, channel),
+            false => &baseline(results, channel),
         };
         let mut entries = vec![Entry::text(channel), Entry::sized(results, channel, open)];
         for defence in defences {

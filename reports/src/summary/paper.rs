@@ -14,8 +14,11 @@ const DISCRETE: &str = "The paper's figure is not M, but the discrete MI of a se
                         1,000 is its most.";
 
 pub(super) fn summary(results: &Results, paper: &Paper, theirs: &Platform) -> Option<Summary> {
-    let shown =
-        cells::all(results).filter(|cell| main_scenarios(results, cell.0).contains(&cell.1));
+    let shown = cells::all(results).filter(|cell| {
+        main_scenarios(results, cell.0)
+            .iter()
+            .any(|main| main == cell.1)
+    });
     let mut channels = distinct(shown.map(|cell| cell.0));
     channels.retain(|channel| !crate::defences::is_of_one_defence(channel));
     if channels.is_empty() {
@@ -78,7 +81,7 @@ pub(super) fn summary(results: &Results, paper: &Paper, theirs: &Platform) -> Op
 fn our_row(results: &Results, channel: &str) -> Row {
     let timing = results.target.timing;
     let mut entries = vec![Entry::text(channel), Entry::text(format!("ours, {timing}"))];
-    for scenario in main_scenarios(results, channel) {
+    for scenario in &main_scenarios(results, channel) {
         let estimate = cells::find(results, channel, scenario)
             .filter(|_| timing != Timing::Untimed)
             .and_then(|index| results.channels[index].estimate.paper);
@@ -136,7 +139,7 @@ fn baselines(results: &Results, channels: &[&str]) -> String {
     let baseline = |channel: &str| baseline(results, channel);
     let parts: Vec<_> = distinct(channels.iter().map(|channel| baseline(channel)))
         .into_iter()
-        .filter(|&scenario| scenario != "raw")
+        .filter(|scenario| scenario != "raw")
         .map(|scenario| {
             let mut named = channels.to_vec();
             named.retain(|channel| baseline(channel) == scenario);

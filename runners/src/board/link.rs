@@ -34,7 +34,7 @@ pub(crate) struct Link {
     shared: Arc<Shared>,
     heard: Receiver<Vec<u8>>,
     reader: Option<JoinHandle<io::Result<()>>>,
-    _program: Option<Group>,
+    program: Option<Group>,
 }
 
 fn dropped(error: io::Error) -> Fault {
@@ -115,8 +115,13 @@ impl Link {
             shared,
             heard,
             reader: Some(thread::spawn(move || theirs.read_to_end(sender))),
-            _program: program,
+            program,
         })
+    }
+
+    /// The process behind a console that is a command.
+    pub fn process(&self) -> Option<u32> {
+        self.program.as_ref().map(|group| group.0.id())
     }
 
     /// What has come, which is nothing if a `TICK` passes first.

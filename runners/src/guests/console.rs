@@ -7,7 +7,8 @@ use super::launch::{Pair, State};
 use crate::board::Fault;
 use crate::board::check_interrupt;
 use crate::tail::Tail;
-use crate::{Console, Error, Heard};
+use crate::thread_accounts::beside_processes;
+use crate::{Console, Error, Heard, Others};
 
 /// For the word to reach both guests, though either may be descheduled.
 const LEAD_SECONDS: f64 = 0.1;
@@ -32,6 +33,9 @@ pub(super) struct Session {
     /// Until the first batch has borne it out.
     pub stamping: Option<Stamping>,
     pub pair: Pair,
+    /// Where the consoles' commands are the guests themselves: how many of them share a core.
+    pub processes_per_core: Option<usize>,
+    others: Others,
     keeping: Option<Keeping>,
     guard_ticks: u64,
     patience_seconds: f64,
@@ -53,6 +57,8 @@ impl Session {
         Self {
             pair,
             stamping: None,
+            processes_per_core: None,
+            others: Others::default(),
             keeping,
             guard_ticks,
             patience_seconds,
@@ -76,6 +82,13 @@ impl Session {
         Ok(())
     }
 
+    /// For each core that the guests use on this machine.
+    fn accounts(&self) -> Vec<Others> {
+        let processes = self.pair.processes();
+        let cores = self.processes_per_core.map(|count| processes.chunks(count));
+        cores.into_iter().flatten().map(beside_processes).collect()
+    }
+
     /// A batch's records are handed on only once the clocks show that its times can be compared.
     fn run_batch(&mut self, mut keeping: Keeping) -> Result<(), Fault> {
         let aim_seconds = keeping.guard_seconds / 8.0;
@@ -87,7 +100,14 @@ impl Session {
             .rates
             .common_ticks(&before, self.pair.seconds() + LEAD_SECONDS);
         self.pair.begin_batch(start, keeping.rates.line(&before))?;
-        self.wait_until(|pair| pair.all(State::Ready) || pair.any(State::Ended))?;
+        let is_over = |pair: &Pair| pair.all(State::Ready) || pair.any(State::Ended);
+        let accounts = self.accounts();
+        // Once a guest prints, the host's own reading would count as a neighbour.
+        self.wait_until(|pair| is_over(pair) || pair.printed.windows(5).any(|at| at == b"@tp1 "))?;
+        for (now, then) in self.accounts().into_iter().zip(accounts) {
+            self.others = self.others.and(now.since(then));
+        }
+        self.wait_until(is_over)?;
         if self.pair.any(State::Ended) {
             return Ok(());
         }
@@ -163,6 +183,10 @@ impl Session {
 impl Console for Session {
     fn guard_ticks(&self) -> u64 {
         self.guard_ticks
+    }
+
+    fn others(&self) -> Others {
+        self.others
     }
 
     fn proceed(&mut self) {

@@ -137,6 +137,14 @@ impl Pair {
         self.began.elapsed().as_secs_f64()
     }
 
+    /// The commands behind the consoles.
+    pub fn processes(&self) -> Vec<u32> {
+        let consoles = self.consoles.iter();
+        consoles
+            .flat_map(|console| console.link.process())
+            .collect()
+    }
+
     pub fn all(&self, state: State) -> bool {
         self.consoles.iter().all(|console| console.state == state)
     }

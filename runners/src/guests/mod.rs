@@ -170,6 +170,10 @@ impl Guests {
             ..Schedule::default()
         };
         let mut session = Session::new(pair, keeping, guard_ticks, patience_seconds);
+        if self.host_cores.is_some() {
+            let share_a_core = sender_core == platform.cores[0];
+            session.processes_per_core = Some(if share_a_core { 2 } else { 1 });
+        }
         if sync == Sync::Clock && self.target.timing == Timing::Hardware {
             session.stamping = Some(Stamping {
                 apart_seconds: printing_ticks as f64 / hz as f64,
@@ -183,6 +187,10 @@ impl Guests {
 impl Backend for Guests {
     fn target(&self) -> &Target {
         &self.target
+    }
+
+    fn is_hosted(&self) -> bool {
+        true
     }
 
     fn resume(&mut self, earlier: &Target) -> Result<(), Error> {

@@ -47,6 +47,10 @@ impl Backend for Linux {
         &self.target
     }
 
+    fn is_hosted(&self) -> bool {
+        true
+    }
+
     fn resume(&mut self, earlier: &Target) -> Result<(), Error> {
         check_unchanged(&self.target, earlier)?;
         let (now, then) = (&self.target.platform.timer, &earlier.platform.timer);

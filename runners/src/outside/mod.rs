@@ -195,6 +195,10 @@ impl Backend for Outside {
         self.port.commands.settings.retries
     }
 
+    fn is_hosted(&self) -> bool {
+        true
+    }
+
     fn resume(&mut self, earlier: &Target) -> Result<(), Error> {
         check_unchanged(&self.target, earlier)?;
         self.target = earlier.clone();

@@ -66,7 +66,7 @@ pub(crate) struct Settings {
     pub(super) other_core: Option<u32>,
     pub(super) sibling_core: Option<u32>,
     /// How often a job that meets a fault is started again.
-    pub(super) retries: Option<u32>,
+    pub retries: Option<u32>,
     /// The job keys that the port reads, which `params` may then set.
     #[serde(default)]
     reads: Vec<String>,

@@ -1,6 +1,7 @@
 //! A trial: one run of one row, in a boot or a process of its own.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use tpbench_datasets::{Row, Transport};
 use tpbench_machine::Config;
@@ -98,6 +99,21 @@ impl Plan {
         self.settings.overheads.runs.unwrap_or(usual)
     }
 
+    /// Whether more rounds than `runs` could tell more, and would not go against the user's word.
+    pub fn may_add_rounds(&self) -> bool {
+        !(self.is_exact() || self.is_untimed() || self.settings.overheads.runs.is_some())
+    }
+
+    /// The numbers of runs at which a row may stop.
+    pub(crate) fn rounds(&self) -> Vec<u64> {
+        let looks = 0..self.settings.overheads.looks();
+        let mut rounds: Vec<_> = looks
+            .map(|look| (self.runs() << look).min(MAX_RUNS))
+            .collect();
+        rounds.dedup();
+        rounds
+    }
+
     pub(crate) fn entry(&self, row: &Row) -> Result<&Entry, Error> {
         Entry::of(row, &self.file).ok_or_else(|| {
             Error::usage(
@@ -192,9 +208,9 @@ impl Plan {
 
     /// These rows' trials, a round at a time. Each round starts one row later, so that no row always
     /// follows the same pause.
-    pub(crate) fn trials(&self, rows: &[Row]) -> Result<Vec<Trial>, Error> {
+    pub(crate) fn trials(&self, rows: &[Row], runs: Range<u64>) -> Result<Vec<Trial>, Error> {
         let mut trials = Vec::new();
-        for run in 0..self.runs() {
+        for run in runs {
             for row in rows.iter().cycle().skip(run as usize).take(rows.len()) {
                 trials.extend(self.trial(row, run)?.ok());
             }

@@ -1,9 +1,13 @@
 //! The jobs of a plan, each with its seed, its budget of samples and its slice.
 
+use std::iter::once;
+
+use mi_estimator::Estimate;
 use sha2::{Digest, Sha256};
 use tpbench_datasets::{Cell, ControlKind, Timing, Transport};
 
 use super::{MAX_SAMPLES, Plan};
+use crate::controls::{Extra, PlannedControl, sequence};
 use crate::{Error, Job, Role};
 
 /// A control stops once it has shown its point, so it starts small.
@@ -18,36 +22,65 @@ const IMAGE_SAMPLES: u64 = 16_000;
 const IMAGE_CONTROL_SAMPLES: u64 = 1000;
 /// With a larger budget, a control gets one sample for this many of the measurement.
 const IMAGE_SAMPLES_PER_CONTROL_SAMPLE: u64 = 16;
-const IMAGE_SAMPLES_PER_REPEAT_SAMPLE: u64 = 4;
+const IMAGE_SAMPLES_PER_ALTERNATING_SAMPLE: u64 = 4;
 
 impl Plan {
     /// Each job that judging this plan may ask for, once, in the order that it would.
     pub(crate) fn every_job(&self) -> Result<Vec<Job>, Error> {
         let mut jobs = Vec::<Job>::new();
         for cell in self.settings.own_cells() {
-            let tuning = self.file.settings(self.file.channel(&cell.channel)?);
-            let scenario = self.file.scenario(&cell.scenario)?;
-            let removed = scenario.removes.contains(&cell.channel);
-            let mut planted_in = cell.clone();
-            if removed {
-                planted_in.scenario = tuning.baseline().to_owned();
-            }
-            let on_board = self.settings.on == Some(Transport::Board);
-            for (wanted, cell, role) in [
-                (true, cell, Role::Measurement),
-                (true, &planted_in, Role::Control(ControlKind::Planted)),
-                (true, cell, Role::Control(ControlKind::Silent)),
-                (removed, cell, Role::Control(ControlKind::Timer)),
-                (on_board, cell, Role::Control(ControlKind::Repeat)),
-                (tuning.trace, cell, Role::Trace),
-            ] {
-                let job = self.job(cell, role)?;
-                if wanted && jobs.iter().all(|other| other.seed != job.seed) {
+            let measurement = self.job(cell, Role::Measurement)?;
+            let allows_a_leak = (self.limit(cell, 1.0))
+                .is_some_and(|limit| limit.allowed_bits(&Estimate::default()).is_some());
+            let extras: &[_] = match self.settings.on {
+                Some(Transport::Board) if allows_a_leak => &[Extra::Alternation, Extra::Repeat],
+                Some(Transport::Board) => &[Extra::Repeat],
+                _ => &[Extra::None],
+            };
+            let controls = extras
+                .iter()
+                .flat_map(|&extra| self.controls(&measurement, extra))
+                .map(|control| self.control_job(cell, &control));
+            let trace = self.file.settings(measurement.channel).trace;
+            let trace = trace.then(|| self.job(cell, Role::Trace));
+            for job in once(Ok(measurement.clone())).chain(controls).chain(trace) {
+                let job = job?;
+                if jobs.iter().all(|other| other.seed != job.seed) {
                     jobs.push(job);
                 }
             }
         }
         Ok(jobs)
+    }
+
+    pub(crate) fn controls(&self, measurement: &Job, extra: Extra) -> Vec<PlannedControl> {
+        let cell = Cell {
+            channel: measurement.channel.name.to_owned(),
+            scenario: measurement.scenario.name.clone(),
+        };
+        let scenarios = self.settings.scenarios();
+        let is_removed = measurement.scenario.removes.contains(&cell.channel);
+        let removed_from = is_removed.then(|| scenarios.baseline(&cell.channel));
+        let undefended = scenarios.undefended(&cell);
+        sequence(&cell, removed_from, undefended, extra, measurement.alpha)
+    }
+
+    pub(crate) fn control_job(&self, cell: &Cell, control: &PlannedControl) -> Result<Job, Error> {
+        let place = Cell {
+            channel: cell.channel.clone(),
+            scenario: control.scenario.clone(),
+        };
+        let mut job = self.job(&place, Role::Control(control.kind))?;
+        if control.kind == ControlKind::Baseline || control.round > 0 {
+            let key = format!("{} {} {}", cell.channel, cell.scenario, control.name());
+            job.seed = self.seed_for(&key);
+            if self.settings.image {
+                let part = job.samples / IMAGE_SAMPLES_PER_ALTERNATING_SAMPLE;
+                job.samples = part.max(job.samples.min(IMAGE_CONTROL_SAMPLES));
+                job.batch = job.batch.min(job.samples);
+            }
+        }
+        Ok(job)
     }
 
     pub(crate) fn is_untimed(&self) -> bool {
@@ -84,11 +117,9 @@ impl Plan {
             usual
         });
         let (samples, batch) = match role {
-            Role::Control(ControlKind::Repeat) if self.settings.image => (
-                (asked / IMAGE_SAMPLES_PER_REPEAT_SAMPLE).max(asked.min(IMAGE_CONTROL_SAMPLES)),
-                batch,
-            ),
-            Role::Measurement | Role::Control(ControlKind::Repeat) => (asked, batch),
+            Role::Measurement | Role::Control(ControlKind::Repeat | ControlKind::Baseline) => {
+                (asked, batch)
+            }
             Role::Trace => (TRACE_TURNS, TRACE_TURNS),
             // With no real timing a control can show nothing, and only has to run.
             Role::Control(_) if untimed => (asked.min(UNTIMED_SAMPLES), batch),

@@ -29,6 +29,8 @@ pub(crate) struct Log {
     unfinished_line: Vec<u8>,
     sides: [Side; 2],
     pub lost_lines: u64,
+    /// Those of the lost lines that may have held facts.
+    pub lost_reports: u64,
     pub facts: BTreeMap<String, u64>,
     pub words: BTreeMap<String, String>,
     pub outcome: Option<Outcome>,
@@ -60,9 +62,12 @@ impl Log {
         if record.tag != self.tag || record.sequence < side.next_sequence {
             return;
         }
-        self.lost_lines = self
-            .lost_lines
-            .saturating_add(record.sequence - side.next_sequence);
+        let lost = record.sequence - side.next_sequence;
+        self.lost_lines = self.lost_lines.saturating_add(lost);
+        // Facts follow a batch's slots, and each batch's facts take the place of the last's.
+        if !matches!(record.body, Body::Slots(_)) {
+            self.lost_reports = self.lost_reports.saturating_add(lost);
+        }
         side.next_sequence = record.sequence.saturating_add(1);
         match record.body {
             Body::Slots(slots) => side.slots.extend(slots),

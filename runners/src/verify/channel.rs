@@ -1,193 +1,157 @@
 //! One channel's estimate, controls and verdict again, in the order of `Bench::measure`.
 
-use mi_estimator::{Estimate, Samples, Verdict, Warning, estimate};
-use tpbench_datasets::{Cell, ChannelResult, Control, ControlKind, Pairing, Transport};
+use mi_estimator::{Estimate, Samples, Verdict, estimate};
+use tpbench_datasets::{Cell, ChannelResult, Control, Pairing, StoredSamples, Transport};
 
 use super::roll::name;
-use super::{Audit, Stored};
+use super::{Audit, Stored, earlier};
 use crate::board::retried;
 use crate::budget::is_settled;
-use crate::judge::{doubts, passes, weigh_controls, weigh_lost_control, weigh_pairing};
+use crate::controls::{Measured, PlannedControl, ends_the_controls};
+use crate::judge::{Evidence, weigh_pairing};
 use crate::sampler::Haul;
 use crate::{Error, Job, Role};
 
-/// Stands for a reason, to find where a message holds it.
-const HOLE: &str = "\0";
-
-/// A run keeps the reason for a fault only in a warning, which `object` words.
-fn reason(warnings: &[Warning], object: impl Fn(&mut Estimate)) -> Option<String> {
-    let mut worded = Estimate::default();
-    object(&mut worded);
-    let Warning { code, message } = worded.warnings.first()?;
-    let (before, after) = message.split_once(HOLE)?;
-    let mut alike = warnings.iter().filter(|warning| warning.code == *code);
-    alike.find_map(|warning| {
-        let why = warning.message.strip_prefix(before)?.strip_suffix(after)?;
-        Some(why.to_owned())
-    })
-}
-
-fn why_stopped(stored: &ChannelResult, job: &Job) -> Option<String> {
-    let stopped = Haul {
-        stopped: Some(HOLE.to_owned()),
-        ..Haul::default()
-    };
-    reason(&stored.estimate.warnings, |worded| {
-        weigh_pairing(worded, &stopped, job.channel.symbols);
-    })
-}
-
-/// `doubts` has the warning even where the verdict is a `leak`, which it does not withdraw.
-fn why_lost(stored: &ChannelResult, kind: ControlKind) -> Option<String> {
-    let warnings = stored.doubts.as_ref().unwrap_or(&stored.estimate.warnings);
-    reason(warnings, |worded| weigh_lost_control(worded, kind, HOLE))
+/// The stored counts, around the samples that are really there.
+fn pairing(stored: Pairing, samples: &Samples, job: &Job) -> Pairing {
+    Pairing {
+        paired: samples.len() as u64,
+        // More is named as a difference.
+        unpaired: stored.unpaired.min(job.samples),
+        ..stored
+    }
 }
 
 impl Stored<'_> {
-    pub(super) fn check_channel(&self, stored: &ChannelResult) -> Result<Audit, Error> {
-        let (mut audit, cell) = (Audit::default(), stored.cell());
+    /// The result that its samples give, unless they cannot be read.
+    pub(super) fn check_channel(
+        &self,
+        stored: &ChannelResult,
+        audit: &mut Audit,
+    ) -> Result<Option<ChannelResult>, Error> {
+        let cell = stored.cell();
         let (subject, timing) = (&name(&cell), self.results.target.timing);
         let job = self.plan.job(&cell, Role::Measurement)?;
-        self.check_trace(stored, &mut audit);
-        let Some(samples) = self.samples(subject, &stored.samples_file, &mut audit) else {
-            return Ok(audit);
+        self.check_trace(stored, audit);
+        let Some(samples) = self.samples(subject, &stored.samples_file, audit) else {
+            return Ok(None);
         };
-        let claim = &stored.estimate;
         let mut again = self.estimate_again(&job, &samples, |again| {
             let figures =
                 |e: &Estimate| (e.mi_bits, e.mi_lower_bits, e.p_value, e.shuffles, e.paper);
-            agree(&figures(claim), &figures(again))
+            agree(&figures(&stored.estimate), &figures(again))
         })?;
-
-        let paired = samples.len() as u64;
-        audit.compare(subject, "pairing.paired", &stored.pairing.paired, &paired);
         let haul = Haul {
-            pairing: Pairing {
-                paired,
-                // More is named below, and could overflow a sum.
-                unpaired: stored.pairing.unpaired.min(job.samples),
-                ..stored.pairing
-            },
+            pairing: pairing(stored.pairing, &samples, &job),
             facts: stored.facts.clone(),
-            stopped: why_stopped(stored, &job),
+            stopped: earlier::why_stopped(stored),
             ..Haul::default()
         };
+        let of_samples = again.verdict;
         weigh_pairing(&mut again, &haul, job.channel.symbols);
 
-        let (mut controls, mut lost) = (Vec::new(), Vec::new());
-        let mut planned = Vec::new();
+        let is_earlier = earlier::wrote(self.results, stored);
+        let (mut controls, mut planned) = (Vec::new(), Vec::new());
         if haul.stopped.is_none() {
             let limit = self.plan.limit(&cell, stored.samples_per_second);
             // Samples that were cut off at a flattering point would agree in all else.
             let drawn = haul.drawn();
-            let at_look = self.plan.looks(&job).0.contains(&drawn);
-            if !(at_look && (drawn == job.samples || is_settled(&again, limit.as_ref()))) {
+            let may_stop = is_earlier || is_settled(&again, limit.as_ref(), timing);
+            if !(self.plan.looks(&job).0.contains(&drawn) && (drawn == job.samples || may_stop)) {
                 let message = format!(
                     "the plan would not have stopped after {drawn} of {} slots",
                     job.samples
                 );
                 audit.differ(subject, "pairing", message);
             }
-            planned = self.plan.controls_of(&job, &again, limit.as_ref(), timing);
-            for (kind, scenario) in &planned {
-                let is_it =
-                    |control: &&Control| control.kind == *kind && control.scenario == *scenario;
-                if let Some(control) = stored.controls.iter().find(is_it) {
-                    let why = why_lost(stored, *kind);
-                    controls.push(self.check_control(
-                        &cell,
-                        control,
-                        why.is_some(),
-                        &again,
-                        &mut audit,
-                    )?);
-                    lost.extend(why.map(|why| (*kind, why)));
+            let measured = Measured {
+                estimate: &again,
+                haul: &haul,
+                limit: limit.as_ref(),
+            };
+            let extra = match is_earlier {
+                true => earlier::extra(stored, measured.extra(timing)),
+                false => measured.extra(timing),
+            };
+            for control in self.plan.controls(&job, extra) {
+                planned.push(format!("{} in {}", control.kind, control.scenario));
+                let mut alike = (stored.controls.iter())
+                    .filter(|own| (own.kind, &own.scenario) == (control.kind, &control.scenario));
+                let Some(own) = alike.nth(control.round as usize) else {
+                    continue;
+                };
+                let own = earlier::completed(own, stored, is_earlier);
+                controls.push(self.control_again(&cell, &control, &own, &measured, audit)?);
+                if controls.last().is_some_and(ends_the_controls) {
+                    break;
                 }
             }
-            weigh_controls(&mut again, &controls, timing);
-            for (kind, why) in &lost {
-                weigh_lost_control(&mut again, *kind, why);
-            }
         }
-        let taken = stored
-            .controls
-            .iter()
-            .map(|c| format!("{} in {}", c.kind, c.scenario));
-        let planned = planned
-            .iter()
-            .map(|(kind, scenario)| format!("{kind} in {scenario}"));
-        audit.compare(
-            subject,
-            "controls",
-            &taken.collect::<Vec<_>>(),
-            &planned.collect(),
-        );
+        let taken = (stored.controls.iter()).map(|c| format!("{} in {}", c.kind, c.scenario));
+        audit.compare(subject, "controls", &taken.collect(), &planned);
 
-        audit.compare(subject, "estimate", claim, &again);
-        let rate = again.mi_bits * stored.samples_per_second;
-        audit.compare(subject, "bits_per_second", &stored.bits_per_second, &rate);
-        let doubts = doubts(&again, &haul, job.channel.symbols, &controls, &lost, timing);
-        match &stored.doubts {
-            Some(stored) => audit.compare(subject, "doubts", stored, &doubts),
-            // The format allows that, and the gate then trusts no bound but that of `closed`.
-            None => audit
-                .notes
-                .push(format!("{subject} does not record its doubts.")),
-        }
-        Ok(audit)
-    }
-
-    fn check_control(
-        &self,
-        cell: &Cell,
-        stored: &Control,
-        lost: bool,
-        measured: &Estimate,
-        audit: &mut Audit,
-    ) -> Result<Control, Error> {
-        let (subject, kind) = (&name(cell), stored.kind);
-        let Some(samples) = self.samples(subject, &stored.samples_file, audit) else {
-            return Ok(stored.clone());
+        let evidence = Evidence {
+            haul: &haul,
+            symbols: job.channel.symbols,
+            controls: &controls,
+            timing,
         };
-        let place = Cell {
-            channel: cell.channel.clone(),
-            scenario: stored.scenario.clone(),
-        };
-        let job = self.plan.job(&place, Role::Control(kind))?;
-        let mut again = self.estimate_again(&job, &samples, |again| {
-            agree(
-                &(stored.mi_bits, stored.mi_lower_bits, stored.verdict),
-                &(again.mi_bits, again.mi_lower_bits, again.verdict),
-            )
-        })?;
-        if lost {
-            again.verdict = Verdict::Inconclusive;
-        } else if stored.verdict == Verdict::Inconclusive && again.verdict != stored.verdict {
-            audit.notes.push(format!(
-                "The samples of the {kind} control of {subject} give `{}`, and the run says `inconclusive`. \
-                 The control's pairing may have withdrawn that verdict, but a run does not keep it.",
-                again.verdict
-            ));
-            again.verdict = Verdict::Inconclusive;
-        }
-        let control = Control {
-            passed: passes(kind, &again, !lost && again.samples > 0, measured),
-            verdict: again.verdict,
-            samples: again.samples,
-            mi_bits: again.mi_bits,
-            mi_lower_bits: again.mi_lower_bits,
-            // Unpaired slots widen it, and a run does not keep a control's pairing.
-            mi_upper_bits: stored
-                .mi_upper_bits
-                .map(|bits| bits.max(again.mi_upper_bits)),
+        let doubts = evidence.judge(&mut again);
+        let today = ChannelResult {
+            bits_per_second: again.mi_bits * stored.samples_per_second,
+            estimate: again,
+            pairing: haul.pairing,
+            controls,
+            doubts: Some(doubts),
             ..stored.clone()
         };
-        audit.compare(subject, &format!("controls[{kind}]"), stored, &control);
+        match is_earlier {
+            true => compare(
+                stored,
+                &earlier::as_then(stored, &today, of_samples, audit),
+                audit,
+            ),
+            false => compare(stored, &today, audit),
+        }
+        Ok(Some(today))
+    }
+
+    fn control_again(
+        &self,
+        cell: &Cell,
+        planned: &PlannedControl,
+        stored: &Control,
+        measured: &Measured,
+        audit: &mut Audit,
+    ) -> Result<Control, Error> {
+        let Some(samples) = self.samples(&name(cell), &stored.samples_file, audit) else {
+            return Ok(stored.clone());
+        };
+        let job = self.plan.control_job(cell, planned)?;
+        let mut again = self.estimate_again(&job, &samples, |again| {
+            let figures = [stored.mi_bits, stored.mi_lower_bits];
+            agree(&figures, &[again.mi_bits, again.mi_lower_bits])
+                && [again.verdict, Verdict::Inconclusive].contains(&stored.verdict)
+        })?;
+        let haul = Haul {
+            pairing: pairing(stored.pairing.unwrap_or_default(), &samples, &job),
+            facts: stored.facts.clone(),
+            stopped: stored.stopped.clone(),
+            ..Haul::default()
+        };
+        weigh_pairing(&mut again, &haul, job.channel.symbols);
+        let is_sound = stored.pairing.is_some() || earlier::weigh_control(stored, &mut again);
+        let file = StoredSamples {
+            file: stored.samples_file.clone(),
+            sha256: stored.samples_sha256.clone(),
+        };
+        let mut control = measured.judge(planned, &again, &haul, file);
+        control.passed &= is_sound;
         Ok(control)
     }
 
-    /// A run does not say which of a board's attempts gave the samples, and each has its own seed.
-    /// This is the estimate by the first seed that `fits`, or else by the job's own.
+    /// A run does not say which attempt gave the samples, and each has its own seed. This is the
+    /// estimate by the first seed that `fits`, or else by the job's own.
     fn estimate_again(
         &self,
         job: &Job,
@@ -196,11 +160,11 @@ impl Stored<'_> {
     ) -> Result<Estimate, Error> {
         let by_attempt = |failures| estimate(samples, &self.plan.looks(&retried(job, failures)).1);
         let first = by_attempt(0)?;
-        let settings = &self.plan.settings;
-        let retries = match &self.plan.file.board {
-            Some(board) if settings.on == Some(Transport::Board) && !settings.image => {
-                board.retries
-            }
+        let (settings, file) = (&self.plan.settings, &self.plan.file);
+        let on_board = settings.on == Some(Transport::Board) && !settings.image;
+        let retries = match (&file.board, &file.outside) {
+            (Some(board), _) if on_board => board.retries,
+            (_, Some(outside)) => outside.retries.unwrap_or(0),
             _ => 0,
         };
         if !fits(&first) {
@@ -228,6 +192,24 @@ impl Stored<'_> {
                 &(samples.len() / sets.max(1)),
             );
         }
+    }
+}
+
+fn compare(stored: &ChannelResult, again: &ChannelResult, audit: &mut Audit) {
+    let subject = &name(&stored.cell());
+    audit.compare(subject, "pairing", &stored.pairing, &again.pairing);
+    for control in &again.controls {
+        let is_it = |own: &&Control| own.samples_file == control.samples_file;
+        if let Some(own) = stored.controls.iter().find(is_it) {
+            audit.compare(subject, &format!("controls[{}]", own.kind), own, control);
+        }
+    }
+    audit.compare(subject, "estimate", &stored.estimate, &again.estimate);
+    let rates = [stored, again].map(|result| result.bits_per_second);
+    audit.compare(subject, "bits_per_second", &rates[0], &rates[1]);
+    match stored.doubts {
+        Some(_) => audit.compare(subject, "doubts", &stored.doubts, &again.doubts),
+        None => (audit.notes).push(format!("{subject} does not record its doubts.")),
     }
 }
 

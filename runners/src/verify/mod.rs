@@ -4,6 +4,8 @@
 
 mod audit;
 mod channel;
+mod consistency;
+mod earlier;
 mod overheads;
 mod roll;
 
@@ -12,7 +14,7 @@ use std::collections::BTreeSet;
 use mi_estimator::Samples;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
-use tpbench_datasets::{Results, RunDir, Timing, Transport};
+use tpbench_datasets::{ChannelResult, Results, RunDir, Timing, Transport};
 
 use crate::{Error, Plan};
 pub use audit::{Audit, Difference};
@@ -23,50 +25,84 @@ const RUN: &str = "the run";
 struct Stored<'a> {
     plan: Plan,
     results: &'a Results,
-    directory: &'a RunDir,
+    /// Absent where only the figures are at hand.
+    directory: Option<&'a RunDir>,
 }
 
-/// Checks everything in `results` that follows from the run's samples and settings.
-pub fn verify(results: &Results, directory: &RunDir) -> Result<Audit, Error> {
-    let run = Stored {
-        plan: Plan::stored(results.settings.clone(), results.seed)?,
-        results,
-        directory,
+/// Checks everything in `results` that follows from the run's samples and settings. Also returns
+/// the run as those give it by today's rules, without any result whose samples cannot be read.
+pub fn verify(results: &Results, directory: &RunDir) -> Result<(Audit, Results), Error> {
+    let (run, mut audit) = Stored::open(results, Some(directory))?;
+    check_files(results, directory, &mut audit);
+    let checked = run.planned_channels().into_par_iter().map(|result| {
+        let mut audit = Audit::default();
+        Ok((run.check_channel(result, &mut audit)?, audit))
+    });
+    let mut channels = Vec::new();
+    for (result, own) in checked.collect::<Result<Vec<_>, Error>>()? {
+        channels.extend(result);
+        audit.absorb(own);
+    }
+    let today = Results {
+        channels,
+        overheads: run.check_overheads(&mut audit)?,
+        ..results.clone()
     };
-    let mut audit = Audit::default();
-    run.check_files(&mut audit);
-    run.check_timing(&mut audit);
-    run.call_roll(&mut audit);
-    let planned = results.channels.par_iter();
-    let channels = planned
-        .filter(|result| results.settings.cells.contains(&result.cell()))
-        .map(|result| run.check_channel(result));
-    for channel in channels.collect::<Result<Vec<_>, _>>()? {
-        audit.absorb(channel);
+    Ok((audit, today))
+}
+
+/// Checks all that can be checked without the samples.
+pub fn check_consistency(results: &Results) -> Result<Audit, Error> {
+    let (run, mut audit) = Stored::open(results, None)?;
+    for result in run.planned_channels() {
+        let symbols = run.plan.file.channel(&result.channel)?.symbols;
+        consistency::check(result, symbols, &mut audit);
+        let (subject, planned) = (roll::name(&result.cell()), results.settings.resolution_bits);
+        let stored = result.estimate.resolution_bits;
+        audit.compare(&subject, "estimate.resolution_bits", &stored, &planned);
     }
     run.check_overheads(&mut audit)?;
     Ok(audit)
 }
 
-impl Stored<'_> {
-    fn check_files(&self, audit: &mut Audit) {
-        let mut named = BTreeSet::new();
-        for (file, stored) in self.results.sample_files() {
-            if !named.insert(file) {
-                audit.differ(file, "samples_file", "two results rest on this one file");
-            }
-            match self.directory.read_file(file) {
-                Ok(bytes) => {
-                    audit.files += 1;
-                    let found = format!("{:x}", Sha256::digest(bytes));
-                    if found != *stored {
-                        let message = format!("stored {stored}, but the file has {found}");
-                        audit.differ(file, "samples_sha256", message);
-                    }
-                }
-                Err(error) => audit.differ(file, "samples_sha256", error.to_string()),
-            }
+fn check_files(results: &Results, directory: &RunDir, audit: &mut Audit) {
+    let mut named = BTreeSet::new();
+    for (file, stored) in results.sample_files() {
+        if !named.insert(file) {
+            audit.differ(file, "samples_file", "two results rest on this one file");
         }
+        match directory.read_file(file) {
+            Ok(bytes) => {
+                audit.files += 1;
+                let found = format!("{:x}", Sha256::digest(bytes));
+                if found != *stored {
+                    let message = format!("stored {stored}, but the file has {found}");
+                    audit.differ(file, "samples_sha256", message);
+                }
+            }
+            Err(error) => audit.differ(file, "samples_sha256", error.to_string()),
+        }
+    }
+}
+
+impl<'a> Stored<'a> {
+    fn open(results: &'a Results, directory: Option<&'a RunDir>) -> Result<(Self, Audit), Error> {
+        let run = Self {
+            plan: Plan::stored(results.settings.clone(), results.seed)?,
+            results,
+            directory,
+        };
+        let mut audit = Audit::default();
+        run.check_timing(&mut audit);
+        run.call_roll(&mut audit);
+        Ok((run, audit))
+    }
+
+    /// The roll names the others.
+    fn planned_channels(&self) -> Vec<&'a ChannelResult> {
+        let results = self.results;
+        let is_planned = |result: &&ChannelResult| results.settings.cells.contains(&result.cell());
+        results.channels.iter().filter(is_planned).collect()
     }
 
     /// No sample proves a timing source, but the settings can contradict one.
@@ -88,6 +124,6 @@ impl Stored<'_> {
     /// Read even if their hash differs, so that the figures that have moved can be named.
     fn samples(&self, subject: &str, file: &str, audit: &mut Audit) -> Option<Samples> {
         let unreadable = |error| audit.differ(subject, "samples_file", format!("{error}"));
-        self.directory.read_samples(file).map_err(unreadable).ok()
+        self.directory?.read_samples(file).map_err(unreadable).ok()
     }
 }

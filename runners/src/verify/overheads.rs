@@ -7,7 +7,8 @@ use crate::overheads::PAD_OVERRUNS;
 use crate::{Benchmark, Error};
 
 impl Stored<'_> {
-    pub(super) fn check_overheads(&self, audit: &mut Audit) -> Result<(), Error> {
+    /// Returns them as their timings give them.
+    pub(super) fn check_overheads(&self, audit: &mut Audit) -> Result<Vec<Overhead>, Error> {
         let stored = &self.results.overheads;
         let mut timed = Vec::<Overhead>::new();
         for overhead in stored {
@@ -46,7 +47,7 @@ impl Stored<'_> {
                 );
             }
         }
-        Ok(())
+        Ok(again)
     }
 
     /// Without its samples it keeps its stored runs, so that the rows set against it can be checked.
@@ -64,7 +65,10 @@ impl Stored<'_> {
             None => audit.differ(&subject, "timings", "it names no samples"),
         }
         let (runs, planned) = (run_medians.len() as u64, self.plan.runs());
-        if runs != planned {
+        if ![0, run_medians.len()].contains(&stored.yardstick_ticks.len()) {
+            audit.differ(&subject, "yardstick_ticks", "there is not one for each run");
+        }
+        if !self.plan.rounds().contains(&runs) {
             audit.differ(
                 &subject,
                 "runs",

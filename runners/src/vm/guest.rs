@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use super::qemu::{Launcher, Qemu, Silence};
 use crate::tail::Tail;
-use crate::{Console, Error, Heard};
+use crate::thread_accounts::beside_thread;
+use crate::{Console, Error, Heard, Others};
 
 const FROM_INIT: &str = "@init ";
 const FROM_AGENT: &str = "@tpa ";
@@ -118,6 +119,9 @@ pub(super) struct Session<'a> {
     guests: MutexGuard<'a, Vec<Guest>>,
     stall_seconds: u32,
     state: State,
+    /// The host's accounts when the batch under way began.
+    began: Option<Others>,
+    others: Others,
     tail: Tail,
 }
 
@@ -136,6 +140,8 @@ impl<'a> Session<'a> {
             guests,
             stall_seconds,
             state: State::Busy,
+            began: None,
+            others: Others::default(),
             tail: Tail::default(),
         };
         session
@@ -146,6 +152,12 @@ impl<'a> Session<'a> {
 
     fn guest(&mut self) -> &mut Guest {
         self.guests.last_mut().expect("a session has a guest")
+    }
+
+    /// What took the host's cores from the guest, which its own kernel may never learn.
+    fn accounts(&mut self) -> Others {
+        let threads = self.guest().qemu.lone_threads.iter().copied();
+        (threads.map(beside_thread)).fold(Others::default(), Others::and)
     }
 
     fn hear(&mut self) -> Heard {
@@ -179,12 +191,22 @@ impl<'a> Session<'a> {
 }
 
 impl Console for Session<'_> {
+    fn others(&self) -> Others {
+        self.others
+    }
+
     fn proceed(&mut self) {
+        self.began = Some(self.accounts());
         self.guest().order("go");
     }
 
     fn listen(&mut self) -> Result<Heard, Error> {
         let heard = self.hear();
+        // Once the guest prints, the host's own reading would count as a neighbour.
+        let is_record = matches!(&heard, Heard::Bytes(line) if line.starts_with(b"@tp1 "));
+        if let Some(began) = self.began.take_if(|_| is_record) {
+            self.others = self.others.and(self.accounts().since(began));
+        }
         Ok(self.tail.watch(heard))
     }
 }

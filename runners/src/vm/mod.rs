@@ -53,6 +53,10 @@ impl Backend for Vm {
         &self.target
     }
 
+    fn is_hosted(&self) -> bool {
+        true
+    }
+
     fn resume(&mut self, earlier: &Target) -> Result<(), Error> {
         check_unchanged(&self.target, earlier)?;
         if self.target.platform.boots != earlier.platform.boots {

@@ -145,6 +145,7 @@ impl Launcher {
                 unread: Vec::new(),
                 complaints,
                 monitor,
+                lone_threads: Vec::new(),
             })
         };
         spawn().map_err(|error| self.cannot_run(error))
@@ -158,6 +159,8 @@ pub(super) struct Qemu {
     unread: Vec<u8>,
     complaints: File,
     pub monitor: Monitor,
+    /// The threads of the guest's CPUs that have a core to themselves.
+    pub lone_threads: Vec<i32>,
 }
 
 /// Why no line came.
@@ -179,6 +182,9 @@ impl Qemu {
         self.monitor.ask("qmp_capabilities")?;
         for (thread, &core) in self.monitor.cpu_threads()?.into_iter().zip(cores) {
             pin(Pid::from_raw(thread.max(0)), core)?;
+            if core != cores[0] || cores.len() == 1 {
+                self.lone_threads.push(thread);
+            }
         }
         // QEMU's own work goes with the guest's first CPU, away from the probe.
         if let Some(&first) = cores.first() {

@@ -1,5 +1,6 @@
 //! What a run concludes, on a mock target whose channel is known.
 
+mod controls;
 mod mock;
 
 use mi_estimator::Verdict::{self, Closed, Inconclusive, Leak};
@@ -174,7 +175,7 @@ fn a_defence_that_removes_the_effect_needs_the_baseline_and_the_timer() {
 #[test]
 fn garbled_lines_are_counted_and_mispair_nothing() {
     let mock = Mock {
-        garble_every: Some(25),
+        garbles: |_, line, text| text.starts_with('S') && line % 25 == 1,
         ..Mock::new(open)
     };
     let result = expect(&mock, &l1d(), Leak, None);
@@ -186,7 +187,7 @@ fn garbled_lines_are_counted_and_mispair_nothing() {
 #[test]
 fn samples_that_went_missing_could_hide_a_leak() {
     let mock = Mock {
-        garble_every: Some(25),
+        garbles: |_, line, text| text.starts_with('S') && line % 25 == 1,
         ..Mock::new(shut)
     };
     let result = expect(&mock, &l1d(), Inconclusive, Some("unpaired"));

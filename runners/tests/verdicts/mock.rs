@@ -1,9 +1,12 @@
 //! A target that prints the records of a channel whose behaviour the test chooses.
 
+// Each test program uses a part of this.
+#![allow(dead_code)]
+
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use tpbench_datasets::{Kernel, Platform, Target, Timer, Timing};
-use tpbench_runners::{Backend, Console, Error, Heard, Job, Launch, Schedule};
+use tpbench_runners::{Backend, Console, Error, Heard, Job, Launch, Schedule, Trial};
 
 pub const HZ: u64 = 1_000_000;
 pub const PERIOD_TICKS: u64 = 1000;
@@ -17,8 +20,14 @@ pub struct Mock {
     pub target: Target,
     pub output: Output,
     pub schedule: Schedule,
-    /// One line of slots in this many is garbled.
-    pub garble_every: Option<u64>,
+    /// Whether a job's line is garbled, by its number and its text.
+    pub garbles: fn(&Job, u64, &str) -> bool,
+    /// What the probe reports after each batch, given how many samples it has taken.
+    pub facts: fn(&Job, u64) -> Vec<(&'static str, u64)>,
+    /// Why it cannot run a job.
+    pub declines: fn(&Job) -> Option<String>,
+    /// A benchmark's timing, from its trial and a random number.
+    pub cost: fn(&Trial, u64) -> u64,
 }
 
 impl Mock {
@@ -48,7 +57,10 @@ impl Mock {
             target,
             output,
             schedule,
-            garble_every: None,
+            garbles: |_, _, _| false,
+            facts: |_, _| Vec::new(),
+            declines: |_| None,
+            cost: |_, _| 400,
         }
     }
 }
@@ -58,11 +70,18 @@ impl Backend for Mock {
         &self.target
     }
 
+    fn is_hosted(&self) -> bool {
+        true
+    }
+
     fn resume(&mut self, _: &Target) -> Result<(), Error> {
         Ok(())
     }
 
     fn start(&self, job: &Job) -> Result<Launch<'_>, Error> {
+        if let Some(why) = (self.declines)(job) {
+            return Ok(Launch::Skipped(why));
+        }
         let printer = Printer {
             mock: self,
             job: job.clone(),
@@ -72,6 +91,42 @@ impl Backend for Mock {
         };
         Ok(Launch::Running(Box::new(printer), self.schedule))
     }
+
+    fn start_trial(&self, trial: &Trial) -> Result<Launch<'_>, Error> {
+        let ticks = (self.cost)(trial, random(trial.seed));
+        let timings = slots(0..trial.timings, 0, |_| ticks);
+        let bodies = [
+            &timings,
+            "F timer_ticks=0",
+            "F operations=1",
+            "F yardstick_ticks=64",
+            "Z ",
+        ];
+        let lines = (0..)
+            .zip(bodies)
+            .map(|(at, body)| line(trial.tag(), 'p', at, body, false));
+        Ok(Launch::Running(
+            Box::new(Once(lines.collect())),
+            self.schedule,
+        ))
+    }
+}
+
+struct Once(String);
+
+impl Console for Once {
+    fn listen(&mut self) -> Result<Heard, Error> {
+        Ok(match std::mem::take(&mut self.0) {
+            text if text.is_empty() => Heard::Stopped("it has said all".to_owned()),
+            text => Heard::Bytes(text.into_bytes()),
+        })
+    }
+}
+
+fn line(tag: u32, domain: char, sequence: u64, body: &str, garbled: bool) -> String {
+    let line = format!("@tp1 {tag:08x} {domain} {sequence:x} {body}");
+    let checksum = crc32fast::hash(line.as_bytes()) ^ u32::from(garbled);
+    format!("{line}~{checksum:08x}\r\n[ 12.3] a kernel message\n")
 }
 
 struct Printer<'a> {
@@ -124,18 +179,8 @@ fn slots(indices: std::ops::Range<u64>, offset: u64, value: impl Fn(u64) -> u64)
 impl Printer<'_> {
     fn print(&mut self, probe: &str, sender: &str) {
         for (domain, body) in [('p', probe), ('s', sender)] {
-            let line = format!(
-                "@tp1 {:08x} {domain} {:x} {body}",
-                self.job.tag(),
-                self.sequence
-            );
-            let garbled = body.starts_with('S')
-                && self
-                    .mock
-                    .garble_every
-                    .is_some_and(|n| self.sequence % n == 1);
-            let checksum = crc32fast::hash(line.as_bytes()) ^ u32::from(garbled);
-            self.text += &format!("{line}~{checksum:08x}\r\n[ 12.3] a kernel message\n");
+            let garbled = (self.mock.garbles)(&self.job, self.sequence, body);
+            self.text += &line(self.job.tag(), domain, self.sequence, body, garbled);
         }
         self.sequence += 1;
     }
@@ -154,6 +199,10 @@ impl Console for Printer<'_> {
                 &slots(indices.clone(), PERIOD_TICKS / 2, output),
                 &slots(indices, 0, symbol),
             );
+        }
+        for (key, value) in (mock.facts)(&job, (self.batch + 1) * job.batch) {
+            let fact = format!("F {key}={value:x}");
+            self.print(&fact, &fact);
         }
         let batch_end = format!("B {:x}", self.batch);
         self.print(&batch_end, &batch_end);

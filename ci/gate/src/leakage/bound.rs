@@ -1,12 +1,14 @@
 //! Holds one result's interval to one limit: passed, failed or undecided.
 
-use mi_estimator::Verdict;
+use mi_estimator::{Options, Verdict};
 use tpbench_datasets::{ChannelResult, ControlKind};
 
 use crate::decision::{Check, Figure, Outcome, Subject};
 
 /// The most that `--samples` takes.
 const MOST_SAMPLES: f64 = 1e8;
+
+const MEND: &str = "mend the leak, or waive it with a reason and an expiry date";
 
 /// What the channel carries with no defence between sender and probe.
 pub(super) fn planted_bits(result: &ChannelResult) -> Option<f64> {
@@ -41,7 +43,7 @@ pub(crate) fn doubt(result: &ChannelResult) -> Option<String> {
     let failed = result
         .controls
         .iter()
-        .find(|control| !control.passed && control.kind != ControlKind::Repeat);
+        .find(|control| !control.passed && control.kind != ControlKind::Baseline);
     match (&result.doubts, failed) {
         _ if result.estimate.lag.is_some() => {
             Some("the leak shows in another sample than its own".to_owned())
@@ -53,6 +55,39 @@ pub(crate) fn doubt(result: &ChannelResult) -> Option<String> {
             Some("it does not record whether its pairing supports a bound".to_owned())
         }
         _ => None,
+    }
+}
+
+pub(super) fn require_closed(
+    subject: &Subject,
+    result: &ChannelResult,
+    warnings: &mut Vec<String>,
+) -> Check {
+    let estimate = &result.estimate;
+    let (bits, resolution) = (estimate.mi_bits, estimate.resolution_bits);
+    let why = || Some(estimate.warnings.first()?.message.clone());
+    match (estimate.verdict, doubt(result)) {
+        (Verdict::Leak, _) => subject.failed(format!("it leaks {bits:.4} bits"), MEND),
+        (Verdict::Closed, None) => {
+            if resolution > Options::default().resolution_bits {
+                warnings.push(format!("{}: the run's --resolution lets {resolution} bits count as closed; add `max_bits` to fix that in the policy", subject.name));
+            }
+            subject.passed(format!("it is closed, to {resolution} bits"))
+        }
+        (_, doubt) => Check {
+            more_samples: (estimate.samples_to_close)
+                .map(|all| all.saturating_sub(estimate.samples)),
+            ..subject.undecided(
+                format!(
+                    "it is not closed: {}",
+                    doubt.or_else(why).unwrap_or_default()
+                ),
+                match estimate.samples_to_close {
+                    Some(needed) => format!("run again with --samples {needed}"),
+                    None => "remove that cause, and measure again".to_owned(),
+                },
+            )
+        },
     }
 }
 
@@ -80,17 +115,13 @@ pub(super) fn hold_to(
         result.samples_per_second
     };
     let repeated_higher = result.controls.iter().any(|control| {
-        let within = control
-            .mi_upper_bits
-            .is_some_and(|upper| upper * scale <= limit);
-        control.kind == ControlKind::Repeat && control.verdict == Verdict::Leak && !within
+        let closes =
+            control.verdict != Verdict::Leak && control.is_within(result.estimate.resolution_bits);
+        control.kind == ControlKind::Repeat && !closes && !control.is_within(limit / scale)
     });
 
     let mut check = if result.estimate.verdict == Verdict::Leak && lower > limit {
-        subject.failed(
-            format!("it leaks {found}, beyond {limit_text}"),
-            "mend the leak, or waive it with a reason and an expiry date",
-        )
+        subject.failed(format!("it leaks {found}, beyond {limit_text}"), MEND)
     } else if let Some(doubt) = doubt(result) {
         subject.undecided(
             format!("its bound cannot be trusted: {doubt}"),
@@ -98,7 +129,7 @@ pub(super) fn hold_to(
         )
     } else if repeated_higher {
         subject.undecided(
-            format!("a second measurement leaked, perhaps beyond {limit_text}"),
+            format!("a second measurement may be beyond {limit_text}"),
             "measure again on an idle machine",
         )
     } else if upper <= limit && lower <= upper && scale > 0.0 {

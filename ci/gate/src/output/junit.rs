@@ -6,7 +6,7 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use tpbench_reports::text::printable;
 
-use super::{notes, timing_source, word};
+use super::{LET_THROUGH, leak_text, notes, timing_source, word};
 use crate::decision::{Check, Decision, Outcome};
 
 type Xml = Writer<Vec<u8>>;
@@ -74,6 +74,13 @@ fn contents(xml: &mut Xml, decision: &Decision, suite: &str) -> io::Result<()> {
             .with_attribute(("classname", &*format!("{suite}.{}", check.kind)))
             .with_attribute(("name", &*name))
             .write_inner_content(|xml| finding(xml, decision, check))?;
+    }
+    if !decision.let_through.is_empty() {
+        let lines = (decision.let_through.iter())
+            .map(|leak| printable(&format!("{}: {}", leak.subject, leak_text(leak))) + "\n");
+        let text = format!("{LET_THROUGH}:\n{}", lines.collect::<String>());
+        xml.create_element("system-out")
+            .write_text_content(BytesText::new(&text))?;
     }
     if !decision.warnings.is_empty() {
         let warnings = decision.warnings.iter();

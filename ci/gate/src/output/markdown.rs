@@ -2,7 +2,9 @@
 
 use tpbench_reports::text::printable;
 
-use super::{caveat, heading, notes, tally, timing_source, with_outcome, word};
+use super::{
+    LET_THROUGH, caveat, heading, leak_text, notes, tally, timing_source, with_outcome, word,
+};
 use crate::decision::{Decision, Outcome};
 
 /// Ends with a blank line, so that more may follow it in the same file.
@@ -23,10 +25,18 @@ pub fn markdown(decision: &Decision) -> String {
     }
     let warnings = decision.warnings.iter();
     let warnings = warnings.map(|warning| format!("- Warning: {}\n", text(warning)));
+    let leaks = (decision.let_through.iter()).map(|leak| {
+        format!(
+            "- **{}**: {}\n",
+            text(&leak.subject),
+            text(&leak_text(leak))
+        )
+    });
     let section = |outcome| (heading(outcome), list(decision, outcome));
     for (title, body) in [
         section(Outcome::Failed),
         section(Outcome::Undecided),
+        (LET_THROUGH.to_owned(), leaks.collect()),
         section(Outcome::Waived),
         ("Warnings".to_owned(), warnings.collect()),
     ] {

@@ -12,7 +12,7 @@ pub use terminal::summary;
 
 use tpbench_datasets::Timing;
 
-use crate::decision::{Check, Decision, Outcome};
+use crate::decision::{Check, Decision, Leak, Outcome};
 
 const OUTCOMES: [Outcome; 4] = [
     Outcome::Failed,
@@ -72,4 +72,11 @@ fn notes(check: &Check) -> impl Iterator<Item = (&'static str, &String)> {
     let remedy = check.remedy.iter().filter(|_| check.waiver.is_none());
     let waiver = check.waiver.iter().map(|text| ("waiver", text));
     waiver.chain(remedy.map(|text| ("help", text)))
+}
+
+const LET_THROUGH: &str = "Leaks let through";
+
+/// What follows a leak's subject.
+fn leak_text(leak: &Leak) -> String {
+    format!("{:.4} bits; {}", leak.mi_bits, leak.reason)
 }

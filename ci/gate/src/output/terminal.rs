@@ -2,7 +2,9 @@
 
 use tpbench_reports::text::printable;
 
-use super::{caveat, heading, notes, tally, timing_source, with_outcome, word};
+use super::{
+    LET_THROUGH, caveat, heading, leak_text, notes, tally, timing_source, with_outcome, word,
+};
 use crate::decision::{Decision, Outcome};
 
 fn painted(text: &str, outcome: Outcome, colour: bool) -> String {
@@ -44,9 +46,12 @@ pub fn summary(decision: &Decision, colour: bool) -> String {
     };
     let warnings = decision.warnings.iter();
     let warnings = warnings.map(|text| format!("- {}", printable(text)));
+    let leaks = decision.let_through.iter();
+    let leaks = leaks.map(|leak| printable(&format!("- {}: {}", leak.subject, leak_text(leak))));
     for (title, body) in [
         section(Outcome::Failed),
         section(Outcome::Undecided),
+        (LET_THROUGH.to_owned(), leaks.collect()),
         section(Outcome::Waived),
         ("Warnings".to_owned(), warnings.collect()),
         section(Outcome::Passed),

@@ -209,5 +209,82 @@ fn mastiks_probes_can_fail_a_rule_for_raw_and_pass_none() {
     assert_eq!(codes("raw"), [0, 0, 1]);
     assert_eq!(codes("*"), [0, 0, 1]);
     assert_eq!(codes(MASTIK), [3, 3, 3]);
-    assert!(!first_policy(&with(CLOSED)).unwrap().contains(MASTIK));
+    assert!(!policy_of(&with(CLOSED)).contains(MASTIK));
+}
+
+#[test]
+fn a_scenario_in_which_nothing_is_sent_satisfies_no_rule() {
+    let hushed = run(vec![result("l1d", "hush", CLOSED)]);
+    for rule in [
+        "name = 'l1d'\nmax_bits = 0.1",
+        "name = '*'\nscenario = 'hush'\nmax_bits = 0.1",
+        "name = 'l1d'\nverdict = 'closed'",
+    ] {
+        let decision = decide(&format!("[[channel]]\n{rule}"), &hushed, &[]);
+        assert_eq!(decision.exit_code(), 3, "{rule}");
+        assert!(decision.checks[0].finding.contains("nothing is sent"));
+    }
+}
+
+#[test]
+fn a_rule_for_closed_takes_no_leak_however_small() {
+    let alone = BUDGET.replace("max_bits = 0.1", "verdict = 'closed'");
+    let beside = format!("{BUDGET}verdict = 'closed'");
+    for policy in [&alone, &beside] {
+        let codes = [CLOSED, [0.0, 0.0, 0.02], [0.001, 0.002, 0.003]]
+            .map(|bits| code(policy, &l1d(bits), &[]));
+        assert_eq!(codes, [0, 3, 1], "{policy}");
+    }
+    assert_eq!(code(&beside.replace("0.1", "0.001"), &l1d(CLOSED), &[]), 3);
+}
+
+#[test]
+fn on_hardware_a_small_reading_passes_only_beside_a_large_undefended_one() {
+    let small = [0.01, 0.02, 0.03];
+    let per_second = BUDGET.replace("max_bits = 0.1", "max_bits_per_second = 10");
+    let increase = BUDGET.replace("max_bits", "max_increase_bits");
+    let spoilers: [fn(&mut Results); 4] = [
+        |run| drop(run.channels[0].controls.pop()),
+        |run| run.channels[0].controls[2].mi_lower_bits = 0.09,
+        |run| run.channels[0].controls[2].passed = false,
+        |run| run.settings.target_file += "\nchannel.l1d.baseline = 'protected'",
+    ];
+    for policy in [BUDGET, &per_second, &increase] {
+        assert_eq!(code(policy, &l1d(small), &[l1d(small)]), 0);
+        for (number, spoil) in spoilers.iter().enumerate() {
+            let mut run = l1d(small);
+            spoil(&mut run);
+            let mut baseline = l1d(small);
+            baseline.settings = run.settings.clone();
+            let check = &decide(policy, &run, &[baseline]).checks[0];
+            assert_eq!(check.outcome, Outcome::Undecided, "{number}");
+            assert!(
+                check.remedy.as_ref().unwrap().contains("waive"),
+                "{check:?}"
+            );
+        }
+    }
+    let mut modelled = run(vec![result("l1d", "raw", small)]);
+    modelled.target.timing = Timing::Model;
+    let policy = format!(
+        "require_timing = ['model']\n{}",
+        BUDGET.replace("protected", "raw")
+    );
+    let decision = decide(&policy, &modelled, &[]);
+    assert_eq!(decision.exit_code(), 0);
+    assert_eq!(decision.let_through[0].reason, "it is within its limit");
+}
+
+#[test]
+fn a_leak_that_no_rule_covers_is_named() {
+    let both = run(vec![
+        result("l1d", "protected", CLOSED),
+        result("l2", "raw", OPEN),
+    ]);
+    let leaks = decide(BUDGET, &both, &[]).let_through;
+    let named: Vec<_> = leaks
+        .iter()
+        .map(|own| [&own.subject, &own.reason])
+        .collect();
+    assert_eq!(named, [["l2 in raw", "no rule covers it"]]);
 }

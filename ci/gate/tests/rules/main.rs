@@ -5,7 +5,7 @@ mod overheads;
 
 use mi_estimator::{Estimate, Verdict};
 use tpbench_datasets::*;
-use tpbench_gate::{Decision, Outcome, Policy, first_policy, judge};
+use tpbench_gate::{Decision, Outcome, Policy, first_policy, judge, output};
 
 const TODAY: &str = "2027-03-01";
 
@@ -19,6 +19,9 @@ fn result(channel: &str, scenario: &str, [lower, value, upper]: [f64; 3]) -> Cha
         mi_bits,
         mi_lower_bits: mi_bits * 0.9,
         mi_upper_bits: Some(mi_bits * 1.1),
+        pairing: Some(Pairing::default()),
+        facts: [].into(),
+        stopped: None,
         samples_file: String::new(),
         samples_sha256: String::new(),
     };
@@ -47,6 +50,7 @@ fn result(channel: &str, scenario: &str, [lower, value, upper]: [f64; 3]) -> Cha
         controls: vec![
             control(ControlKind::Planted, 2.0),
             control(ControlKind::Silent, 0.0),
+            control(ControlKind::Baseline, 2.5),
         ],
         facts: [].into(),
         trace: None,
@@ -64,17 +68,26 @@ fn run(channels: Vec<ChannelResult>) -> Results {
         "channels": [], "overheads": [], "skipped": [] }"#;
     let mut run: Results = serde_json::from_str(json).unwrap();
     run.settings.cells = channels.iter().map(ChannelResult::cell).collect();
+    run.settings.target_file =
+        "scenario = [{ name = 'raw' }, { name = 'protected' }, { name = 'hush', silent = true }]"
+            .into();
     run.channels = channels;
     run
 }
 
+/// Each baseline is taken to have begun on a day of its own.
 fn decide(policy: &str, run: &Results, baselines: &[Results]) -> Decision {
-    judge(
-        &Policy::parse("test", policy).unwrap(),
-        run,
-        baselines,
-        TODAY.parse().unwrap(),
-    )
+    let dated = |(day, baseline): (usize, &Results)| Results {
+        started: format!("2026-12-1{day}T00:00:00Z"),
+        ..baseline.clone()
+    };
+    let baselines: Vec<_> = baselines.iter().enumerate().map(dated).collect();
+    let policy = Policy::parse("test", policy).unwrap();
+    judge(&policy, run, None, &baselines, TODAY.parse().unwrap())
+}
+
+fn policy_of(run: &Results) -> String {
+    first_policy(run, TODAY.parse().unwrap()).unwrap()
 }
 
 fn code(policy: &str, run: &Results, baselines: &[Results]) -> u8 {
@@ -132,9 +145,9 @@ fn a_first_policy_passes_its_run_and_fails_a_worse_one() {
         run
     };
     let (closed, small, large) = ([0.0, 0.0, 0.004], [0.1, 0.2, 0.3], [0.6, 0.7, 0.8]);
-    let policy = first_policy(&with(closed, small)).unwrap();
+    let policy = policy_of(&with(closed, small));
     assert!(
-        policy.contains("l1d in raw: it may carry 3.00 bits"),
+        policy.contains("in the first run, it leaked 2.9000 bits"),
         "{policy}"
     );
     let codes = [(closed, small), (small, small), (closed, large)]
@@ -143,14 +156,50 @@ fn a_first_policy_passes_its_run_and_fails_a_worse_one() {
 }
 
 #[test]
-fn on_hardware_a_first_policy_gives_a_leak_no_budget() {
+fn a_first_policy_accounts_for_every_channel_and_the_gate_names_what_it_lets_through() {
     let with = |l2| {
-        run(vec![
+        let mut run = run(vec![
             result("l1d", "raw", [0.0, 0.0, 0.004]),
             result("l2", "raw", l2),
-        ])
+            result("tlb", "raw", [0.0, 0.0, 0.2]),
+            result("btb", "hush", [0.0, 0.0, 0.004]),
+        ]);
+        run.settings.cells.push(result("llc", "raw", l2).cell());
+        run.skipped.push(Skipped {
+            what: "llc".into(),
+            scenario: "raw".into(),
+            reason: "one \"core\"".into(),
+            ..Skipped::default()
+        });
+        run
     };
-    let policy = first_policy(&with([0.04, 0.05, 0.12])).unwrap();
-    assert!(policy.contains("l2 in raw: it leaks 0.05 bits"), "{policy}");
-    assert_eq!(code(&policy, &with([1.9, 2.0, 2.1]), &[]), 0);
+    let text = policy_of(&with([0.04, 0.05, 0.12]));
+    let policy = Policy::parse("test", &text).unwrap();
+    let ruled: Vec<_> = policy.channels.iter().map(|rule| &*rule.name).collect();
+    assert_eq!(ruled, ["l1d", "l2", "tlb", "llc"]);
+    let waived: Vec<_> = (policy.waivers.iter())
+        .map(|own| format!("{} {}", own.channel.as_ref().unwrap(), own.expires))
+        .collect();
+    assert_eq!(
+        waived,
+        ["l2 2027-05-30", "tlb 2027-05-30", "llc 2027-05-30"]
+    );
+
+    let later = with([1.9, 2.0, 2.1]);
+    let decision = decide(&text, &later, &[]);
+    assert_eq!(decision.exit_code(), 0);
+    let why = "2.0000 bits; it is waived: in the first run, it leaked 0.0500 bits";
+    for said in [
+        output::summary(&decision, false),
+        output::markdown(&decision),
+        output::junit(&decision),
+    ] {
+        assert!(
+            said.contains("Leaks let through") && said.contains(&why[..25]),
+            "{said}"
+        );
+    }
+    assert!(output::summary(&decision, false).contains(&format!("l2 in raw: {why}")));
+    let expired = judge(&policy, &later, None, &[], "2027-05-31".parse().unwrap());
+    assert_eq!((expired.exit_code(), expired.let_through.len()), (1, 0));
 }

@@ -142,3 +142,45 @@ fn jitter_may_be_zero_and_fails_only_beyond_doubt() {
         assert_eq!(code(&policy, &jitter(&[40.0; 6], None), &[baseline]), 3);
     }
 }
+
+#[test]
+fn an_estimate_beyond_the_limit_never_passes_and_asks_for_more_rounds() {
+    let policy = Policy::parse("test", POLICY).unwrap();
+    let mut baseline = ipc(100.0, 0.1, 0);
+    baseline.started = "2026-01-01T00:00:00Z".into();
+    let baselines = [baseline];
+    let asks = |run: &Results| tpbench_gate::undecided_rows(&policy, run, &baselines).len();
+    let found = [101.0, 109.9, 130.0].map(|cost| {
+        let run = ipc(cost, 0.1, 0);
+        (code(POLICY, &run, &baselines), asks(&run))
+    });
+    assert_eq!(found, [(0, 0), (3, 1), (1, 0)]);
+}
+
+#[test]
+fn the_looks_of_a_run_that_may_add_rounds_share_one_error_rate() {
+    let bounds = |run: &Results| {
+        let figure = decide(POLICY, run, &[ipc(100.0, 0.1, 0)]).checks[0]
+            .figure
+            .unwrap();
+        [figure.lower, figure.upper]
+    };
+    let mut run = ipc(100.0, 0.1, 0);
+    let once = bounds(&run);
+    run.settings.overheads.limits = vec![RowLimit {
+        row: run.overheads[0].row(),
+        max_regression: 0.05,
+    }];
+    let often = bounds(&run);
+    assert!(
+        often[0] < once[0] && often[1] > once[1],
+        "{once:?} {often:?}"
+    );
+}
+
+#[test]
+fn a_baseline_that_lost_the_core_lets_nothing_pass() {
+    let mut disturbed = ipc(200.0, 0.02, 0);
+    disturbed.overheads[0].yardstick_ticks.fill(0);
+    assert_eq!(code(POLICY, &ipc(150.0, 0.02, 0), &[disturbed]), 3);
+}

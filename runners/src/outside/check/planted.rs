@@ -4,7 +4,7 @@ use mi_estimator::estimate;
 use tpbench_datasets::{Cell, ControlKind};
 
 use super::{Judged, State, fault};
-use crate::judge::shows_clearly;
+use crate::controls::shows_clearly;
 use crate::outside::Outside;
 use crate::sampler::Sampler;
 use crate::{Backend, Choices, Error, Launch, Plan, Role, Scenario, TargetFile};

@@ -114,7 +114,10 @@ fn describe(
     let (mut jobs, mut texts, mut declined) = (Vec::new(), Vec::new(), Vec::new());
     let (channels, trials) = (
         plan.every_job()?,
-        plan.trials(&plan.settings.own_rows().cloned().collect::<Vec<_>>())?,
+        plan.trials(
+            &plan.settings.own_rows().cloned().collect::<Vec<_>>(),
+            0..plan.runs(),
+        )?,
     );
     let of_channels = channels
         .iter()

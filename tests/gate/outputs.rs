@@ -1,85 +1,48 @@
-//! What `tpbench gate` prints and writes, for runs with made-up figures.
-
-mod common;
+//! What `tpbench gate` prints and writes.
 
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use common::host::tpbench_in;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::{Value, json};
-use tempfile::TempDir;
+use tpbench_datasets::{RunDir, Timing};
+
+use crate::lab::{Lab, control, mock, plan};
 
 const AWKWARD: &str = "<b>&amp;\"]]> *x* [a](b) `` `c`d | @team #1 www.example.org\n# end\x1b[2J";
 const ALL_FILES: &str = "--junit j.xml --markdown s.md --bencher b.json --benchmark-json g.json";
 
 /// A folder with a policy and a run: `l1d` leaks, `tlb` is blind, `btb` leaks under a waiver,
 /// `bhb` is closed and `llc` was skipped.
-fn folder(timing: &str) -> TempDir {
-    let fixture = include_str!("../datasets/tests/format-1/results.json");
-    let mut run: Value = serde_json::from_str(fixture).unwrap();
-    let names = ["l1d", "tlb", "btb", "bhb", "llc"];
-    let mut channels = vec![run["channels"][0].clone(); 4];
-    for (channel, name) in channels.iter_mut().zip(names) {
-        (channel["channel"], channel["doubts"]) = (json!(name), json!([]));
-    }
-    for channel in channels.iter_mut().skip(1).step_by(2) {
-        let estimate = &mut channel["estimate"];
-        (estimate["verdict"], estimate["mi_bits"]) = (json!("closed"), json!(0.001));
-        (estimate["mi_lower_bits"], estimate["mi_upper_bits"]) = (json!(0.0), json!(0.004));
-    }
-    channels[1]["controls"][0]["passed"] = json!(false);
-    run["channels"] = json!(channels);
-    run["settings"]["cells"] = json!(names.map(|name| json!({"channel": name, "scenario": "raw"})));
-    run["skipped"] = json!([{"what": "llc", "scenario": "raw", "reason": AWKWARD}]);
-    let overhead = |variant, warnings| {
-        json!({"benchmark": "ipc", "variant": variant, "scenario": "raw", "unit": "cycles",
-               "median": 395, "lower": 393, "upper": 398, "runs": 30, "warnings": warnings})
-    };
-    let doubted = json!([{"code": "few-runs", "message": "too few"}]);
-    run["overheads"] = json!([overhead("sound", json!([])), overhead("unsound", doubted)]);
-    (run["target"]["timing"], run["target"]["label"]) = (json!(timing), json!(AWKWARD));
-
-    let folder = tempfile::tempdir().unwrap();
-    for name in ["run", "other"] {
-        fs::create_dir(folder.path().join(name)).unwrap();
-        fs::write(
-            folder.path().join(name).join("results.json"),
-            run.to_string(),
-        )
-        .unwrap();
-    }
-    let policy = format!(
+fn folder(timing: Timing) -> Lab {
+    let lab = Lab::new(&format!(
         "require_timing = ['model']\n[[channel]]\nname = '*'\nmax_bits = 0.01\n\
          [[waiver]]\nchannel = 'btb'\nreason = {}\nexpires = 2999-01-01\n\
          [[waiver]]\nchannel = 'l1d'\nreason = 'old'\nexpires = 2001-01-01\n",
         json!(AWKWARD)
-    );
-    fs::write(folder.path().join("policy.toml"), policy).unwrap();
-    folder
+    ));
+    let mut mock = mock(timing, |job, symbol, _| match job.channel.name {
+        "tlb" => 0,
+        "bhb" => control(job, symbol).unwrap_or(0),
+        _ => control(job, symbol).unwrap_or(symbol),
+    });
+    mock.declines = |job| (job.channel.name == "llc").then(|| AWKWARD.to_owned());
+    (mock.target.name, mock.target.label) = ("example".to_owned(), AWKWARD.to_owned());
+    lab.run("run", &plan("l1d,tlb,btb,bhb,llc", "raw", "ipc"), &mock);
+    lab.edit("run", "other", |_| {});
+    lab
 }
 
-/// The exit code, standard output and standard error.
-fn gate(folder: &TempDir, flags: &str) -> (i32, String, String) {
-    let output = tpbench_in(folder, "gate run --policy policy.toml")
-        .args(flags.split_whitespace())
-        .env("GITHUB_STEP_SUMMARY", "step.md")
-        .output()
-        .unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    (
-        output.status.code().unwrap(),
-        text(output.stdout),
-        text(output.stderr),
-    )
+fn gate(lab: &Lab, flags: &str) -> (i32, String, String) {
+    lab.tpbench(&format!("gate run --policy policy.toml {flags}"))
 }
 
-fn read(folder: &TempDir, name: &str) -> String {
-    fs::read_to_string(folder.path().join(name)).unwrap()
+fn read(lab: &Lab, name: &str) -> String {
+    lab.read(name)
 }
 
-fn read_json(folder: &TempDir, name: &str) -> Value {
-    serde_json::from_str(&read(folder, name)).unwrap()
+fn read_json(lab: &Lab, name: &str) -> Value {
+    serde_json::from_str(&lab.read(name)).unwrap()
 }
 
 fn as_shown() -> String {
@@ -113,7 +76,7 @@ fn junit_marks(xml: &str) -> String {
 
 #[test]
 fn the_summary_leads_with_what_failed() {
-    let (code, summary, _) = gate(&folder("model"), "");
+    let (code, summary, _) = gate(&folder(Timing::Model), "");
     assert_eq!(code, 1);
     assert!(summary.starts_with("Gate FAILED: 1 failed, 2 undecided, 1 waived, 1 passed\n"));
     let places = [
@@ -121,6 +84,7 @@ fn the_summary_leads_with_what_failed() {
         "\nFailed\n- l1d in raw (max_bits)",
         "\nUndecided\n- tlb in raw",
         "\n    help: ",
+        "\nLeaks let through\n- btb in raw: 3.0000 bits; it is waived: ",
         "\nWaived\n- btb in raw",
         "\nWarnings\n",
         "\nPassed\n- bhb in raw",
@@ -132,12 +96,12 @@ fn the_summary_leads_with_what_failed() {
             .unwrap_or_else(|| panic!("{place} in {summary}"))
             .1;
     }
-    assert_eq!(summary.matches(&as_shown()).count(), 3);
+    assert_eq!(summary.matches(&as_shown()).count(), 4);
 }
 
 #[test]
 fn json_is_alone_on_standard_output() {
-    let (code, printed, _) = gate(&folder("model"), &format!("--json {ALL_FILES}"));
+    let (code, printed, _) = gate(&folder(Timing::Model), &format!("--json {ALL_FILES}"));
     let decision: Value = serde_json::from_str(&printed).unwrap();
     assert_eq!((code, &decision["outcome"]), (1, &json!("failed")));
     assert_eq!(decision["label"], AWKWARD);
@@ -145,7 +109,7 @@ fn json_is_alone_on_standard_output() {
 
 #[test]
 fn junit_makes_an_error_of_what_is_undecided() {
-    let folder = folder("model");
+    let folder = folder(Timing::Model);
     gate(&folder, ALL_FILES);
     let xml = read(&folder, "j.xml");
     assert_eq!(
@@ -155,12 +119,12 @@ fn junit_makes_an_error_of_what_is_undecided() {
     let document = roxmltree::Document::parse(&xml).unwrap();
     let texts = document.descendants().filter(|node| node.is_text());
     let quoting = texts.filter(|node| node.text().unwrap().contains(&as_shown()));
-    assert_eq!(quoting.count(), 2);
+    assert_eq!(quoting.count(), 3);
 }
 
 #[test]
 fn an_advisory_gate_shows_its_findings_and_fails_nothing() {
-    let folder = folder("model");
+    let folder = folder(Timing::Model);
     let (code, summary, _) = gate(&folder, &format!("--advisory {ALL_FILES}"));
     assert_eq!(code, 0);
     let xml = read(&folder, "j.xml");
@@ -179,7 +143,7 @@ fn an_advisory_gate_shows_its_findings_and_fails_nothing() {
 
 #[test]
 fn markdown_keeps_users_text_as_text() {
-    let folder = folder("model");
+    let folder = folder(Timing::Model);
     gate(&folder, ALL_FILES);
     let (markdown, mut shown, mut headings) = (read(&folder, "s.md"), String::new(), 0);
     for event in Parser::new_ext(
@@ -204,19 +168,19 @@ fn markdown_keeps_users_text_as_text() {
     }
     assert_eq!(
         (shown.matches(&as_shown()).count(), headings),
-        (3, 5),
+        (4, 6),
         "{markdown}"
     );
 }
 
 #[test]
 fn only_a_job_summary_is_added_to() {
-    let folder = folder("model");
+    let folder = folder(Timing::Model);
     for (name, start) in [
         ("step.md", "earlier\n## tpbench"),
         ("s.md", "## tpbench gate: failed"),
     ] {
-        fs::write(folder.path().join(name), "earlier\n").unwrap();
+        fs::write(folder.path(name), "earlier\n").unwrap();
         gate(&folder, &format!("--markdown {name}"));
         assert!(read(&folder, name).starts_with(start));
     }
@@ -224,7 +188,7 @@ fn only_a_job_summary_is_added_to() {
 
 #[test]
 fn trackers_get_sound_figures_with_their_source() {
-    let folder = folder("model");
+    let folder = folder(Timing::Model);
     let (_, _, warnings) = gate(&folder, ALL_FILES);
     assert!(
         warnings.contains("tlb in raw") && warnings.contains("ipc unsound"),
@@ -247,7 +211,7 @@ fn trackers_get_sound_figures_with_their_source() {
 
 #[test]
 fn an_untimed_run_gives_files_but_no_figures() {
-    let folder = folder("untimed");
+    let folder = folder(Timing::Untimed);
     assert_eq!(gate(&folder, ALL_FILES).0, 3);
     assert_eq!(junit_marks(&read(&folder, "j.xml")), "the:error 1/0/1/0");
     assert!(read(&folder, "s.md").starts_with("## tpbench gate: undecided"));
@@ -257,7 +221,7 @@ fn an_untimed_run_gives_files_but_no_figures() {
 
 #[test]
 fn a_file_that_cannot_be_written_is_bad_usage_even_when_advisory() {
-    let folder = folder("model");
+    let folder = folder(Timing::Model);
     for flags in [
         "--junit absent/j.xml --markdown s.md",
         "--markdown s.md --bencher ./s.md",
@@ -271,8 +235,8 @@ fn a_file_that_cannot_be_written_is_bad_usage_even_when_advisory() {
 
 #[test]
 fn no_output_replaces_the_policy_or_a_run() {
-    let folder = folder("model");
-    let path = |name| folder.path().join(name);
+    let folder = folder(Timing::Model);
+    let path = |name| folder.path(name);
     symlink("policy.toml", path("soft")).unwrap();
     fs::hard_link(path("run/results.json"), path("hard")).unwrap();
     for name in [

@@ -1,0 +1,33 @@
+//! The leaks that a gate lets through, so that "passed" is never read as "closed".
+
+use mi_estimator::Verdict;
+use tpbench_datasets::ChannelResult;
+
+use crate::Case;
+use crate::decision::{Check, Leak, Outcome};
+
+/// `checks` has the worst first.
+pub(crate) fn leaks(case: &Case, checks: &[Check]) -> Vec<Leak> {
+    let let_through = |result: &ChannelResult| {
+        let subject = format!("{} in {}", result.channel, result.scenario);
+        let worst = checks.iter().find(|check| check.subject == subject);
+        let reason = match worst.map(|check| (check.outcome, &check.waiver)) {
+            Some((_, Some(waiver))) => format!("it is waived: {waiver}"),
+            Some((Outcome::Passed, _)) => "it is within its limit".to_owned(),
+            Some(_) if case.policy.advisory => "the gate is advisory".to_owned(),
+            Some(_) => return None,
+            None if case.policy.budget(&result.cell()).is_some() => {
+                "its rule was not applied".to_owned()
+            }
+            None => "no rule covers it".to_owned(),
+        };
+        Some(Leak {
+            subject,
+            mi_bits: result.estimate.mi_bits,
+            reason,
+        })
+    };
+    let results = case.run.channels.iter();
+    let leaking = results.filter(|result| result.estimate.verdict == Verdict::Leak);
+    leaking.filter_map(let_through).collect()
+}

@@ -1,0 +1,192 @@
+//! Which controls a measurement gets, when each has enough samples, and whether it passed.
+
+use mi_estimator::{Estimate, Verdict};
+use tpbench_datasets::{Cell, Control, ControlKind, StoredSamples, Timing};
+
+use crate::budget::Limit;
+use crate::faults::schedule_faults;
+use crate::judge::{control_fault, estimator_doubts};
+use crate::sampler::Haul;
+
+/// One control job of one result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct PlannedControl {
+    pub kind: ControlKind,
+    /// Where it runs.
+    pub scenario: String,
+    /// How many of its kind come before it.
+    pub round: u32,
+}
+
+impl PlannedControl {
+    /// Tells it from the result's other controls.
+    pub fn name(&self) -> String {
+        match self.round {
+            0 => self.kind.to_string(),
+            round => format!("{}-{}", self.kind, round + 1),
+        }
+    }
+}
+
+/// Beyond the controls that every measurement gets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extra {
+    None,
+    /// A neighbour on shared hardware can wipe the sender's trace for the length of one job.
+    Repeat,
+    /// On hardware a leak's size varies so much from job to job that one small reading proves
+    /// nothing. So the undefended channel and the defended one take turns.
+    Alternation,
+}
+
+/// What a measurement's controls are held against.
+pub(crate) struct Measured<'a> {
+    /// It allows for the pairing, and for no control.
+    pub estimate: &'a Estimate,
+    pub haul: &'a Haul,
+    pub limit: Option<&'a Limit>,
+}
+
+/// Whether a control shows a leak that is large enough to matter.
+pub(crate) fn shows_clearly(control: &Estimate) -> bool {
+    control.verdict == Verdict::Leak && control.mi_lower_bits > control.resolution_bits
+}
+
+/// Whether a result's remaining controls could no longer help it.
+pub(crate) fn ends_the_controls(control: &Control) -> bool {
+    !control.passed && matches!(control.kind, ControlKind::Baseline | ControlKind::Repeat)
+}
+
+impl Measured<'_> {
+    pub fn extra(&self, timing: Timing) -> Extra {
+        let is_within = |bits| self.estimate.mi_upper_bits <= bits;
+        match self.estimate.verdict {
+            _ if timing != Timing::Hardware => Extra::None,
+            Verdict::Closed => Extra::Repeat,
+            _ if self.budget_bits().is_some_and(is_within) => Extra::Alternation,
+            _ => Extra::None,
+        }
+    }
+
+    fn budget_bits(&self) -> Option<f64> {
+        self.limit?.allowed_bits(self.estimate)
+    }
+
+    fn closes(control: &Estimate) -> bool {
+        control.verdict != Verdict::Leak && control.mi_upper_bits <= control.resolution_bits
+    }
+
+    /// Whether its samples show what it must, leaving its pairing aside.
+    fn shows(&self, kind: ControlKind, control: &Estimate) -> bool {
+        let budget = self.budget_bits();
+        match kind {
+            ControlKind::Planted | ControlKind::Timer => shows_clearly(control),
+            ControlKind::Silent => !shows_clearly(control),
+            ControlKind::Repeat => {
+                let is_within = budget.is_some_and(|bits| control.mi_upper_bits <= bits);
+                let is_bounded = control.lag.is_none() && estimator_doubts(control).count() == 0;
+                is_bounded && (Self::closes(control) || is_within)
+            }
+            ControlKind::Baseline => {
+                control.verdict == Verdict::Leak
+                    && budget.is_some_and(|bits| control.mi_lower_bits > bits)
+            }
+        }
+    }
+
+    /// Whether a control may stop at this look.
+    pub fn has_enough(&self, kind: ControlKind, control: &Estimate, haul: &Haul) -> bool {
+        let (measured, budget) = (self.estimate, self.budget_bits());
+        let leaks = control.verdict == Verdict::Leak;
+        let has_failed = match kind {
+            ControlKind::Planted | ControlKind::Timer => false,
+            ControlKind::Silent => shows_clearly(control),
+            ControlKind::Repeat => leaks && budget.is_none_or(|bits| control.mi_lower_bits > bits),
+            ControlKind::Baseline => budget.is_none_or(|bits| control.mi_upper_bits <= bits),
+        };
+        let has_shown = self.shows(kind, control)
+            && match kind {
+                // Silence has shown its point once it cannot account for the measured leak.
+                ControlKind::Silent => {
+                    measured.verdict != Verdict::Leak
+                        || control.mi_upper_bits < measured.mi_lower_bits
+                        || control.samples >= measured.samples
+                }
+                ControlKind::Repeat if measured.verdict == Verdict::Closed => {
+                    leaks || Self::closes(control)
+                }
+                _ => true,
+            };
+        // A control starts small, so one brief disturbance may cover much of it. More samples
+        // outgrow that, unless the machine was too busy for the measurement too.
+        let may_settle = !schedule_faults(&haul.pairing).is_empty()
+            && schedule_faults(&self.haul.pairing).is_empty();
+        has_failed || has_shown && !may_settle
+    }
+
+    /// `estimate` allows for the pairing in `haul`.
+    pub fn judge(
+        &self,
+        planned: &PlannedControl,
+        estimate: &Estimate,
+        haul: &Haul,
+        stored: StoredSamples,
+    ) -> Control {
+        let kind = planned.kind;
+        let is_sound = haul.stopped.is_none()
+            && estimate.samples > 0
+            && control_fault(kind, &haul.pairing, &haul.facts).is_none();
+        Control {
+            kind,
+            scenario: planned.scenario.clone(),
+            passed: is_sound && self.shows(kind, estimate),
+            verdict: estimate.verdict,
+            samples: estimate.samples,
+            mi_bits: estimate.mi_bits,
+            mi_lower_bits: estimate.mi_lower_bits,
+            mi_upper_bits: (estimate.samples > 0).then_some(estimate.mi_upper_bits),
+            pairing: Some(haul.pairing),
+            facts: haul.facts.clone(),
+            stopped: haul.stopped.clone(),
+            samples_file: stored.file,
+            samples_sha256: stored.sha256,
+        }
+    }
+}
+
+/// The controls of a cell, in order. `removed_from` is the baseline of a defence that removes the
+/// very effect, and `undefended` that of a cell which has one. `alpha` is the cell's error rate.
+pub(crate) fn sequence(
+    cell: &Cell,
+    removed_from: Option<&str>,
+    undefended: Option<&str>,
+    extra: Extra,
+    alpha: f64,
+) -> Vec<PlannedControl> {
+    let here = &*cell.scenario;
+    let mut controls = vec![
+        (ControlKind::Planted, removed_from.unwrap_or(here), 0),
+        (ControlKind::Silent, here, 0),
+    ];
+    controls.extend(removed_from.map(|_| (ControlKind::Timer, here, 0)));
+    match (extra, undefended) {
+        (Extra::Repeat, _) => controls.push((ControlKind::Repeat, here, 0)),
+        (Extra::Alternation, Some(undefended)) => {
+            // If the defence does nothing, one job of each falls on its own side of the budget
+            // with a chance of at most 1 in 4. The measurement is the first defended job.
+            let rounds = (-alpha.log(4.0)).ceil().max(2.0) as u32;
+            for round in 0..rounds {
+                controls.push((ControlKind::Baseline, undefended, round));
+                controls.push((ControlKind::Repeat, here, round));
+            }
+            controls.pop();
+        }
+        _ => {}
+    }
+    let planned = |(kind, scenario, round): (_, &str, _)| PlannedControl {
+        kind,
+        scenario: scenario.to_owned(),
+        round,
+    };
+    controls.into_iter().map(planned).collect()
+}

@@ -1,0 +1,104 @@
+//! Loads runs whose figures may have been edited, for the commands that act on those figures.
+
+use std::path::Path;
+
+use tpbench_datasets::{Results, RunDir};
+use tpbench_runners::{Audit, Error, check_consistency, verify};
+
+use crate::failure::Failure;
+use crate::output;
+
+const HELP: &str = "`tpbench verify` names each difference; use an unchanged copy of the whole run";
+
+/// A run as its samples give it.
+pub struct Recomputed {
+    pub results: Results,
+    /// The first stored figure that differs, in words.
+    pub edit: Option<String>,
+}
+
+fn first_difference(audit: &Audit) -> Option<String> {
+    let first = audit.differences.first()?;
+    Some(format!(
+        "{}: {}: {}",
+        first.subject, first.figure, first.message
+    ))
+}
+
+fn no_plan(path: &Path) -> impl Fn(Error) -> Failure {
+    move |error| {
+        let message = format!("the settings in {} give no plan: {error}", path.display());
+        Failure::usage(message, "use an unchanged copy of the run")
+    }
+}
+
+fn has_samples(directory: &RunDir, results: &Results) -> bool {
+    (results.sample_files()).all(|(file, _)| directory.path().join(file).exists())
+}
+
+/// Refuses a run that lacks any of its samples, or whose samples have changed.
+pub fn recomputed(path: &Path) -> Result<Recomputed, Failure> {
+    let (directory, stored) = RunDir::load(path)?;
+    let mut files = stored.sample_files();
+    if let Some((file, _)) = files.find(|(file, sha256)| !directory.is_intact(file, sha256)) {
+        return Err(Failure::usage(
+            format!("{file} in {} is missing or has changed", path.display()),
+            "copy the whole run again, with its samples, or mend it with `tpbench run --resume`",
+        ));
+    }
+    let (audit, results) = verify(&stored, &directory).map_err(no_plan(path))?;
+    let edit = first_difference(&audit);
+    Ok(Recomputed { results, edit })
+}
+
+/// As `recomputed`, and also refuses a run whose stored figures differ.
+pub fn unedited(path: &Path) -> Result<Results, Failure> {
+    let Recomputed { results, edit } = recomputed(path)?;
+    match edit {
+        None => Ok(results),
+        Some(edit) => Err(Failure::usage(
+            format!(
+                "the results in {} do not follow from its samples: {edit}",
+                path.display()
+            ),
+            HELP,
+        )),
+    }
+}
+
+/// For a command that passes the stored figures on. It names each verdict that today's rules withdraw.
+pub fn require_unedited(path: &Path) -> Result<(), Failure> {
+    let (today, (_, stored)) = (unedited(path)?, RunDir::load(path)?);
+    for (then, now) in stored.channels.iter().zip(&today.channels) {
+        if then.estimate.verdict != now.estimate.verdict {
+            output::warn(&format!(
+                "{}: {} in {} is `{}` by the rules of tpbench {}, and `{}` by today's; measure it again",
+                path.display(),
+                then.channel,
+                then.scenario,
+                then.estimate.verdict,
+                stored.tool_version,
+                now.estimate.verdict
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// A run that may have left its samples behind. Its figures must then agree with each other.
+pub fn baseline(path: &Path) -> Result<Results, Failure> {
+    let (directory, results) = RunDir::load(path)?;
+    if has_samples(&directory, &results) {
+        return unedited(path);
+    }
+    match first_difference(&check_consistency(&results).map_err(no_plan(path))?) {
+        None => Ok(results),
+        Some(edit) => Err(Failure::usage(
+            format!(
+                "the figures in {} contradict each other: {edit}",
+                path.display()
+            ),
+            "use an unchanged copy of its results.json",
+        )),
+    }
+}

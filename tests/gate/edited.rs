@@ -1,0 +1,140 @@
+//! No command acts on figures that the samples do not give.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use tpbench_datasets::ControlKind::Repeat;
+use tpbench_datasets::Timing;
+use tpbench_runners::Role;
+
+use crate::lab::{Lab, control, mock, plan};
+
+const BUDGET: &str = "[[channel]]\nname = 'l1d'\nmax_bits = 0.01\n";
+const NO_WORSE: &str = "channel = [{ name = 'l1d', max_increase_bits = 0.1 }]\n\
+                        overhead = [{ benchmark = 'ipc', max_regression = 0.05 }]\n";
+
+/// With a run called `run`, in which `l1d` leaks 3 bits.
+fn leaking(policy: &str) -> Lab {
+    let lab = Lab::new(&format!("require_timing = ['model']\n{policy}"));
+    let open = mock(Timing::Model, |job, symbol, _| {
+        control(job, symbol).unwrap_or(symbol)
+    });
+    for name in ["run", "earlier"] {
+        lab.run(name, &plan("l1d", "raw", "ipc"), &open);
+    }
+    lab
+}
+
+fn bounds(results: &mut Value, [lower, upper]: [f64; 2]) {
+    let estimate = &mut results["channels"][0]["estimate"];
+    (estimate["mi_lower_bits"], estimate["mi_upper_bits"]) = (json!(lower), json!(upper));
+}
+
+const EDITS: [fn(&mut Value); 5] = [
+    |results| bounds(results, [0.0, 0.001]),
+    |results| bounds(results, [-2.0, -1.0]),
+    |results| {
+        let mut twin = results["channels"][0].clone();
+        twin["estimate"]["verdict"] = json!("closed");
+        results["channels"].as_array_mut().unwrap().insert(0, twin);
+    },
+    |results| results["channels"][0]["estimate"]["samples"] = json!(0),
+    |results| results["overheads"][0]["median"] = json!(9e9),
+];
+
+#[test]
+fn the_gate_judges_the_samples_and_the_others_refuse_an_edit() {
+    let lab = leaking(BUDGET);
+    lab.edit("run", "kept", |_| {});
+    for edit in EDITS {
+        lab.edit("kept", "run", edit);
+        lab.gate("run", 1, "it leaks 3.0000 bits");
+        lab.gate("run", 1, "do not follow from its samples");
+        for words in [
+            "report run --out site",
+            "merge run --out merged",
+            "policy run",
+        ] {
+            lab.expect(words, 2, "do not follow from its samples");
+        }
+        assert!(!lab.path("site").exists() && !lab.path("merged").exists());
+    }
+}
+
+#[test]
+fn a_run_with_no_samples_is_refused() {
+    let lab = leaking(&BUDGET.replace("0.01", "4"));
+    lab.gate("run", 0, "PASSED");
+    fs::remove_dir_all(lab.path("run/samples")).unwrap();
+    lab.gate("run", 2, "is missing or has changed");
+    lab.expect("report run --out site", 2, "is missing or has changed");
+}
+
+#[test]
+fn a_baseline_needs_no_samples_but_figures_that_agree() {
+    let lab = leaking(NO_WORSE);
+    lab.edit("earlier", "baseline", |_| {});
+    lab.gate("run --baseline baseline", 0, "2 passed");
+    for edit in EDITS {
+        lab.edit("earlier", "baseline", edit);
+        lab.gate("run --baseline baseline", 2, "contradict each other");
+    }
+}
+
+#[test]
+fn a_run_is_not_its_own_baseline() {
+    let lab = leaking(NO_WORSE);
+    lab.edit("run", "copy", |results| {
+        results["target"]["label"] = json!("other")
+    });
+    for name in ["run", "copy"] {
+        lab.gate(&format!("run --baseline {name}"), 3, "not its own baseline");
+    }
+    lab.gate("run --baseline copy --baseline earlier", 0, "2 passed");
+}
+
+#[test]
+fn a_controls_pairing_is_verified() {
+    let lab = leaking(BUDGET);
+    lab.edit("run", "run", |results| {
+        results["channels"][0]["controls"][1]["pairing"]["late"] = json!(400);
+    });
+    lab.expect("verify run", 1, "controls[silent].passed: stored true");
+}
+
+#[test]
+fn a_run_of_the_first_release_verifies_reports_and_gates() {
+    let lab = Lab::new("[[channel]]\nname = 'fpu'\nmax_bits = 0.1\n");
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/gate/release-0.1.1");
+    std::os::unix::fs::symlink(stored, lab.path("run")).unwrap();
+    lab.expect("verify run", 0, "agrees");
+    lab.expect("report run --out site", 0, "Site");
+    lab.expect("merge run --out merged", 0, "closed");
+    lab.gate("run", 0, "PASSED");
+}
+
+#[test]
+fn the_first_releases_unearned_closed_is_named_and_does_not_pass() {
+    let lab = Lab::new(BUDGET);
+    let mut lossy = mock(Timing::Hardware, |job, symbol, _| match job.role {
+        Role::Control(Repeat) => symbol / 2,
+        _ => control(job, symbol).unwrap_or(0),
+    });
+    lossy.garbles = |job, line, text| {
+        job.role == Role::Control(Repeat) && text.starts_with('S') && line % 7 == 1
+    };
+    lab.run("run", &plan("l1d", "raw", ""), &lossy);
+    lab.edit("run", "run", |results| {
+        results["tool_version"] = json!("0.1.1");
+        let result = &mut results["channels"][0];
+        (result["estimate"]["warnings"], result["doubts"]) = (json!([]), json!([]));
+        result["estimate"]["verdict"] = json!("closed");
+        for control in result["controls"].as_array_mut().unwrap() {
+            (control["passed"], control["pairing"]) = (json!(true), Value::Null);
+        }
+    });
+    lab.expect("verify run", 0, "Today's give `inconclusive`");
+    lab.expect("report run --out site", 0, "`inconclusive` by today's");
+    lab.gate("run", 3, "a second measurement");
+}
