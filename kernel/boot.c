@@ -2,23 +2,37 @@
 #include "kernel/board/board.h"
 #include "kernel/cache_shapes.h"
 #include "kernel/defences/hooks.h"
+#include "kernel/stop_display.h"
 
 __attribute__((section(".shared"))) struct shared shared;
 
 __attribute__((section(".boot"), aligned(PAGE_BYTES))) static uint32_t boot_directory[1024];
 
+/*
+ * The diagnostic register's bits for Arm's errata 794072, 751472, 761320 and 845369, which U-Boot
+ * sets on this chip. NXP calls the last ERR009604: a dirty line that two cores use may be
+ * corrupted.
+ */
+#define ERRATA_WORKAROUNDS (1u << 4 | 1u << 11 | 1u << 21 | 1u << 22)
+
+/* For every core. A boot loader sets only the first one's, and a core's reset clears it. */
+static uint32_t diagnostic;
+
 void vectors(void);
 
 static void start_core(void) {
-    /* The paper's full flush also disables what it cannot be sure to reset (section 5.2). */
-    bool guess = !settings.full_flush;
+    /* Nothing is inherited: U-Boot has unaligned accesses fault, and C libraries make them. */
+    write_sctlr(SCTLR_AT_RESET);
     write_vbar((uintptr_t)vectors);
-    write_actlr(ACTLR_COHERENT | ACTLR_BROADCAST | (guess ? ACTLR_PREFETCHER : 0));
+    write_diagnostic(diagnostic);
+    /* The L1-D's prefetcher stays off, as seL4 has it. */
+    write_actlr(ACTLR_COHERENT | ACTLR_BROADCAST);
     write_iciallu(0);
     write_bpiall(0);
     start_mmu(boot_directory);
-    write_sctlr((read_sctlr() & ~SCTLR_PREDICTOR) | SCTLR_DATA_CACHE | SCTLR_INSTRUCTION_CACHE |
-                (guess ? SCTLR_PREDICTOR : 0));
+    /* The paper's full flush also disables what it cannot be sure to reset (section 5.2). */
+    write_sctlr(read_sctlr() | SCTLR_DATA_CACHE | SCTLR_INSTRUCTION_CACHE |
+                (settings.full_flush ? 0 : SCTLR_PREDICTOR));
     isb();
     start_fpu();
     start_clock();
@@ -32,6 +46,8 @@ _Noreturn void boot_other_core(void) {
 
 _Noreturn void boot(void) {
     write_vbar((uintptr_t)vectors);
+    stop_display();
+    diagnostic = read_diagnostic() | ERRATA_WORKAROUNDS;
     read_job();
     settings.l1d = read_l1_shape(L1_DATA);
     settings.l1i = read_l1_shape(L1_INSTRUCTION);

@@ -41,6 +41,7 @@ REGISTER(pmccntr, 0, c9, c13, 0)
 REGISTER(pmuserenr, 0, c9, c14, 0)
 REGISTER(vbar, 0, c12, c0, 0)
 REGISTER(contextidr, 0, c13, c0, 1)
+REGISTER(diagnostic, 0, c15, c0, 1)
 
 enum {
     MODE = 0x1f,
@@ -51,12 +52,12 @@ enum {
 };
 
 enum {
+    SCTLR_AT_RESET = 0x00c50078,
     SCTLR_MMU = 1 << 0,
     SCTLR_DATA_CACHE = 1 << 2,
     SCTLR_PREDICTOR = 1 << 11,
     SCTLR_INSTRUCTION_CACHE = 1 << 12,
     ACTLR_BROADCAST = 1 << 0,
-    ACTLR_PREFETCHER = 1 << 2,
     ACTLR_COHERENT = 1 << 6,
 };
 

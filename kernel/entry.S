@@ -89,6 +89,7 @@ function enter_space
 
 function enter_kernel
     str r3, [r2]
+    dsb                         /* Erratum 764369. */
     mcr p15, 0, r2, c7, c10, 1  /* DCCMVAC */
     dsb
     mcr p15, 0, r0, c8, c7, 0   /* TLBIALL */

@@ -49,9 +49,11 @@
 #define GIC_DISTRIBUTOR 0x00a01000
 #define PL310 0x00a02000
 #define WDOG1 0x020bc000
+#define CCM 0x020c4000
 #define EPIT1 0x020d0000
 #define EPIT2 0x020d4000
 #define SRC 0x020d8000
 #define UART2 0x021e8000
+#define IPU1_DMA 0x02608000
 
 #endif

@@ -40,6 +40,7 @@ static const uint32_t page_bits[] = {
 
 static void set_entry(uint32_t *entry, uint32_t value) {
     *entry = value;
+    dsb(); /* Erratum 764369. */
     write_dccmvac((uintptr_t)entry);
     dsb();
 }

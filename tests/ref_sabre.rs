@@ -143,8 +143,13 @@ fn console_after(
         samples: Some(4),
         ..choices(channel, scenario)
     };
-    let plan = Plan::new(TargetFile::parse("test", TARGET).unwrap(), &choices).unwrap();
-    let backend = open_target(&plan, &sources.with("kernel/payload.S", &payload)).unwrap();
+    console_of(&choices, &sources.with("kernel/payload.S", &payload))
+}
+
+/// All that the first job's boot prints.
+fn console_of(choices: &Choices, sources: &Sources) -> String {
+    let plan = Plan::new(TargetFile::parse("test", TARGET).unwrap(), choices).unwrap();
+    let backend = open_target(&plan, sources).unwrap();
     let job = plan.job(&plan.settings.cells[0], Role::Measurement);
     let Launch::Running(mut console, _) = backend.start(&job.unwrap()).unwrap() else {
         panic!("the job was skipped");
@@ -271,6 +276,66 @@ fn the_kernel_boots_from_dirty_caches_and_never_uses_stale_data() {
     for result in measure(&target, &few, &sources()) {
         assert_eq!(result.pairing.paired, 20, "{result:#?}");
     }
+}
+
+/// Prints SCTLR, ACTLR, the diagnostic register, the PL310's prefetch control and the display's
+/// channels, whose section it first maps.
+const SHOW_REGISTERS: &str = r#"
+    boot_directory[0x26] = 0x02600416;
+    sync_code();
+    uint32_t words[] = {read_sctlr(), read_actlr(), 0, *device(0xa02f60), *device(0x2608004)};
+    __asm__ volatile("mrc p15, 0, %0, c15, c0, 1" : "=r"(words[2]));
+    for (int at = 0; at < 45; at++)
+        put_character(at % 9 ? "0123456789abcdef"[words[at / 9] >> (32 - at % 9 * 4) & 15] : '#');
+    put_character('\n');
+"#;
+
+#[test]
+fn both_cores_are_set_up_alike_whatever_the_boot_loader_left() {
+    let last = "    start_gic_interface();\n";
+    let sources = sources_with("kernel/boot.c", last, &format!("{last}{SHOW_REGISTERS}"));
+    for dirty in [true, false] {
+        let choices = Choices {
+            model: vec![format!("boot.dirty_caches={dirty}")],
+            samples: Some(4),
+            ..choices("llc", "raw")
+        };
+        let console = console_of(&choices, &sources);
+        let shown: Vec<_> = console.lines().filter(|line| line.contains('#')).collect();
+        assert_eq!(shown, ["#00c5187d#00000041#00600810#30000000#00000000"; 2]);
+    }
+}
+
+#[test]
+fn a_second_core_needs_the_workaround_for_migrating_lines() {
+    let careless = sources_with("kernel/board/system.c", "= NO_MIGRATION;", "= 0;");
+    let choices = Choices {
+        model: vec!["check.stale_data=true".to_owned()],
+        samples: Some(4),
+        ..choices("llc", "raw")
+    };
+    let error = common::try_run(TARGET, &choices, &careless).unwrap_err();
+    assert!(error.to_string().contains("erratum 764369"), "{error}");
+}
+
+#[test]
+fn a_program_may_make_unaligned_accesses_after_u_boot() {
+    let reading = "#include \"harness/channel.h\"
+        static const _Alignas(4) uint8_t bytes[8] = {0, 7, 1};
+        static void setup(void) {
+            uint32_t word;
+            __asm__(\"ldr %0, [%1, #1]\" : \"=r\"(word) : \"r\"(bytes));
+            tp_fact(\"unaligned\", word);
+        }
+        static void send(uint32_t symbol) { (void)symbol; }
+        const struct tp_sender tp_sender_l1d = {.setup = setup, .send = send};";
+    let choices = Choices {
+        model: vec!["boot.dirty_caches=true".to_owned()],
+        samples: Some(4),
+        ..choices("l1d", "raw")
+    };
+    let console = console_of(&choices, &sources().with("senders/l1d.c", reading));
+    assert!(console.contains("unaligned=107~"), "{console}");
 }
 
 fn with_sender(code: &str) -> ChannelResult {

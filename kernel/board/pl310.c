@@ -10,6 +10,7 @@ enum {
     CLEAN_AND_INVALIDATE_WAYS = PL310 + 0x7fc,
     /* For data and for instructions, by core. */
     LOCKDOWN = PL310 + 0x900,
+    PREFETCH = PL310 + 0xf60,
 };
 
 #define PREFETCH_DATA_AND_CODE (3u << 28)
@@ -25,10 +26,11 @@ static void on_ways(uintptr_t operation, uint32_t ways) {
 
 struct cache_shape start_l2(void) {
     struct cache_shape shape = read_l2_shape();
-    uint32_t auxiliary = *device(PL310_AUXILIARY);
-    /* On, as seL4 has it. It fetches the next line of a page, and so keeps to a colour. */
-    *device(PL310_AUXILIARY) =
-        (auxiliary & ~PREFETCH_DATA_AND_CODE) | (settings.full_flush ? 0 : PREFETCH_DATA_AND_CODE);
+    /*
+     * As seL4 has it: it fetches the next line of a page, and so keeps to a colour. The whole
+     * register is written, because U-Boot leaves an offset of 15 lines in it.
+     */
+    *device(PREFETCH) = settings.full_flush ? 0 : PREFETCH_DATA_AND_CODE;
     for (uint32_t core = 0; core < CORES; core++)
         lock_l2_ways(core, 0);
     on_ways(INVALIDATE_WAYS, shape.ways);

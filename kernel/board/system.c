@@ -9,6 +9,8 @@ enum {
     UART_STATUS_2 = UART2 + 0x98,
     TRANSMISSION_COMPLETE = 1 << 3,
     SCU_INVALIDATE = SCU + 0x0c,
+    SCU_DIAGNOSTIC = SCU + 0x30,
+    NO_MIGRATION = 1 << 0,
     RESET_CONTROL = SRC,
     CORE_1_ENTRY = SRC + 0x28,
     /* Its entry's argument, which the kernel has no other use for. */
@@ -26,6 +28,11 @@ void put_character(char character) {
 }
 
 void start_coherence(void) {
+    /*
+     * Arm's erratum 764369: maintenance by address may miss a dirty line that is moving between
+     * cores. The other half of the workaround is a DSB before such maintenance.
+     */
+    *device(SCU_DIAGNOSTIC) = NO_MIGRATION;
     *device(SCU_INVALIDATE) = 0xffff;
     *device(SCU) |= 1;
 }

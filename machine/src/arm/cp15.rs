@@ -128,14 +128,19 @@ fn is_cp14(op: &Op) -> bool {
 }
 
 impl Core {
-    /// Switches on the MMU, both L1s and prediction, for a core that has not yet run.
-    pub fn inherit_mapping(&mut self, table: u32) {
+    /// Sets a core that has not yet run as U-Boot leaves it: with the MMU, both L1s, prediction and
+    /// alignment checks on, and the workarounds for errata 794072, 751472, 761320 and 845369.
+    pub fn inherit_from_uboot(&mut self, table: u32) {
         const WRITE_BACK_WALKS: u32 = 0x48;
         const ALL_CLIENTS: u32 = 0x5555_5555;
         self.cp15.ttbr[0] = table | WRITE_BACK_WALKS;
         self.cp15.dacr = ALL_CLIENTS;
-        self.cp15.sctlr =
-            sctlr::MMU | sctlr::DATA_CACHE | sctlr::INSTRUCTION_CACHE | sctlr::PREDICTION;
+        self.cp15.sctlr = sctlr::MMU
+            | sctlr::ALIGNMENT_CHECK
+            | sctlr::DATA_CACHE
+            | sctlr::INSTRUCTION_CACHE
+            | sctlr::PREDICTION;
+        self.cp15.tuning[1] = 1 << 4 | 1 << 11 | 1 << 21 | 1 << 22;
     }
 
     #[inline(never)]

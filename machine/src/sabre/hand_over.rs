@@ -15,8 +15,15 @@ const MEMORY: u32 = 0x1c0e;
 const DEVICE: u32 = 0x0c12;
 /// Where images are often linked, and loaders often move them.
 const SECOND_LOAD_ADDRESS: u32 = 0x2000_0000;
+/// What U-Boot's `mx6qsabrelite` leaves in device registers.
+const REGISTERS: [(u32, u32); 2] = [
+    // The PL310 prefetches data and instructions, at an offset of 15 lines.
+    (0x00a0_2f60, 0x3000_000f),
+    // DMA channel 23 feeds the display.
+    (0x0260_8004, 1 << 23),
+];
 
-/// Prepares memory and core 0's caches. Returns the address of the page table.
+/// Prepares memory, the devices and core 0's caches. Returns the address of the page table.
 pub fn prepare(config: &Config, image: &Loaded, bus: &mut Bus) -> Result<u32, Error> {
     let ram = Ram::BASE..Ram::BASE + config.dram.bytes;
     let table = (ram.end - TABLE_DEPTH_BYTES) / TABLE_BYTES * TABLE_BYTES;
@@ -59,6 +66,9 @@ pub fn prepare(config: &Config, image: &Loaded, bus: &mut Bus) -> Result<u32, Er
                 bus.caches.audit_write(Route::L1d, word, 4);
             }
         }
+    }
+    for (address, value) in REGISTERS {
+        bus.write_device(address, 4, value, 0);
     }
     Ok(table)
 }

@@ -1,6 +1,6 @@
 //! The whole board, and the deterministic order in which its cores run.
 
-use super::devices::PowerRequest;
+use super::devices::{PowerRequest, Scu};
 use super::{Bus, elf, hand_over, stray::Stray};
 use crate::arm::Core;
 use crate::{Config, Error};
@@ -57,7 +57,7 @@ impl Machine {
             .filter(|_| config.boot.dirty_caches)
         {
             let table = hand_over::prepare(config, &loaded, &mut machine.bus)?;
-            first.core.inherit_mapping(table);
+            first.core.inherit_from_uboot(table);
         }
         Ok(machine)
     }
@@ -140,8 +140,9 @@ impl Machine {
                 && slot.core.cycles < end
             {
                 let result = slot.run_to_event(&mut self.bus, id, end);
-                let now = slot.core.cycles;
+                let (now, pc) = (slot.core.cycles, slot.core.pc());
                 self.serve_power_requests(now);
+                let result = result.and_then(|()| self.check_migration(pc));
                 if result.is_err() || self.powered_off() || alone && (now >= end || !self.alone()) {
                     self.now = now;
                     return result;
@@ -150,6 +151,20 @@ impl Machine {
         }
         self.now = end;
         Ok(())
+    }
+
+    /// The model's lines move between cores at once, so it can only check for the workaround.
+    fn check_migration(&self, pc: u32) -> Result<(), Error> {
+        if !self.config.check.stale_data || self.alone() || !self.bus.devices.scu.migrates {
+            return Ok(());
+        }
+        Err(Error::StaleData {
+            pc,
+            address: Bus::PERIPHBASE + Scu::DIAGNOSTIC,
+            problem: "with a second core on, maintenance by address may miss a dirty line \
+                      (erratum 764369); first set bit 0 of this register"
+                .to_owned(),
+        })
     }
 
     fn serve_power_requests(&mut self, now: u64) {

@@ -12,6 +12,7 @@ const CHECK: &str = "check.stale_data=true";
 /// In no cache at boot.
 const DATA: u32 = 0x1800_0000;
 const TABLE: u32 = 0x4fff_0000;
+const DISPLAY: u32 = 0x0260_8004;
 const L2_CONTROL: u32 = 0x00a0_2100;
 const L2_INVALIDATE_LINE: u32 = 0x00a0_2770;
 const L2_INVALIDATE_WAYS: u32 = 0x00a0_277c;
@@ -100,7 +101,7 @@ fn the_hand_over_has_the_mmu_and_the_caches_on() {
     ]
     .concat();
     assert_eq!(run(&[], &code).unwrap().0, [0x78, 0, 0]);
-    assert_eq!(run(&[DIRTY, CHECK], &code).unwrap().0, [0x7d, 0x18, 1]);
+    assert_eq!(run(&[DIRTY, CHECK], &code).unwrap().0, [0x7f, 0x18, 1]);
 }
 
 #[test]
@@ -274,4 +275,25 @@ fn coherent_traffic_is_never_stale() {
         }
         assert_eq!(caches.take_hazard(), None, "step {step}");
     }
+}
+
+#[test]
+fn the_hand_over_has_what_u_boot_leaves_in_registers() {
+    let low_byte = |code: Code| run(&[DIRTY], &[code, print()].concat()).unwrap().0[0];
+    let (read_diagnostic, down_16) = (0xee1f_0f30, 0xe1a0_0820);
+    assert_eq!(low_byte(vec![read_diagnostic, down_16]), 0x60);
+    assert_eq!(low_byte(load(0x00a0_2f60)), 15);
+    assert_eq!(low_byte([load(DISPLAY), vec![down_16]].concat()), 0x80);
+}
+
+#[test]
+fn the_display_does_not_answer_without_its_clock() {
+    let gated = [poke(0x020c_4074, !3), load(DISPLAY)].concat();
+    assert!(matches!(
+        run(&[], &gated),
+        Err(Error::Unmapped {
+            address: DISPLAY,
+            ..
+        })
+    ));
 }

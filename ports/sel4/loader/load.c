@@ -1,5 +1,6 @@
 /* Copies seL4 and the root task into place, maps the kernel's window, and enters it. */
 #include "kernel/cache_shapes.h"
+#include "kernel/stop_display.h"
 #include "ports/sel4/part.h"
 
 #define SECTIONS 4096
@@ -58,6 +59,7 @@ static void start_mmu(void) {
 
 void load(void) {
     uint32_t root = kernel_part.physical + kernel_part.memory_bytes;
+    stop_display();
     copy(&kernel_part, kernel_part.physical);
     copy(&root_part, root);
     describe((struct caches *)root);

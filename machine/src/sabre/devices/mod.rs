@@ -4,6 +4,7 @@
 //! at which its line rises. A register that is not modelled answers `None`.
 
 mod counter;
+mod display;
 mod epit;
 mod gic;
 mod global_timer;
@@ -16,7 +17,7 @@ mod uart;
 use crate::config::Config;
 use crate::timing::Outer;
 use counter::NEVER;
-pub use system::PowerRequest;
+pub use system::{PowerRequest, Scu};
 
 const MAX_CORES: usize = 4;
 
@@ -33,6 +34,7 @@ enum Device {
     Epit(usize),
     Reset,
     Uart,
+    Display,
 }
 
 /// The device at `address`, and the offset in it.
@@ -50,6 +52,8 @@ fn decode(address: u32) -> Option<(Device, u32)> {
         0x020d_4000..0x020d_5000 => (Device::Epit(1), 0x020d_4000),
         0x020d_8000..0x020d_9000 => (Device::Reset, 0x020d_8000),
         0x021e_8000..0x021e_9000 => (Device::Uart, 0x021e_8000),
+        // Its clock and its DMA lie apart, so it takes whole addresses.
+        0x020c_4000..0x020c_5000 | 0x0260_8000..0x0260_9000 => (Device::Display, 0),
         _ => return None,
     };
     Some((device, address - base))
@@ -60,7 +64,8 @@ pub struct Devices {
     pub uart: uart::Uart,
     pub watchdog: system::Watchdog,
     pub reset: system::Reset,
-    scu: system::Scu,
+    pub scu: Scu,
+    display: display::Display,
     pl310: pl310::Pl310,
     global_timer: global_timer::GlobalTimer,
     private_timers: [private_timer::PrivateTimer; MAX_CORES],
@@ -75,7 +80,8 @@ impl Devices {
             uart: uart::Uart::default(),
             watchdog: system::Watchdog::default(),
             reset: system::Reset::new(config.cpu.cores),
-            scu: system::Scu::new(config.cpu.cores),
+            scu: Scu::new(config.cpu.cores),
+            display: display::Display::new(),
             pl310: pl310::Pl310::new(config),
             global_timer: global_timer::GlobalTimer::new(config),
             private_timers: [private_timer::PrivateTimer::new(config); MAX_CORES],
@@ -126,6 +132,7 @@ impl Devices {
             Device::Epit(n) => self.epits[n].read(word, now),
             Device::Reset => self.reset.read(word),
             Device::Uart => self.uart.read(word),
+            Device::Display => self.display.register(word).copied(),
         }?;
         Some(value >> (8 * (offset & 3)) & low_bytes(bytes))
     }
@@ -156,6 +163,7 @@ impl Devices {
             Device::Gpt => self.gpt.write(offset, value, now),
             Device::Epit(n) => self.epits[n].write(offset, value, now),
             Device::Reset => self.reset.write(offset, value),
+            Device::Display => self.display.register(offset).map(|held| *held = value),
         }?;
         Some(0)
     }

@@ -2,6 +2,8 @@
 
 /// The snoop control unit. The L1-Ds are coherent whether or not it is enabled.
 pub struct Scu {
+    /// Dirty lines go straight from one core's L1-D to another's.
+    pub migrates: bool,
     cores: u32,
     control: u32,
 }
@@ -11,16 +13,21 @@ impl Scu {
     const CONFIGURATION: u32 = 0x4;
     const POWER_STATUS: u32 = 0x8;
     const INVALIDATE: u32 = 0xc;
+    pub const DIAGNOSTIC: u32 = 0x30;
 
     pub fn new(cores: u32) -> Scu {
-        Scu { cores, control: 0 }
+        Scu {
+            migrates: true,
+            cores,
+            control: 0,
+        }
     }
 
     pub fn read(&self, offset: u32) -> Option<u32> {
         match offset {
             Scu::CONTROL => Some(self.control),
             Scu::CONFIGURATION => Some(((1 << self.cores) - 1) << 4 | (self.cores - 1)),
-            Scu::POWER_STATUS | Scu::INVALIDATE => Some(0),
+            Scu::POWER_STATUS | Scu::INVALIDATE | Scu::DIAGNOSTIC => Some(0),
             _ => None,
         }
     }
@@ -29,6 +36,7 @@ impl Scu {
         match offset {
             Scu::CONTROL => self.control = value,
             Scu::INVALIDATE => {}
+            Scu::DIAGNOSTIC => self.migrates = value & 1 == 0,
             _ => return None,
         }
         Some(())

@@ -12,7 +12,8 @@ const SCRIPT: &str = "ENTRY(_start) SECTIONS { . = 0xe0000000; \
     .text : AT(0x10000000) { *(.text .text.*) *(.rodata .rodata.*) } \
     .bss : ALIGN(4096) { *(.bss .bss.*) } /DISCARD/ : { *(.ARM.exidx*) } }";
 
-/// Prints its arguments, what it finds of the root task and of its own zeroed memory, and its mode.
+/// Prints its arguments, what it finds of the root task and of its own zeroed memory, its mode, and
+/// the display's DMA channels.
 const KERNEL: &str = r#"
     #include <stdint.h>
     static volatile uint32_t zeroed[2000];
@@ -25,7 +26,7 @@ const KERNEL: &str = r#"
         uint32_t cpsr;
         __asm__("mrs %0, cpsr" : "=r"(cpsr));
         uint32_t words[] = {start, end, offset, entry, tree | size, root[0], root[1], root[5], root[8],
-                            root[2047] | zeroed[0] | zeroed[1999], cpsr & 0x9f};
+                            root[2047] | zeroed[0] | zeroed[1999], cpsr & 0x9f, *(volatile uint32_t *)0x2608004};
         for (unsigned at = 0; at < sizeof words / sizeof *words; at++)
             put(words[at]);
         *(volatile uint16_t *)0x20bc000 = 4;
@@ -92,7 +93,7 @@ fn the_loader_keeps_the_boot_protocol_from_cold_and_from_dirty_caches() {
         assert_eq!(
             String::from_utf8(machine.take_console()).unwrap(),
             "10003000 10005000 0ff03000 00100040 00000000 \
-             00000020 00008000 00100000 5a5a5a5a 00000000 00000093 "
+             00000020 00008000 00100000 5a5a5a5a 00000000 00000093 00000000 "
         );
     }
 }
