@@ -108,6 +108,7 @@ impl Fake {
         self.byte()?;
         self.wire.say("\r\n");
         let (mut memory, mut autostart, mut has_server) = (Vec::new(), false, false);
+        let mut polls_usb = true;
         loop {
             let line = self.line()?;
             let answer = match line.split(' ').collect::<Vec<_>>()[..] {
@@ -125,7 +126,17 @@ impl Fake {
                     format!("## Total Size      = {0:#010x} = {0} Bytes", memory.len())
                 }
                 ["crc32", ..] => format!("crc32 ==> {:08x}", crc32fast::hash(&memory)),
-                ["bootelf", "-p", "0x12000000"] if autostart => return Some(memory),
+                ["usb", "stop", "f"] => {
+                    polls_usb = false;
+                    "stopping USB..".to_owned()
+                }
+                ["bootelf", "-p", "0x12000000"] if autostart => {
+                    assert!(
+                        !polls_usb,
+                        "the USB controller still reads and writes memory"
+                    );
+                    return Some(memory);
+                }
                 _ => "Unknown command".to_owned(),
             };
             self.wire.say(answer + "\r\n");

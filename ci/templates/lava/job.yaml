@@ -9,6 +9,11 @@ timeouts:
     minutes: @JOB_MINUTES@
   action:
     minutes: 10
+  # The monitor sees one mark for each job, and would wait only 30 s for it. LAVA reads this
+  # timeout nowhere else.
+  connections:
+    lava-test-monitor:
+      minutes: @TEST_MINUTES@
 
 actions:
   - deploy:
@@ -24,6 +29,8 @@ actions:
         - dhcp
         - setenv serverip {SERVER_IP}
         - tftp 0x12000000 {KERNEL}
+        # bootelf would leave the USB controller's DMA running.
+        - usb stop f
         - setenv autostart yes
         # LAVA waits for Linux's "Starting kernel" before it goes on.
         - echo Starting kernel; bootelf -p 0x12000000
@@ -31,9 +38,6 @@ actions:
   - test:
       timeout:
         minutes: @TEST_MINUTES@
-      timeouts:
-        connection:
-          minutes: @TEST_MINUTES@
       # This only keeps the console open until the last mark. The verdict is the gate's.
       monitors:
         - name: tpbench

@@ -68,6 +68,8 @@ impl<'a> Loader<'a> {
             None => self.transfer(image)?,
         };
         self.verify(image, &said)?;
+        // U-Boot ends USB's DMA for Linux, but not for an ELF file. `f` gives up a keyboard too.
+        self.command("usb stop f")?;
         self.command("setenv autostart yes")?;
         self.enter(&format!("bootelf -p {address:#x}"))?;
         Ok(self.dialogue.unread)
