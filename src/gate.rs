@@ -37,7 +37,7 @@ pub struct Args {
     /// Write the summary as Markdown; $GITHUB_STEP_SUMMARY is added to, not replaced
     #[arg(long, value_name = "FILE")]
     markdown: Option<PathBuf>,
-    /// Write the run's figures in Bencher Metric Format
+    /// Write the run's figures in Bencher Metric Format, version 1
     #[arg(long, value_name = "FILE")]
     bencher: Option<PathBuf>,
     /// Write the run's figures for github-action-benchmark's customSmallerIsBetter

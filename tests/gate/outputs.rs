@@ -195,12 +195,13 @@ fn trackers_get_sound_figures_with_their_source() {
         "{warnings}"
     );
     let bounds = |value: f64, lower: f64, upper: f64| json!({"value": value, "lower_value": lower, "upper_value": upper});
-    let leak = json!({"leakage-bits": bounds(1.5, 1.48999, 1.51001)});
+    let entry = |measure: &str, bounds: Value| json!([{"measures": {measure: bounds}}]);
+    let leak = entry("leakage-bits", bounds(1.5, 1.48999, 1.51001));
     let expected = json!({
         "example [model] l1d in raw": leak,
         "example [model] btb in raw": leak,
-        "example [model] bhb in raw": {"leakage-bits": bounds(0.001, 0.0, 0.004)},
-        "example [model] ipc sound in raw": {"cost-cycles": bounds(395.0, 393.0, 398.0)},
+        "example [model] bhb in raw": entry("leakage-bits", bounds(0.001, 0.0, 0.004)),
+        "example [model] ipc sound in raw": entry("cost-cycles", bounds(395.0, 393.0, 398.0)),
     });
     assert_eq!(read_json(&folder, "b.json"), expected);
     let listed = read_json(&folder, "g.json");
@@ -215,8 +216,17 @@ fn an_untimed_run_gives_files_but_no_figures() {
     assert_eq!(gate(&folder, ALL_FILES).0, 3);
     assert_eq!(junit_marks(&read(&folder, "j.xml")), "the:error 1/0/1/0");
     assert!(read(&folder, "s.md").starts_with("## tpbench gate: undecided"));
-    assert_eq!(read_json(&folder, "b.json"), json!({}));
-    assert_eq!(read_json(&folder, "g.json"), json!([]));
+    // github-action-benchmark throws on an empty list.
+    let name = "example [untimed] no sound figure";
+    let one = json!({"runs": {"value": 1.0, "lower_value": 1.0, "upper_value": 1.0}});
+    assert_eq!(
+        read_json(&folder, "b.json"),
+        json!({name: [{"measures": one}]})
+    );
+    assert_eq!(
+        read_json(&folder, "g.json"),
+        json!([{"name": name, "unit": "runs", "value": 1.0, "range": "[1, 1]"}])
+    );
 }
 
 #[test]

@@ -6,6 +6,9 @@ use tpbench_reports::text::printable;
 
 use crate::leakage::doubt;
 
+/// The last digit that is shown of an interval.
+const LEAST_COST: f64 = 1e-4;
+
 /// The figures of a run that can be trusted. A tracker would show any other as a sound one.
 pub struct Metrics {
     figures: Vec<Metric>,
@@ -22,6 +25,15 @@ struct Metric {
     value: f64,
     lower: f64,
     upper: f64,
+    /// What stands for any lower value, where a tracker divides by it.
+    floor: f64,
+}
+
+impl Metric {
+    /// The lines of `k-lru` are a guarantee.
+    fn more_is_better(&self) -> bool {
+        self.unit == "lines"
+    }
 }
 
 fn is_sound(result: &ChannelResult) -> bool {
@@ -40,6 +52,7 @@ impl Metrics {
                 value: result.estimate.mi_bits,
                 lower: result.estimate.mi_lower_bits,
                 upper: result.estimate.mi_upper_bits,
+                floor: run.settings.resolution_bits,
             };
             (metric, is_sound(result))
         });
@@ -52,6 +65,7 @@ impl Metrics {
                 value: overhead.median,
                 lower: overhead.lower,
                 upper: overhead.upper,
+                floor: LEAST_COST,
             };
             // A noisy interval is wide, but it holds.
             let mut warnings = overhead.warnings.iter();
@@ -64,10 +78,22 @@ impl Metrics {
                 false => left_out.push(metric.name),
             }
         }
+        // github-action-benchmark throws on an empty list.
+        if figures.iter().all(Metric::more_is_better) {
+            figures.push(Metric {
+                name: name("no sound figure".to_owned()),
+                measure: "runs".to_owned(),
+                unit: "runs".to_owned(),
+                value: 1.0,
+                lower: 1.0,
+                upper: 1.0,
+                floor: 1.0,
+            });
+        }
         Self { figures, left_out }
     }
 
-    /// Bencher Metric Format.
+    /// Bencher Metric Format, version 1: each benchmark is a list of its variants.
     pub fn bencher(&self) -> String {
         let entries = self.figures.iter().map(|metric| {
             let bounds = json!({
@@ -75,20 +101,26 @@ impl Metrics {
                 "lower_value": metric.lower,
                 "upper_value": metric.upper,
             });
-            (metric.name.clone(), json!({ &metric.measure: bounds }))
+            let variants = json!([{ "measures": { &metric.measure: bounds } }]);
+            (metric.name.clone(), variants)
         });
         format!("{:#}\n", Value::Object(entries.collect()))
     }
 
-    /// github-action-benchmark's `customSmallerIsBetter`.
+    /// github-action-benchmark's `customSmallerIsBetter`. It alerts on the ratio of a value to the
+    /// last, which means nothing around zero.
     pub fn benchmark_json(&self) -> String {
-        let entries = self.figures.iter().map(|metric| {
+        let costs = self
+            .figures
+            .iter()
+            .filter(|metric| !metric.more_is_better());
+        let entries = costs.map(|metric| {
             // Rounded outwards, so that the interval never claims more than was shown.
             let (lower, upper) = ((metric.lower * 1e4).floor(), (metric.upper * 1e4).ceil());
             json!({
                 "name": metric.name,
                 "unit": metric.unit,
-                "value": metric.value,
+                "value": metric.value.max(metric.floor),
                 "range": format!("[{}, {}]", lower / 1e4, upper / 1e4),
             })
         });
