@@ -100,6 +100,23 @@ fn guests_with_different_counters_are_never_mispaired() {
 }
 
 #[test]
+fn a_sender_with_no_timer_to_wake_it_does_not_doze() {
+    // As a PVH guest of Xen, which has neither.
+    for absent in ["pit", "pic"] {
+        let machine = format!("\"-M\", \"pc,{absent}=off\", \"-accel\"");
+        l1d(sources(), &[("\"-accel\"", &machine)], |result, _| {
+            // A busy host may put the guests out of step, but both must have ended their batch.
+            let doubts = result.doubts.iter().flatten();
+            let mut stalls = doubts.filter(|doubt| doubt.code == "stalled");
+            assert!(
+                stalls.all(|stall| stall.message.contains("out of step")),
+                "{result:#?}"
+            );
+        });
+    }
+}
+
+#[test]
 fn guests_that_fall_out_of_step_give_no_samples() {
     // It jumps by a second once the first batch has begun.
     l1d(

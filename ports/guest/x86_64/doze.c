@@ -8,7 +8,8 @@
 #define PIT_MOST_COUNTS 0xffff
 
 enum { PIC_COMMAND = 0x20, PIC_DATA = 0x21, PIT_COUNT = 0x40, PIT_MODE = 0x43 };
-enum { PIT_ONCE = 0x30, PIT_PERIODIC = 0x34 };
+enum { PIT_ONCE = 0x30, PIT_PERIODIC = 0x34, PIT_READ_STATUS = 0xe2, PIT_MODE_BITS = 0x3f };
+enum { ONLY_IRQ_0 = 0xfe };
 
 struct gate {
     uint16_t low, selector, kind, middle;
@@ -41,7 +42,7 @@ static void take_timer(void) {
 
     /* The 8259: its vectors follow the exceptions, it needs no acknowledgement, and only IRQ 0 is
      * on. */
-    static const uint8_t words[] = {EXCEPTIONS, 0x04, 0x03, 0xfe};
+    static const uint8_t words[] = {EXCEPTIONS, 0x04, 0x03, ONLY_IRQ_0};
     guest_write_byte(PIC_COMMAND, 0x11);
     for (size_t at = 0; at < sizeof words; at++)
         guest_write_byte(PIC_DATA, words[at]);
@@ -53,11 +54,23 @@ static void set_timer(uint8_t mode, uint64_t counts) {
     guest_write_byte(PIT_COUNT, (uint8_t)(counts >> 8));
 }
 
+/* A PVH guest of Xen has neither chip, and would never wake. An empty port reads as all ones. */
+static bool timer_answers(void) {
+    set_timer(PIT_ONCE, PIT_MOST_COUNTS);
+    guest_write_byte(PIT_MODE, PIT_READ_STATUS);
+    return (guest_read_byte(PIT_COUNT) & PIT_MODE_BITS) == PIT_ONCE &&
+           guest_read_byte(PIC_DATA) == ONLY_IRQ_0;
+}
+
 void guest_doze(uint64_t microseconds) {
-    static bool ready;
-    if (!ready)
+    static bool tried, can_wake;
+    if (!tried) {
         take_timer();
-    ready = true;
+        can_wake = timer_answers();
+        tried = true;
+    }
+    if (!can_wake)
+        return;
     uint64_t counts = microseconds * PIT_HZ / 1000000;
     counts = counts < PIT_LEAST_COUNTS ? PIT_LEAST_COUNTS : counts;
     /* Again and again, so that a lost interrupt costs one turn and not the job. */
