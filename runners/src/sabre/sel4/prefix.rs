@@ -56,7 +56,7 @@ const REQUIREMENTS: &[Requirement] = &[
     (
         "EXPORT_PMU_USER",
         |prefix, value| value == "true" || prefix.is_on("ENABLE_BENCHMARKS"),
-        "-DKernelArmExportPMUUser=ON, with -DKernelVerificationBuild=OFF, which would cancel it",
+        "-DKernelArmExportPMUUser=ON",
     ),
     (
         "ROOT_CNODE_SIZE_BITS",
