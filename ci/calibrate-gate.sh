@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Counts how often the gate passes what it should and fails what it should. docs/gate.md has the
-# figures. `model` takes about 25 minutes of CPU time, and `linux` about 6 minutes.
+# figures. `model` takes about 25 minutes of CPU time. `linux` and `leaks` need an idle machine.
 set -euo pipefail
 tpbench=${TPBENCH:-tpbench}
 scratch=$(mktemp -d -t tpbench-calibrate-XXXXXXXX)
-trap 'rm -rf "$scratch"' EXIT
+neighbours=()
+trap '((${#neighbours[@]} == 0)) || kill "${neighbours[@]}"; rm -rf "$scratch"' EXIT
 
 # Arguments: a title, a number of seeds, the policy, and further flags of `run`.
 count() {
@@ -12,7 +13,7 @@ count() {
     shift 3
     for ((seed = 1; seed <= seeds; seed++)); do
         rm -rf "$scratch/run"
-        "$tpbench" run --policy "$policy" --seed "$seed" --out "$scratch/run" "$@" >/dev/null
+        "$tpbench" run --policy "$policy" --seed "$seed" --out "$scratch/run" "${baselines[@]}" "$@" >/dev/null
         code=0
         "$tpbench" gate "$scratch/run" --policy "$policy" "${baselines[@]}" >/dev/null || code=$?
         ((code != 2)) || exit 2
@@ -73,12 +74,59 @@ linux() {
     count "30% more work" 30 "$policy" "${flags[@]}"
 }
 
+# Three programs on the probe's core, each of which writes 64 KiB and then sleeps for 20 µs.
+start_neighbours() {
+    local core
+    "${CC:-cc}" -O2 -o "$scratch/neighbour" -x c - <<'END'
+#include <sys/prctl.h>
+#include <time.h>
+static volatile char data[1 << 16];
+int main(void) {
+    prctl(PR_SET_TIMERSLACK, 1);
+    do
+        for (unsigned at = 0; at < sizeof data; at += 64)
+            data[at] = 1;
+    while (!nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL));
+}
+END
+    core=$(grep -A1 '"cores"' "$scratch/run/results.json" | tr -dc 0-9)
+    for _ in 1 2 3; do
+        taskset -c "$core" "$scratch/neighbour" &
+        neighbours+=($!)
+    done
+}
+
+# Counts the checks that pass, for channels that undefended Linux leaves open.
+count_leaks() {
+    local title=$1 policy=$scratch/policy.toml bits seed channel
+    for bits in 0.01 0.1 0.5; do
+        for channel in ${CHANNELS:-l1d l1i l2 llc tlb btb bhb kernel flush-online flush-offline interrupt}; do
+            printf '[[channel]]\nname = "%s"\nscenario = "%s"\nmax_bits = %s\n' "$channel" "${SCENARIO:-raw}" "$bits"
+        done >"$policy"
+        for ((seed = 1; seed <= ${SEEDS:-20}; seed++)); do
+            rm -rf "$scratch/run"
+            "$tpbench" run --policy "$policy" --seed "$seed" --out "$scratch/run" >/dev/null
+            "$tpbench" gate "$scratch/run" --policy "$policy" --advisory |
+                awk '/^[A-Z]/ { part = $1 } /^- .*max_bits\)/ { print part, (part == "Passed" ? $2 : "") }'
+        done | sort | uniq -c | xargs echo "$title, $bits bits:"
+    done
+}
+
+leaks() {
+    printf '[[channel]]\nname = "fpu"\nverdict = "closed"\n' >"$scratch/fpu.toml"
+    count "fpu is closed, idle" "${SEEDS:-20}" "$scratch/fpu.toml"
+    count_leaks idle
+    start_neighbours
+    count_leaks "beside neighbours"
+}
+
 baselines=()
 case "$*" in
 model) model ;;
 linux) linux ;;
+leaks) leaks ;;
 *)
-    echo "usage: $0 model | linux" >&2
+    echo "usage: $0 model | linux | leaks" >&2
     exit 2
     ;;
 esac

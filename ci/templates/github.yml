@@ -51,7 +51,11 @@ jobs:
           SHARDS: ${{ strategy.job-total }}
         run: |
           chmod +x tpbench-ci/bin/tpbench
-          tpbench-ci/bin/tpbench run --target "$TPBENCH_TARGET" --policy "$TPBENCH_POLICY" \
+          set --
+          for run in "$TPBENCH_BASELINES"/*/; do
+            if [ -d "$run" ]; then set -- "$@" --baseline "$run"; fi
+          done
+          tpbench-ci/bin/tpbench run --target "$TPBENCH_TARGET" --policy "$TPBENCH_POLICY" "$@" \
             --label "$GITHUB_SHA" --shard "$SHARD/$SHARDS" --out "tpbench-ci/shards/$SHARD"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

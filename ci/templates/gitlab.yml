@@ -25,7 +25,11 @@ tpbench-measure:
   script:
     # Build or boot the kernel under test here. sel4-sabre finds it through SEL4_PREFIX.
     - |
-      tpbench-ci/bin/tpbench run --target "$TPBENCH_TARGET" --policy "$TPBENCH_POLICY" \
+      set --
+      for run in "$TPBENCH_BASELINES"/*/; do
+        if [ -d "$run" ]; then set -- "$@" --baseline "$run"; fi
+      done
+      tpbench-ci/bin/tpbench run --target "$TPBENCH_TARGET" --policy "$TPBENCH_POLICY" "$@" \
         --label "$CI_COMMIT_SHA" --shard "${CI_NODE_INDEX:-1}/$CI_NODE_TOTAL" \
         --out "tpbench-ci/shards/${CI_NODE_INDEX:-1}"
   artifacts:
