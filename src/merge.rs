@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use tpbench_reports::page::{Maps, run_page};
+use tpbench_runners::{load_shards, merge};
 
 use crate::failure::Failure;
 use crate::{checked, output, run};
@@ -21,8 +22,9 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<(), Failure> {
-    (args.shards.iter()).try_for_each(|shard| checked::require_unedited(shard))?;
-    let (directory, results) = tpbench_runners::merge(&args.shards, &args.out)?;
+    let shards = load_shards(&args.shards)?;
+    (shards.iter()).try_for_each(|(shard, _)| checked::require_unedited(shard.path()))?;
+    let (directory, results) = merge(&shards, &args.out)?;
     directory.write_report(&run_page(&results, &directory, &mut Maps::default())?)?;
     if !results.complete {
         output::warn(&format!(

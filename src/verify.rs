@@ -19,7 +19,7 @@ const PAGE: &str = "report.html";
 /// What the figures rest on, and no sample can confirm.
 const TAKEN_AS_STORED: [&str; 5] = [
     "the timing source, and the description of the kernel and the machine",
-    "the counts of unpaired, late and overrun slots, and the facts that the target reported",
+    "the counts of unpaired, late, disturbed and overrun slots, and the facts that the target reported",
     "the sampling rate, the timer's rate and cost, and the operations in each timing",
     "the yardsticks, and the sender's symbols in a trace",
     "why a job stalled or was skipped",

@@ -292,17 +292,15 @@ fn a_site_agrees_until_its_page_or_a_run_that_it_carries_is_changed() {
     let findings: Value = serde_json::from_str(&succeed(site.path(), "verify . --json")).unwrap();
     assert_eq!(findings["site_differences"], json!([]));
 
-    // Such a site is true to its run, and only the samples can contradict it.
-    edit(run.path(), |results| {
-        results["channels"][0]["estimate"]["mi_bits"] = json!(0.5)
-    });
-    build();
-    expect("bhb in raw: estimate.mi_bits: stored 0.5");
-    fs::write(site.path().join("index.html"), "closed").unwrap();
-    expect("index.html: differs");
     let carried = site
         .path()
         .join(findings["runs"][0]["path"].as_str().unwrap());
+    edit(&carried, |results| {
+        results["channels"][0]["estimate"]["mi_bits"] = json!(0.5)
+    });
+    expect("bhb in raw: estimate.mi_bits: stored 0.5");
+    fs::write(site.path().join("index.html"), "closed").unwrap();
+    expect("index.html: differs");
     fs::remove_file(carried.join("results.json")).unwrap();
     expect("the run: results.json");
 }

@@ -1,6 +1,6 @@
 //! Whether two runs measured on the same terms.
 
-use crate::{Overhead, Results};
+use crate::{Overhead, Results, Timing};
 
 /// Counters that are calibrated afresh in each run agree far better than this.
 const RATE_TOLERANCE: f64 = 0.02;
@@ -46,7 +46,7 @@ impl Results {
                 })
         };
         self.started == other.started && (shares_a_file || self == other)
-            || self.overheads.iter().any(is_shared)
+            || self.target.timing == Timing::Hardware && self.overheads.iter().any(is_shared)
     }
 
     /// The first thing, other than the kernel, in which the hardware or the target's settings differ.

@@ -358,6 +358,7 @@ fn mainline() -> Results {
         .for_each(|result| result.channel = "fpu".into());
     results.channels.extend(fpu);
     results.settings.cells.clear();
+    results.settings.target_file = "channel.kernel.baseline = 'coloured'".to_owned();
     for result in &mut results.channels {
         result.scenario = result.scenario.replace("protected-no-pad", "raw");
         result.facts.retain(|key, _| !key.starts_with("pad"));
@@ -400,6 +401,20 @@ fn the_target_file_says_what_the_baseline_is() {
         let is_raw = words(&results).contains("the two baselines do not compare");
         assert_eq!(is_raw, !offered, "{text}");
     }
+}
+
+#[test]
+fn any_channel_may_have_any_baseline() {
+    let mut results = run(false);
+    change(&mut results, "l1d", "raw", |result| {
+        result.scenario = "shared".into()
+    });
+    results.settings.target_file =
+        (results.settings.target_file).replace("l1d.baseline = 'raw'", "l1d.baseline = 'shared'");
+    assert_has(
+        &words(&results),
+        &["l1d ours, model LEAK", "`shared` for l1d"],
+    );
 }
 
 #[test]

@@ -57,7 +57,7 @@ pub use choices::{Choices, Only, Scope};
 pub use doctor::Check;
 pub use error::Error;
 pub use job::{Job, Role};
-pub use merge::merge;
+pub use merge::{load_shards, merge};
 pub use neighbours::Others;
 pub use outside::{Export, Finding, Skeleton, State, check_port};
 pub use overheads::{BENCHMARKS, Benchmark, MAX_RUNS, Trial};

@@ -100,14 +100,18 @@ fn check(shards: &[(RunDir, Results)]) -> Result<(), Error> {
     Ok(())
 }
 
-/// Writes the run to `out`, and leaves the shards as they are. With one missing, it is unfinished.
-pub fn merge(paths: &[PathBuf], out: &Path) -> Result<(RunDir, Results), Error> {
+/// Loads shards in order, and refuses those that are not of one plan.
+pub fn load_shards(paths: &[PathBuf]) -> Result<Vec<(RunDir, Results)>, Error> {
     let mut shards = paths
         .iter()
         .map(RunDir::load)
         .collect::<Result<Vec<_>, _>>()?;
     shards.sort_by_key(|(_, results)| results.settings.shard.map(|shard| shard.index));
-    check(&shards)?;
+    check(&shards).map(|()| shards)
+}
+
+/// Writes the run to `out`, and leaves the shards as they are. With one missing, it is unfinished.
+pub fn merge(shards: &[(RunDir, Results)], out: &Path) -> Result<(RunDir, Results), Error> {
     let Some((_, first)) = shards.first() else {
         return Err(Error::usage(
             "there is nothing to merge",
@@ -119,7 +123,7 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<(RunDir, Results), Error> 
     (merged.channels, merged.overheads, merged.skipped) = Default::default();
     merged.tidy();
     let directory = RunDir::create(out, &merged)?;
-    for (shard, results) in &shards {
+    for (shard, results) in shards {
         directory.take_files(shard, results)?;
         merged.started = merged.started.min(results.started.clone());
         merged.channels.extend(results.channels.iter().cloned());

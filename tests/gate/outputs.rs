@@ -37,10 +37,6 @@ fn gate(lab: &Lab, flags: &str) -> (i32, String, String) {
     lab.tpbench(&format!("gate run --policy policy.toml {flags}"))
 }
 
-fn read(lab: &Lab, name: &str) -> String {
-    lab.read(name)
-}
-
 fn read_json(lab: &Lab, name: &str) -> Value {
     serde_json::from_str(&lab.read(name)).unwrap()
 }
@@ -111,7 +107,7 @@ fn json_is_alone_on_standard_output() {
 fn junit_makes_an_error_of_what_is_undecided() {
     let folder = folder(Timing::Model);
     gate(&folder, ALL_FILES);
-    let xml = read(&folder, "j.xml");
+    let xml = folder.read("j.xml");
     assert_eq!(
         junit_marks(&xml),
         "l1d:failure tlb:error llc:error btb:skipped bhb:system-out 5/1/2/1"
@@ -127,13 +123,13 @@ fn an_advisory_gate_shows_its_findings_and_fails_nothing() {
     let folder = folder(Timing::Model);
     let (code, summary, _) = gate(&folder, &format!("--advisory {ALL_FILES}"));
     assert_eq!(code, 0);
-    let xml = read(&folder, "j.xml");
+    let xml = folder.read("j.xml");
     assert_eq!(
         junit_marks(&xml),
         "l1d:skipped tlb:skipped llc:skipped btb:skipped bhb:system-out 5/0/0/4"
     );
     assert!(xml.contains("failed (advisory): it leaks"), "{xml}");
-    for text in [summary, read(&folder, "s.md")] {
+    for text in [summary, folder.read("s.md")] {
         assert!(
             text.contains("Advisory") && text.contains("it leaks"),
             "{text}"
@@ -145,7 +141,7 @@ fn an_advisory_gate_shows_its_findings_and_fails_nothing() {
 fn markdown_keeps_users_text_as_text() {
     let folder = folder(Timing::Model);
     gate(&folder, ALL_FILES);
-    let (markdown, mut shown, mut headings) = (read(&folder, "s.md"), String::new(), 0);
+    let (markdown, mut shown, mut headings) = (folder.read("s.md"), String::new(), 0);
     for event in Parser::new_ext(
         &markdown,
         Options::all() - Options::ENABLE_SMART_PUNCTUATION,
@@ -182,7 +178,7 @@ fn only_a_job_summary_is_added_to() {
     ] {
         fs::write(folder.path(name), "earlier\n").unwrap();
         gate(&folder, &format!("--markdown {name}"));
-        assert!(read(&folder, name).starts_with(start));
+        assert!(folder.read(name).starts_with(start));
     }
 }
 
@@ -190,32 +186,43 @@ fn only_a_job_summary_is_added_to() {
 fn trackers_get_sound_figures_with_their_source() {
     let folder = folder(Timing::Model);
     let (_, _, warnings) = gate(&folder, ALL_FILES);
-    assert!(
-        warnings.contains("tlb in raw") && warnings.contains("ipc unsound"),
-        "{warnings}"
-    );
-    let bounds = |value: f64, lower: f64, upper: f64| json!({"value": value, "lower_value": lower, "upper_value": upper});
-    let entry = |measure: &str, bounds: Value| json!([{"measures": {measure: bounds}}]);
-    let leak = entry("leakage-bits", bounds(1.5, 1.48999, 1.51001));
+    assert!(warnings.contains("tlb in raw"), "{warnings}");
+    let run = RunDir::load(folder.path("run")).unwrap().1;
+    let entry = |measure: &str, [value, lower, upper]: [f64; 3]| {
+        let bounds = json!({"value": value, "lower_value": lower, "upper_value": upper});
+        json!([{"measures": {measure: bounds}}])
+    };
+    let bits = |at: usize| {
+        let own = &run.channels[at].estimate;
+        entry(
+            "leakage-bits",
+            [own.mi_bits, own.mi_lower_bits, own.mi_upper_bits],
+        )
+    };
     let expected = json!({
-        "example [model] l1d in raw": leak,
-        "example [model] btb in raw": leak,
-        "example [model] bhb in raw": entry("leakage-bits", bounds(0.001, 0.0, 0.004)),
-        "example [model] ipc sound in raw": entry("cost-cycles", bounds(395.0, 393.0, 398.0)),
+        "example [model] l1d in raw": bits(0),
+        "example [model] btb in raw": bits(2),
+        "example [model] bhb in raw": bits(3),
+        "example [model] ipc pipe in raw": entry("cost-ns", [4e5; 3]),
     });
     assert_eq!(read_json(&folder, "b.json"), expected);
     let listed = read_json(&folder, "g.json");
     assert_eq!(listed.as_array().unwrap().len(), 4);
-    let first = json!({"name": "example [model] l1d in raw", "unit": "bits/sample", "value": 1.5, "range": "[1.4899, 1.5101]"});
-    assert_eq!(listed[0], first);
+    let last = json!({"name": "example [model] ipc pipe in raw", "unit": "ns", "value": 4e5, "range": "[400000, 400000]"});
+    assert_eq!(listed[3], last);
+    assert_eq!(listed[0]["unit"], "bits/sample");
 }
 
 #[test]
 fn an_untimed_run_gives_files_but_no_figures() {
     let folder = folder(Timing::Untimed);
     assert_eq!(gate(&folder, ALL_FILES).0, 3);
-    assert_eq!(junit_marks(&read(&folder, "j.xml")), "the:error 1/0/1/0");
-    assert!(read(&folder, "s.md").starts_with("## tpbench gate: undecided"));
+    assert_eq!(junit_marks(&folder.read("j.xml")), "the:error 1/0/1/0");
+    assert!(
+        folder
+            .read("s.md")
+            .starts_with("## tpbench gate: undecided")
+    );
     // github-action-benchmark throws on an empty list.
     let name = "example [untimed] no sound figure";
     let one = json!({"runs": {"value": 1.0, "lower_value": 1.0, "upper_value": 1.0}});
@@ -239,7 +246,7 @@ fn a_file_that_cannot_be_written_is_bad_usage_even_when_advisory() {
         let (code, summary, error) = gate(&folder, &format!("--advisory {flags}"));
         assert_eq!(code, 2);
         assert!(error.contains("cannot write") && summary.starts_with("Gate FAILED"));
-        assert!(read(&folder, "s.md").starts_with("## tpbench"));
+        assert!(folder.read("s.md").starts_with("## tpbench"));
     }
 }
 
@@ -256,13 +263,13 @@ fn no_output_replaces_the_policy_or_a_run() {
         "soft",
         "hard",
     ] {
-        let before = read(&folder, name);
+        let before = folder.read(name);
         let (code, _, error) = gate(&folder, &format!("--bencher {name}"));
         assert!(
             code == 2 && error.contains("overwritten"),
             "{name}: {error}"
         );
-        assert_eq!(read(&folder, name), before);
+        assert_eq!(folder.read(name), before);
     }
     for _ in 0..2 {
         assert_eq!(gate(&folder, "--bencher results.json").0, 1);

@@ -47,7 +47,7 @@ fn a_small_regression_takes_more_rounds_and_then_fails() {
     let lab = Lab::new(POLICY);
     let baseline = lab.run("baseline", &with_limits(), &costing::<1000>());
     assert!(
-        matches!(runs(&baseline)[..], [16.., 8]),
+        matches!(runs(&baseline)[..], [16..=64, 8]),
         "wider than its limit at first"
     );
 
@@ -56,7 +56,7 @@ fn a_small_regression_takes_more_rounds_and_then_fails() {
 
     let gate = Gate(lab.policy(), vec![baseline]);
     let more = lab.run_with("more", &with_limits(), &costing::<1099>(), &gate);
-    assert!(matches!(runs(&more)[..], [16.., 8]), "{:?}", runs(&more));
+    assert!(matches!(runs(&more)[..], [16..=64, 8]), "{:?}", runs(&more));
     lab.expect("verify more", 0, "agrees");
     lab.gate("more --baseline baseline", 1, "1 failed, 1 passed");
 
