@@ -11,6 +11,7 @@ use crate::sampler::Haul;
 /// The warning on a result whose job did not finish.
 pub(crate) const STALLED: &str = "stalled";
 pub(crate) const NOT_REPEATED: &str = "not-repeated";
+const DOUBTFUL_CONTROL: &str = "doubtful-control";
 
 fn object(estimate: &mut Estimate, fault: Fault) {
     if fault.voids == Voids::Closed && estimate.verdict == Verdict::Leak {
@@ -90,7 +91,7 @@ fn objection(control: &Control, resolution_bits: f64) -> Option<Fault> {
         (_, Some(Fault { voids, warning })) => {
             let message = format!("in the {kind} control, {}", warning.message);
             let voids = voids.min(voids_of(kind));
-            return Some(Fault::new(voids, "doubtful-control", message));
+            return Some(Fault::new(voids, DOUBTFUL_CONTROL, message));
         }
         (ControlKind::Silent, _) => (
             Voids::Both,
@@ -180,6 +181,13 @@ impl Evidence<'_> {
         supposed.warnings
     }
 
+    /// Whether a control only shared a fault of the measurement, which has been named already.
+    fn is_echo(&self, fault: &Fault) -> bool {
+        fault.voids == Voids::Closed
+            && fault.warning.code == DOUBTFUL_CONTROL
+            && !schedule_faults(&self.haul.pairing).is_empty()
+    }
+
     fn weigh_controls(&self, estimate: &mut Estimate, resolution_bits: f64) {
         // After a stall the result is void already, and no control is run.
         if self.haul.stopped.is_some() {
@@ -204,7 +212,8 @@ impl Evidence<'_> {
                 ControlKind::Timer,
             ];
             let failures = kinds.into_iter().filter_map(failed);
-            for fault in failures.filter_map(|control| objection(control, resolution_bits)) {
+            let faults = failures.filter_map(|control| objection(control, resolution_bits));
+            for fault in faults.filter(|fault| !self.is_echo(fault)) {
                 object(estimate, fault);
             }
         }

@@ -196,7 +196,7 @@ impl Backend for Outside {
     }
 
     fn is_hosted(&self) -> bool {
-        true
+        self.target.timing == Timing::Hardware
     }
 
     fn resume(&mut self, earlier: &Target) -> Result<(), Error> {
