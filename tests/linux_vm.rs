@@ -194,6 +194,20 @@ fn a_kernel_that_never_prints_is_given_up() {
 }
 
 #[test]
+fn a_kernel_that_chatters_does_not_hide_a_stall() {
+    let text = "stall_seconds = 1\n[vm]\nqemu = './qemu'\naccelerator = 'tcg'";
+    for chatter in ["echo '[ 1.0] serial@0: ~'", "echo", "printf ."] {
+        let desk = Desk::new(&hollow_kernel(), text).stand_in(&format!(
+            r#"[[ $* =~ monitor,fd=([0-9]+) ]] && monitor=${{BASH_REMATCH[1]}}
+            while read -r -u $monitor; do echo '{{"return": []}}' >&$monitor; done >&- &
+            echo '@tpa ready'
+            for i in {{1..300}}; do {chatter}; sleep 0.1; done"#
+        ));
+        desk.refuses(4, RUN, "stopped taking turns for 1 s");
+    }
+}
+
+#[test]
 fn qemu_ends_when_tpbench_is_killed() {
     let text = "[vm]\nqemu = './qemu'\nboot_seconds = 600";
     let desk = Desk::new(&hollow_kernel(), text).stand_in("exec sleep 100");

@@ -3,11 +3,13 @@
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::time::Instant;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, kill_process, set_parent_process_death_signal};
 
+use crate::records::Watchdog;
 use crate::{Console, Error, Heard};
 
 const READ_BYTES: usize = 1 << 16;
@@ -17,7 +19,7 @@ pub(crate) struct Process {
     child: Child,
     input: ChildStdin,
     output: ChildStdout,
-    stall_seconds: u32,
+    watchdog: Watchdog,
 }
 
 fn deaf(error: io::Error) -> Error {
@@ -48,48 +50,47 @@ impl Process {
             child,
             input,
             output,
-            stall_seconds,
+            watchdog: Watchdog::new(stall_seconds),
         })
     }
 
-    /// Counts seconds one at a time, so that time spent suspended is not taken for a stall.
+    /// Waits for up to a second.
     fn has_output(&self) -> io::Result<bool> {
         let second = Timespec {
             tv_sec: 1,
             tv_nsec: 0,
         };
-        for _ in 0..self.stall_seconds {
-            match poll(
-                &mut [PollFd::new(&self.output, PollFlags::IN)],
-                Some(&second),
-            ) {
-                Ok(0) | Err(Errno::INTR) => {}
-                Ok(_) => return Ok(true),
-                Err(error) => return Err(error.into()),
-            }
+        let mut files = [PollFd::new(&self.output, PollFlags::IN)];
+        match poll(&mut files, Some(&second)) {
+            Ok(0) | Err(Errno::INTR) => Ok(false),
+            polled => Ok(polled? > 0),
         }
-        Ok(false)
     }
 }
 
 impl Console for Process {
     fn proceed(&mut self) {
+        self.watchdog.reset();
         // If it has died, `listen` says how.
         let _ = self.input.write_all(b"\n");
     }
 
     fn listen(&mut self) -> Result<Heard, Error> {
-        if !self.has_output().map_err(deaf)? {
-            let why = format!(
-                "the domains stopped taking turns for {} s",
-                self.stall_seconds
-            );
-            return Ok(Heard::Stopped(why));
-        }
+        let since = loop {
+            if let Some(why) = self.watchdog.stall() {
+                return Ok(Heard::Stopped(why));
+            }
+            let since = Instant::now();
+            if self.has_output().map_err(deaf)? {
+                break since;
+            }
+            self.watchdog.note(since, &[]);
+        };
         let mut bytes = vec![0; READ_BYTES];
         let count = self.output.read(&mut bytes).map_err(deaf)?;
         if count > 0 {
             bytes.truncate(count);
+            self.watchdog.note(since, &bytes);
             return Ok(Heard::Bytes(bytes));
         }
         let status = self.child.wait().map_err(deaf)?;
@@ -109,5 +110,23 @@ impl Drop for Process {
             }
             let _ = self.child.wait();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn chatter_does_not_hide_a_stall() {
+        let mut command = Command::new("sh");
+        command.args(["-c", "for i in $(seq 300); do echo idle; sleep 0.1; done"]);
+        let mut process = Process::spawn(command, "the test's", 1).unwrap();
+        let why = loop {
+            if let Heard::Stopped(why) = process.listen().unwrap() {
+                break why;
+            }
+        };
+        assert_eq!(why, "the domains stopped taking turns for 1 s");
     }
 }

@@ -63,8 +63,7 @@ fn a_stale_export() {
 
 #[test]
 fn a_port_that_hangs() {
-    let console =
-        r#"console = { command = ["sh", "-c", "while echo idle; do sleep 0.1; done", "{job}"] }"#;
+    let console = r#"console = { command = ["sh", "-c", "for i in $(seq 600); do echo 'me@board:~$'; sleep 0.1; done", "{job}"] }"#;
     let edits = [
         [CONSOLE, console],
         ["stall_seconds = 60", "stall_seconds = 1"],

@@ -2,6 +2,7 @@
 
 use tpbench_machine::{Status, cheshire, sabre};
 
+use crate::records::Progress;
 use crate::tail::Tail;
 use crate::{Console, Error, Heard};
 
@@ -35,9 +36,10 @@ boards!(sabre::Machine, cheshire::Machine);
 
 pub(crate) struct Model<Machine> {
     machine: Machine,
-    /// A guest that starts no record for this long has hung, whatever else it prints.
+    /// A guest that prints no new record for this long has hung, whatever else it prints.
     patience_cycles: u64,
     last_record_cycles: u64,
+    progress: Progress,
     stopped: Option<String>,
     tail: Tail,
 }
@@ -61,6 +63,7 @@ impl<Machine> Model<Machine> {
             machine,
             patience_cycles: 2 * busy_cycles + SET_UP_SECONDS * hz,
             last_record_cycles: 0,
+            progress: Progress::default(),
             stopped: None,
             tail: Tail::default(),
         })
@@ -77,7 +80,7 @@ impl<Machine: Board> Console for Model<Machine> {
             if matches!(status, Status::PoweredOff) {
                 self.stopped = Some("the board was switched off".to_owned());
             }
-            if bytes.contains(&b'@') {
+            if self.progress.is_in(&bytes) {
                 self.last_record_cycles = self.machine.cycles();
             }
             let cycles = self.patience_cycles;
@@ -90,5 +93,36 @@ impl<Machine: Board> Console for Model<Machine> {
                 return Ok(self.tail.watch(Heard::Bytes(bytes)));
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// It prints at every step, but never a record.
+    struct Chatterer(u64);
+
+    impl Board for Chatterer {
+        fn cycles(&self) -> u64 {
+            self.0
+        }
+
+        fn advance(&mut self, cycles: u64) -> Result<(Status, Vec<u8>), tpbench_machine::Error> {
+            self.0 += cycles;
+            assert!(self.0 < 100 * STEP_CYCLES, "the stall went unnoticed");
+            Ok((Status::Running, b"serial@2020000: timeout\n".to_vec()))
+        }
+    }
+
+    #[test]
+    fn chatter_does_not_hide_a_stall() {
+        let mut model = Model::new(Ok(Chatterer(0)), STEP_CYCLES, 1).unwrap();
+        let why = loop {
+            if let Heard::Stopped(why) = model.listen().unwrap() {
+                break why;
+            }
+        };
+        assert!(why.contains("no record"), "{why}");
     }
 }

@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 use crate::board::Deferral;
+use crate::records::Watchdog;
 use crate::{Console, Error, Heard};
 pub(crate) use settings::{Settings, Tuning};
 use wire::Wire;
@@ -116,8 +117,7 @@ impl Device {
         insist(&mut wire, self.timeout, &text, "started").map_err(|fault| lost(&wire, &fault))?;
         Ok(Session {
             wire,
-            stall: Duration::from_secs(seconds.into()),
-            silent: Duration::ZERO,
+            watchdog: Watchdog::new(seconds),
             timeout: self.timeout,
         })
     }
@@ -134,32 +134,30 @@ impl Drop for Device {
 /// One job on the device.
 pub(crate) struct Session<'a> {
     wire: MutexGuard<'a, Wire>,
-    stall: Duration,
-    /// Since the job last printed. A kernel that chatters on the console must not hide a stall.
-    silent: Duration,
+    watchdog: Watchdog,
     timeout: Duration,
 }
 
 impl Console for Session<'_> {
     fn proceed(&mut self) {
-        self.silent = Duration::ZERO;
+        self.watchdog.reset();
         // If the connection has dropped, `listen` says so.
         let _ = order(&self.wire, "go");
     }
 
     fn listen(&mut self) -> Result<Heard, Error> {
-        let before = Instant::now();
-        let patience = self.stall.saturating_sub(self.silent);
-        let line = self.wire.line(patience);
-        let Some(line) = line.map_err(|fault| lost(&self.wire, &fault))? else {
-            let seconds = self.stall.as_secs();
-            let why = format!("the domains stopped taking turns for {seconds} s");
+        if let Some(why) = self.watchdog.stall() {
             return Ok(Heard::Stopped(why));
-        };
+        }
+        let since = Instant::now();
+        let line = self.wire.line(Duration::from_secs(1));
+        let line = line.map_err(|fault| lost(&self.wire, &fault))?;
+        let line = line.unwrap_or_default();
+        self.watchdog.note(since, &line);
         let text = String::from_utf8_lossy(&line);
-        match text.contains("@tp") {
-            true => self.silent = Duration::ZERO,
-            false => self.silent += before.elapsed(),
+        // A slow console may need longer for a whole description, whose size has a limit.
+        if text.contains("@tpd ") {
+            self.watchdog.reset();
         }
         let said = text.split_once(MARK).map(|(_, said)| said.trim_end());
         match said.map(|said| said.split_once(' ').unwrap_or((said, ""))) {

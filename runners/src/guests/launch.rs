@@ -10,6 +10,7 @@ use super::clocks::{Reading, Readings};
 use super::settings::Settings;
 use crate::Error;
 use crate::board::{Context, Deferral, Fault, Hook, Line, Link, check_signals};
+use crate::records::Progress;
 
 const MARK: &str = "@tpc ";
 const MOST_LINE_BYTES: usize = 1 << 16;
@@ -39,8 +40,9 @@ pub(super) struct Pair {
     pub printed: Vec<u8>,
     /// When each guest last said that its turn to print had come.
     pub stamps: [Option<f64>; 2],
-    /// When a guest last said anything. What the hypervisor prints does not count.
+    /// When a guest last printed a new record or answered the host. Nothing else counts.
     pub heard_seconds: f64,
+    progress: Progress,
     began: Instant,
     stop: Option<Hook>,
     folder: TempDir,
@@ -99,6 +101,7 @@ impl Pair {
             folder,
             stamps: [None; 2],
             heard_seconds: 0.0,
+            progress: Progress::default(),
             _deferral: Deferral::begin(),
         };
         let lines = [&settings.probe.console, &settings.sender.console];
@@ -177,9 +180,8 @@ impl Pair {
             }
             let line = std::mem::take(&mut console.unfinished);
             let now = self.began.elapsed().as_secs_f64();
-            if line.windows(3).any(|at| at == b"@tp") {
-                self.heard_seconds = now;
-            }
+            let before = (console.state, console.reading);
+            let is_record = self.progress.is_in(&line);
             match String::from_utf8_lossy(&line)
                 .split_once(MARK)
                 .map(|(_, rest)| rest.trim_end())
@@ -190,6 +192,9 @@ impl Pair {
                 Some("s") => self.stamps[1] = Some(now),
                 Some(text) => console.reading = reading_in(text),
                 None => self.printed.extend(line),
+            }
+            if is_record || before != (console.state, console.reading) {
+                self.heard_seconds = now;
             }
         }
         Ok(bytes)

@@ -7,6 +7,7 @@ use std::{fs, mem};
 
 use super::settings::{JOB, Settings, Step};
 use crate::board::{Context, Deferral, Dialogue, Hook, Line, Link, check_interrupt};
+use crate::records::Watchdog;
 use crate::tail::Tail;
 use crate::{Console, Error, Heard};
 
@@ -104,12 +105,10 @@ impl Commands {
             link: Err(String::new()),
             unheard: Vec::new(),
             tail: Tail::default(),
-            patience: Duration::from_secs(stall_seconds.into()),
-            quiet_since: Instant::now(),
+            watchdog: Watchdog::new(stall_seconds),
             _deferral: Deferral::begin(),
         };
         session.link = session.open();
-        session.quiet_since = Instant::now();
         Ok(session)
     }
 }
@@ -122,8 +121,7 @@ pub(super) struct Session<'a> {
     /// What came during the dialogue.
     unheard: Vec<u8>,
     tail: Tail,
-    patience: Duration,
-    quiet_since: Instant,
+    watchdog: Watchdog,
     _deferral: Deferral,
 }
 
@@ -142,7 +140,7 @@ impl Session<'_> {
             link: &mut link,
             transcript: &mut self.unheard,
             unread: Vec::new(),
-            patience: self.patience,
+            patience: Duration::from_secs(self.watchdog.seconds.into()),
         };
         for step in &settings.dialogue {
             for line in step.lines(job) {
@@ -155,18 +153,17 @@ impl Session<'_> {
 
     fn hear(&mut self) -> Result<Vec<u8>, String> {
         if !self.unheard.is_empty() {
+            self.watchdog.note(Instant::now(), &self.unheard);
             return Ok(mem::take(&mut self.unheard));
         }
         let link = self.link.as_mut().map_err(|why| why.clone())?;
         loop {
+            if self.watchdog.has_expired() {
+                return Err(format!("no record came for {} s", self.watchdog.seconds));
+            }
+            let since = Instant::now();
             let bytes = link.read()?;
-            // Only records count, or a kernel that chatters would never stall.
-            if bytes.contains(&b'~') {
-                self.quiet_since = Instant::now();
-            }
-            if self.quiet_since.elapsed() > self.patience {
-                return Err(format!("no record came for {} s", self.patience.as_secs()));
-            }
+            self.watchdog.note(since, &bytes);
             if !bytes.is_empty() {
                 return Ok(bytes);
             }
@@ -176,7 +173,7 @@ impl Session<'_> {
 
 impl Console for Session<'_> {
     fn proceed(&mut self) {
-        self.quiet_since = Instant::now();
+        self.watchdog.reset();
         if let (true, Ok(link)) = (self.commands.settings.paced, &self.link) {
             // If it has died, `listen` says how.
             let _ = link.write(b"\n");

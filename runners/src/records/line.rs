@@ -2,6 +2,8 @@
 
 const MARK: &[u8] = b"@tp1 ";
 const CHECKSUM_DIGITS: usize = 8;
+/// Far longer than any record. It bounds what a console without line feeds can make us keep.
+pub(super) const MAX_LINE_BYTES: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Domain {

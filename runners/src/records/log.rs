@@ -3,10 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem;
 
-use super::line::{Body, Domain, Record, Slot, records};
-
-/// Far longer than any record. It bounds what a console without line feeds can make us keep.
-const MAX_LINE_BYTES: usize = 1 << 16;
+use super::line::{Body, Domain, MAX_LINE_BYTES, Record, Slot, records};
 
 /// An ending that a domain announced.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,6 +2,8 @@
 
 mod line;
 mod log;
+mod watchdog;
 
 pub(crate) use line::Slot;
 pub(crate) use log::{Log, Outcome};
+pub(crate) use watchdog::{Progress, Watchdog};

@@ -5,6 +5,7 @@ use std::sync::MutexGuard;
 use std::time::{Duration, Instant};
 
 use super::qemu::{Launcher, Qemu, Silence};
+use crate::records::Watchdog;
 use crate::tail::Tail;
 use crate::thread_accounts::beside_thread;
 use crate::{Console, Error, Heard, Others};
@@ -65,7 +66,7 @@ impl Guest {
                 Silence::TooLong => format!("the kernel printed nothing for {silent_seconds} s"),
                 Silence::Ended => "the guest stopped before it reached init".to_owned(),
             })?;
-            tail.keep(format!("{line}\n").as_bytes());
+            tail.keep(&ended(&line));
             match said(FROM_INIT, &line) {
                 _ if said(FROM_AGENT, &line) == Some(("ready", "")) => return Ok(()),
                 Some(("failed", why)) => return Err(format!("our init {why}")),
@@ -101,6 +102,14 @@ impl Guest {
     }
 }
 
+/// With its line feed, unless it is empty.
+fn ended(line: &str) -> Vec<u8> {
+    match line {
+        "" => Vec::new(),
+        line => format!("{line}\n").into_bytes(),
+    }
+}
+
 /// The first word after this mark, and the rest of the line.
 fn said<'a>(mark: &str, line: &'a str) -> Option<(&'a str, &'a str)> {
     let said = line.strip_prefix(mark)?;
@@ -117,7 +126,7 @@ fn panic_in(line: &str) -> Option<String> {
 pub(super) struct Session<'a> {
     /// The last is the one that runs the job.
     guests: MutexGuard<'a, Vec<Guest>>,
-    stall_seconds: u32,
+    watchdog: Watchdog,
     state: State,
     /// The host's accounts when the batch under way began.
     began: Option<Others>,
@@ -138,7 +147,7 @@ impl<'a> Session<'a> {
     pub fn start(guests: MutexGuard<'a, Vec<Guest>>, job: &str, stall_seconds: u32) -> Self {
         let mut session = Self {
             guests,
-            stall_seconds,
+            watchdog: Watchdog::new(stall_seconds),
             state: State::Busy,
             began: None,
             others: Others::default(),
@@ -161,12 +170,16 @@ impl<'a> Session<'a> {
     }
 
     fn hear(&mut self) -> Heard {
-        let seconds = self.stall_seconds;
-        let (state, why) = match self.guest().qemu.line(seconds) {
-            Err(Silence::TooLong) => {
-                let why = format!("the domains stopped taking turns for {seconds} s");
-                (State::Broken, why)
-            }
+        if let Some(why) = self.watchdog.stall() {
+            self.state = State::Broken;
+            return Heard::Stopped(why);
+        }
+        let since = Instant::now();
+        let line = self.guest().qemu.line(1);
+        let bytes = ended(line.as_deref().unwrap_or_default());
+        self.watchdog.note(since, &bytes);
+        let (state, why) = match line {
+            Err(Silence::TooLong) => return Heard::Bytes(bytes),
             Err(Silence::Ended) => {
                 let why = "the virtual machine stopped".to_owned();
                 (State::Broken, self.guest().with_complaint(why))
@@ -182,7 +195,7 @@ impl<'a> Session<'a> {
                     (State::Broken, format!("the agent said: {word} {rest}"))
                 }
                 (_, Some(why)) => (State::Broken, why),
-                (None, None) => return Heard::Bytes(format!("{line}\n").into_bytes()),
+                (None, None) => return Heard::Bytes(bytes),
             },
         };
         self.state = state;
@@ -197,6 +210,7 @@ impl Console for Session<'_> {
 
     fn proceed(&mut self) {
         self.began = Some(self.accounts());
+        self.watchdog.reset();
         self.guest().order("go");
     }
 
@@ -214,7 +228,8 @@ impl Console for Session<'_> {
 impl Drop for Session<'_> {
     fn drop(&mut self) {
         self.guest().order("stop");
-        let deadline = Instant::now() + Duration::from_secs(self.stall_seconds.into());
+        self.watchdog.reset();
+        let deadline = Instant::now() + Duration::from_secs(self.watchdog.seconds.into());
         while self.state == State::Busy && Instant::now() < deadline {
             self.hear();
         }

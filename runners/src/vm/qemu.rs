@@ -198,21 +198,19 @@ impl Qemu {
         let _ = self.input.write_all(format!("{line}\n").as_bytes());
     }
 
-    /// The next line that is not empty, without its ending.
+    /// The next line, without its ending. It is empty if what came ends no line, so that the caller
+    /// regains control whatever the kernel prints.
     pub fn line(&mut self, silent_seconds: u32) -> Result<String, Silence> {
-        loop {
-            let end = self.unread.iter().position(|&byte| byte == b'\n');
-            let Some(end) = end.or((self.unread.len() > MAX_LINE_BYTES).then_some(MAX_LINE_BYTES))
-            else {
-                self.read(silent_seconds)?;
-                continue;
-            };
-            let line: Vec<_> = self.unread.drain(..=end).collect();
-            match line.trim_ascii_end() {
-                [] => {}
-                line => return Ok(String::from_utf8_lossy(line).into_owned()),
-            }
+        let end = |unread: &[u8]| {
+            let end = unread.iter().position(|&byte| byte == b'\n');
+            end.or((unread.len() > MAX_LINE_BYTES).then_some(MAX_LINE_BYTES))
+        };
+        if end(&self.unread).is_none() {
+            self.read(silent_seconds)?;
         }
+        let count = end(&self.unread).map_or(0, |end| end + 1);
+        let line: Vec<_> = self.unread.drain(..count).collect();
+        Ok(String::from_utf8_lossy(line.trim_ascii_end()).into_owned())
     }
 
     /// Counts seconds one at a time, so that time spent suspended is not taken for silence.
