@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use common::host::{skip, tpbench_in};
+use common::host::{eventually, skip, tpbench_in};
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
@@ -193,6 +193,39 @@ fn linux_gives_no_figure_for_a_program_that_fails() {
     suite.fails("", 4, "cannot start it");
     suite.shell("chmod -x own");
     suite.fails("", 2, "not executable");
+}
+
+#[test]
+fn linux_leaves_none_of_a_programs_processes_running() {
+    // One child stays in the program's group, and one leaves its session and has a child itself.
+    let script = "#!/bin/sh\nsleep 200 & echo $! >> ids; mkfifo ready$$\n\
+                  setsid sh -c 'sleep 200 & echo $! $$ >> ids; echo > $0; wait' ready$$ &\n\
+                  read line < ready$$; echo $$ >> ids; touch started; eval \"$1\"\n";
+    let suite = Suite::build("linux", "executable = 'own'", "true");
+    let own = suite.folder.path().join("my suite");
+    fs::write(own.join("script"), script).unwrap();
+    suite.shell("cp script own; chmod +x own");
+    let running = || {
+        let ids = fs::read_to_string(own.join("inputs/ids")).unwrap();
+        let is_alive =
+            |id: &&str| fs::read(format!("/proc/{id}/cmdline")).is_ok_and(|l| !l.is_empty());
+        ids.split_whitespace().filter(is_alive).count()
+    };
+    suite.is_timed("");
+    assert_eq!(running(), 0);
+    suite.fails("args = ['exit 3']", 4, "status 3");
+    assert_eq!(running(), 0);
+
+    let manifest = "suite = 'S'\n[[program]]\nname = 'own'\nexecutable = 'own'\n\
+                    directory = 'inputs'\nargs = ['wait']";
+    fs::write(own.join("programs.toml"), manifest).unwrap();
+    fs::remove_file(own.join("inputs/started")).unwrap();
+    let mut run = tpbench_in(&own, "run --benchmark splash --programs programs.toml");
+    let mut tpbench = run.spawn().unwrap();
+    let started = eventually(|| own.join("inputs/started").exists());
+    tpbench.kill().unwrap();
+    tpbench.wait().unwrap();
+    assert!(started && eventually(|| running() == 0));
 }
 
 #[test]

@@ -70,6 +70,9 @@ void linux_before_program(void);
 void linux_run_program(void);
 void linux_after_program(void);
 
+/* Ends the program and all that it started. A signal handler may call it. */
+void linux_end_programs(void);
+
 /* The reason, followed by what errno says. */
 const char *linux_because(const char *reason);
 

@@ -48,6 +48,7 @@ static void end(pid_t child) {
 void port_exit(bool success) {
     end(sender);
     end(server);
+    linux_end_programs();
     _exit(!success);
 }
 

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,6 +24,9 @@ static struct stream {
     size_t length;
 } output, errors;
 static int input, status;
+
+/* /proc, in a probe that runs a program. */
+static int processes = -1;
 
 static int memory_file(void) {
     int file = memfd_create("tpbench", MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -47,6 +51,45 @@ void linux_prepare_program(void) {
         tp_fail(linux_because("cannot enter the program's directory"));
     /* Where it is ignored, the kernel discards the program's exit status. */
     signal(SIGCHLD, SIG_DFL);
+    /* What the program leaves behind then becomes our child, even in a session of its own. */
+    if (prctl(PR_SET_CHILD_SUBREAPER, 1) ||
+        (processes = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
+        tp_fail(linux_because("cannot watch over the program's processes"));
+}
+
+/* Whether this entry of /proc was a child of ours. Only a parent can wait for a process. */
+static bool end_if_child(const char *name) {
+    pid_t process = 0;
+    for (; *name >= '0' && *name <= '9'; name++)
+        process = 10 * process + (*name - '0');
+    if (!process || process == linux_sender())
+        return false;
+    pid_t ended = waitpid(process, NULL, WNOHANG);
+    if (!ended && !kill(process, SIGKILL))
+        ended = waitpid(process, NULL, 0);
+    return ended > 0;
+}
+
+/* Each child that ends hands us its own, so it takes passes until one finds none. */
+void linux_end_programs(void) {
+    /* As getdents64(2) gives it. A signal handler may not call readdir. */
+    struct entry {
+        uint64_t inode, offset;
+        unsigned short bytes;
+        unsigned char type;
+        char name[];
+    };
+    _Alignas(struct entry) char entries[4096];
+    for (bool found = processes >= 0; found;) {
+        found = false;
+        lseek(processes, 0, SEEK_SET);
+        for (long bytes; (bytes = syscall(SYS_getdents64, processes, entries, sizeof entries)) > 0;)
+            for (long at = 0; at < bytes;) {
+                const struct entry *entry = (const void *)(entries + at);
+                found |= end_if_child(entry->name);
+                at += entry->bytes;
+            }
+    }
 }
 
 void linux_before_program(void) {
@@ -115,6 +158,7 @@ static _Noreturn void fail_quoting(const char *what) {
 }
 
 void linux_after_program(void) {
+    linux_end_programs();
     collect(&output);
     collect(&errors);
     if (status) {
