@@ -8,6 +8,8 @@ const RATE_TOLERANCE: f64 = 0.02;
 /// What a target file says of how to measure, without what only names or reaches the target.
 fn terms(results: &Results) -> toml::Table {
     let mut file: toml::Table = results.settings.target_file.parse().unwrap_or_default();
+    // A run then compares with its copy in a site.
+    crate::lab::withhold(&mut file);
     for key in [
         "name",
         "about",

@@ -30,6 +30,8 @@ pub enum Error {
     Damaged { name: String, reason: String },
     #[error("the samples file `{file}` lies outside {}", run.display())]
     Outside { run: PathBuf, file: String },
+    #[error("{} is a link or a special file, so the run cannot be written to", .0.display())]
+    NotOrdinary(PathBuf),
     #[error("`{0}` cannot name a samples file")]
     BadStem(String),
     #[error("{name}:{line}: {problem}")]
@@ -64,6 +66,7 @@ impl Error {
             Self::NewerFormat { .. } => "upgrade tpbench to read this run",
             Self::Damaged { .. } => "restore it from a copy, or measure again into another directory",
             Self::Outside { .. } => "a run keeps its samples inside its directory; correct `samples_file` in results.json",
+            Self::NotOrdinary(_) => "remove it, or put a copy of what it names in its place",
             Self::BadStem(_) => "name channels and scenarios with letters, digits, `-`, `_` and `.` only",
             Self::BadLine { help, .. } | Self::BadFile { help, .. } => help,
             Self::NoSamples(_) => {

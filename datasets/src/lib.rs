@@ -10,10 +10,15 @@ pub mod published;
 pub mod read;
 mod results;
 mod run_dir;
+mod sample_file;
 mod scenarios;
 mod shard;
 mod target;
 // For the other crates of tpbench, and no part of the stable interface.
+#[doc(hidden)]
+pub mod lab;
+#[doc(hidden)]
+pub mod ordinary_file;
 #[doc(hidden)]
 pub mod text_file;
 

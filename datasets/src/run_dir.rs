@@ -1,7 +1,8 @@
 //! A run on disk: results, raw samples, console log and report.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -9,7 +10,8 @@ use mi_estimator::Samples;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-use crate::{Error, FORMAT, Results, atomic, read};
+use crate::ordinary_file::{self, MOST_DATA_MIB, MOST_TEXT_MIB};
+use crate::{Error, FORMAT, Results, atomic, sample_file};
 
 /// The file that makes a directory a run.
 pub const RESULTS: &str = "results.json";
@@ -63,9 +65,13 @@ impl RunDir {
     /// Opens an existing run to go on with it.
     pub fn open(path: impl AsRef<Path>) -> Result<(Self, Results), Error> {
         let path = path.as_ref();
-        let handle = File::open(path).map_err(|source| missing_run(path, path, source))?;
+        // The dot opens only a directory, and never waits on a pipe.
+        let handle = File::open(path.join("."));
+        let handle = handle.map_err(|source| missing_run(path, path, source))?;
         let run = Self::locked(path, handle)?;
-        Ok((run, read_results(path)?))
+        let results = read_results(path)?;
+        run.prepare_for_writing()?;
+        Ok((run, results))
     }
 
     /// Opens a run for reading only. It may be in progress, or on read-only storage.
@@ -84,6 +90,40 @@ impl RunDir {
             Err(TryLockError::WouldBlock) => Err(Error::Locked(path.to_owned())),
             Err(TryLockError::Error(source)) => Err(Error::writing(path)(source)),
         }
+    }
+
+    /// Every other file is replaced by its name, which follows no link. These two are written into.
+    fn prepare_for_writing(&self) -> Result<(), Error> {
+        let (samples, console) = (self.path.join(SAMPLES), self.path.join(CONSOLE));
+        if fs::symlink_metadata(&samples).is_ok_and(|found| !found.is_dir()) {
+            return Err(Error::NotOrdinary(samples));
+        }
+        match fs::symlink_metadata(&console) {
+            Ok(found) if !found.is_file() => Err(Error::NotOrdinary(console)),
+            // A copy of its own spares the file's other names.
+            Ok(found) if found.nlink() > 1 => {
+                let log = self.read_file(CONSOLE)?;
+                self.change(CONSOLE, || atomic::write(&self.path, CONSOLE, &log))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether this path, with no link in it, is where a run keeps one of its files.
+    pub fn is_part_of_a_run(path: &Path) -> bool {
+        let is_run = |folder: &Path| match read_results(folder) {
+            Ok(_) | Err(Error::NewerFormat { .. }) => true,
+            Err(Error::NoRun(_)) => false,
+            // Other tools call their files results.json too, and a damaged run may be mended.
+            Err(_) => folder.join(SAMPLES).is_dir() && folder.join(REPORT).exists(),
+        };
+        path.ancestors().take(2).enumerate().any(|(up, part)| {
+            let names: &[&str] = match up {
+                0 => &[RESULTS, REPORT, CONSOLE, SAMPLES, atomic::PARTIAL],
+                _ => &[SAMPLES],
+            };
+            names.iter().any(|name| part.ends_with(name)) && part.parent().is_some_and(is_run)
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -131,7 +171,7 @@ impl RunDir {
         let name = format!("{stem}.csv.zst");
         let file = format!("{SAMPLES}/{name}");
         let sha256 = self.change(&file, || {
-            let compressed = compressed_csv(samples)?;
+            let compressed = sample_file::compressed_csv(samples)?;
             let directory = self.path.join(SAMPLES);
             fs::create_dir_all(&directory)?;
             atomic::write(&directory, &name, &compressed)?;
@@ -164,31 +204,18 @@ impl RunDir {
     /// The bytes of a file in the run.
     pub fn read_file(&self, file: &str) -> Result<Vec<u8>, Error> {
         let path = self.inside(file)?;
-        fs::read(&path).map_err(Error::reading(&path))
+        ordinary_file::read(&path, MOST_DATA_MIB).map_err(Error::reading(&path))
     }
 
     /// Reads a `samples_file`.
     pub fn read_samples(&self, file: &str) -> Result<Samples, Error> {
-        let options = read::Options {
-            format: Some(read::Format::Samples),
-            delimiter: Some(','),
-            decimal: Some(read::Decimal::Point),
-            ..read::Options::default()
-        };
-        match read::from_path(&self.inside(file)?, &options) {
-            // A job whose sender stalled has no samples, and that is a finding.
-            Err(Error::NoSamples(_)) => Ok(Samples::new()),
-            read => numbered(read?.blocks.swap_remove(0)).ok_or_else(|| Error::Damaged {
-                name: file.to_owned(),
-                reason: "an input is not a symbol's number".to_owned(),
-            }),
-        }
+        sample_file::read(&self.inside(file)?)
     }
 
     /// Whether a `samples_file` is there and has this hash.
     pub fn is_intact(&self, file: &str, sha256: &str) -> bool {
-        let bytes = self.inside(file).ok().and_then(|path| fs::read(path).ok());
-        bytes.is_some_and(|bytes| format!("{:x}", Sha256::digest(bytes)) == sha256)
+        let bytes = self.read_file(file);
+        bytes.is_ok_and(|bytes| format!("{:x}", Sha256::digest(bytes)) == sha256)
     }
 
     /// A run may come from someone else, so neither a name nor a link may lead out of it.
@@ -221,33 +248,6 @@ impl RunDir {
     }
 }
 
-/// The reader takes the largest symbols for labels, and a run has no other labels.
-fn numbered(block: read::Block) -> Option<Samples> {
-    if block.labels.is_empty() {
-        return Some(block.samples);
-    }
-    let mut samples = Samples::new();
-    for (input, output) in block.samples.iter() {
-        let symbol = block
-            .labels
-            .get(&input)
-            .map_or(Ok(input), |label| label.parse());
-        samples.push(symbol.ok()?, output).ok()?;
-    }
-    Some(samples)
-}
-
-fn compressed_csv(samples: &Samples) -> io::Result<Vec<u8>> {
-    let mut encoder = zstd::Encoder::new(Vec::new(), zstd::DEFAULT_COMPRESSION_LEVEL)?;
-    encoder.include_checksum(true)?;
-    let mut csv = BufWriter::new(encoder);
-    writeln!(csv, "input,output")?;
-    for (input, output) in samples.iter() {
-        writeln!(csv, "{input},{output}")?;
-    }
-    csv.into_inner()?.finish()
-}
-
 fn missing_run(run: &Path, read: &Path, source: io::Error) -> Error {
     match source.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => Error::NoRun(run.to_owned()),
@@ -263,7 +263,8 @@ fn read_results(run: &Path) -> Result<Results, Error> {
     }
 
     let path = run.join(RESULTS);
-    let json = fs::read(&path).map_err(|source| missing_run(run, &path, source))?;
+    let json = ordinary_file::read(&path, MOST_TEXT_MIB);
+    let json = json.map_err(|source| missing_run(run, &path, source))?;
     let damaged = |error: serde_json::Error| Error::Damaged {
         name: path.display().to_string(),
         reason: error.to_string(),

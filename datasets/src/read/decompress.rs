@@ -1,6 +1,6 @@
 //! Recognises compression by its magic number, since a pipe has no file name.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Take};
 
 use liblzma::stream::{CONCATENATED, Stream};
 
@@ -23,6 +23,18 @@ pub(super) fn detect<'a>(source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a
         }
         _ => Box::new(whole),
     })
+}
+
+/// Fails at its limit, where [`Take`] alone would seem to end.
+pub(super) struct Bounded<R>(pub Take<R>);
+
+impl<R: Read> Read for Bounded<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.limit() {
+            0 => Err(io::Error::other("it expands far more than samples do")),
+            _ => self.0.read(buffer),
+        }
+    }
 }
 
 /// The first bytes of `source`, and all of it.

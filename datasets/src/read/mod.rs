@@ -61,6 +61,16 @@ pub fn from_path(path: &Path, options: &Options) -> Result<Dataset, Error> {
 
 /// As [`from_path`], for a stream. `name` stands for it in errors.
 pub fn from_reader(source: impl Read, name: &str, options: &Options) -> Result<Dataset, Error> {
+    up_to(u64::MAX, source, name, options)
+}
+
+/// As [`from_reader`], but refuses a source that expands to `most_bytes`.
+pub(crate) fn up_to(
+    most_bytes: u64,
+    source: impl Read,
+    name: &str,
+    options: &Options,
+) -> Result<Dataset, Error> {
     let unreadable = |source: io::Error| match source.raw_os_error() {
         Some(_) => Error::Read {
             name: name.to_owned(),
@@ -76,7 +86,7 @@ pub fn from_reader(source: impl Read, name: &str, options: &Options) -> Result<D
 
     let mut parser = Parser::new(options).map_err(refused)?;
     let (magic, bytes) = decompress::detect(source)
-        .and_then(decompress::peek)
+        .and_then(|text| decompress::peek(decompress::Bounded(text.take(most_bytes))))
         .map_err(unreadable)?;
     let mut lines = Lines::new(encoding::detect(&magic, bytes).map_err(refused)?);
     loop {
