@@ -22,6 +22,7 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<(), Failure> {
+    site::restore(&args.out)?;
     for run in args.runs.iter().filter(|path| path.join(RESULTS).exists()) {
         checked::require_unedited(run)?;
     }

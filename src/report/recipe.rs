@@ -1,6 +1,7 @@
 //! The command that measures a run again. A run stores its plan and not its flags, so this looks
 //! for the fewest flags that the planner turns into that plan.
 
+use tpbench_datasets::lab::WITHHELD;
 use tpbench_datasets::{Results, Settings, Transport};
 use tpbench_reports::distinct;
 use tpbench_reports::site::Recipe;
@@ -39,6 +40,10 @@ pub fn of_run(results: &Results, carried_target: &str) -> Recipe {
         (
             !built_in,
             "Give it in the site's folder. Read the target file first, since it can name commands to run.",
+        ),
+        (
+            settings.target_file.contains(&format!("\"{WITHHELD}")),
+            "The site leaves out the lab's commands, addresses and paths. Put your own where the target file says `withheld`.",
         ),
         (
             settings.image,

@@ -7,11 +7,14 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_tpbench");
+/// Keeps the record of each test's runs out of the user's home.
+pub const STATE: (&str, &str) = ("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"));
 
 /// The binary in `folder`, with arguments that single spaces part.
 pub fn tpbench_in(folder: impl AsRef<Path>, arguments: &str) -> Command {
     let mut command = Command::new(BINARY);
     command.current_dir(folder).args(arguments.split(' '));
+    command.envs([STATE]);
     command
 }
 

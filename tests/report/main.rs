@@ -6,4 +6,5 @@ mod common;
 mod figures;
 mod folder;
 mod made;
+mod private;
 mod text;

@@ -6,7 +6,7 @@ use tpbench_datasets::published::{self, Paper, Platform};
 use tpbench_datasets::{RESULTS, Results, RunDir, Timing};
 
 use super::files::{is_plain, sha256, slug};
-use super::{Error, Files, PAPER};
+use super::{Error, Files, PAPER, withhold};
 use crate::page::{Maps, run_page};
 use crate::text::printable;
 
@@ -21,6 +21,14 @@ pub struct Recipe {
 
 /// Makes the recipe of a run, given where the site would carry its target file.
 pub type Recipes<'a> = &'a dyn Fn(&Results, &str) -> Recipe;
+
+/// How much of each `results.json` a site takes in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Carry {
+    Public,
+    /// For checking a site against the runs that it has already.
+    Whole,
+}
 
 pub(super) struct Column {
     /// Its entry in `site.json`. That of a run is also its folder.
@@ -106,6 +114,7 @@ pub(super) fn runs(columns: &[Column]) -> Vec<Run<'_>> {
 pub(super) fn open(
     sources: &[PathBuf],
     recipes: Recipes,
+    carry: Carry,
     files: &mut Files,
 ) -> Result<Vec<Column>, Error> {
     let mut columns = Vec::new();
@@ -113,7 +122,7 @@ pub(super) fn open(
         columns.push(
             match source.to_str().filter(|name| name.starts_with(PAPER)) {
                 Some(name) => paper(name)?,
-                None => run(number, source, recipes, files)?,
+                None => run(number, source, recipes, carry, files)?,
             },
         );
     }
@@ -143,12 +152,26 @@ fn paper(name: &str) -> Result<Column, Error> {
     })
 }
 
-fn run(number: usize, path: &Path, recipes: Recipes, files: &mut Files) -> Result<Column, Error> {
-    let (directory, results) = RunDir::load(path)?;
-    let json = directory.read_file(RESULTS)?;
+fn run(
+    number: usize,
+    path: &Path,
+    recipes: Recipes,
+    carry: Carry,
+    files: &mut Files,
+) -> Result<Column, Error> {
+    let (directory, mut results) = RunDir::load(path)?;
+    let mut json = directory.read_file(RESULTS)?;
     if serde_json::from_slice::<Results>(&json).ok().as_ref() != Some(&results) {
         let message = format!("{} changed while it was read", path.display());
         return Err(Error::refused(message, "wait for the run to end"));
+    }
+    if carry == Carry::Public {
+        let public = withhold::public(&results, !recipes(&results, "").needs_target_file);
+        if public != results {
+            json = serde_json::to_vec_pretty(&public).expect("results have only text for keys");
+            json.push(b'\n');
+            results = public;
+        }
     }
     let target = &results.target;
     let key = format!("runs/{}", slug(&format!("{number} {}", target.name)));

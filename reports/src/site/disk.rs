@@ -1,52 +1,16 @@
 //! Writes a site, and checks one. A site may come from someone else, so no name in it and no
 //! link may lead out of it.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use tpbench_datasets::{RESULTS, Results, ordinary_file};
+
 use super::files::{is_plain, sha256};
-use super::{Error, FORMAT, Files, MANIFEST, Manifest, PAPER, Recipes, SUMS};
-
-/// Everything but the folders, by its path within the site, and whether it is an ordinary file.
-type Listing = BTreeMap<String, bool>;
-
-fn list(site: &Path) -> Result<Listing, Error> {
-    let (mut listing, mut folders) = (Listing::new(), vec![PathBuf::new()]);
-    while let Some(folder) = folders.pop() {
-        let whole = site.join(&folder);
-        for entry in fs::read_dir(&whole).map_err(Error::io("read", &whole))? {
-            let entry = entry.map_err(Error::io("read", &whole))?;
-            let kind = entry.file_type().map_err(Error::io("read", &whole))?;
-            let path = folder.join(entry.file_name());
-            // Sites are often published from a checkout of their own.
-            if path == Path::new(".git") {
-                continue;
-            }
-            if kind.is_dir() {
-                folders.push(path);
-            } else {
-                listing.insert(path.to_string_lossy().into_owned(), kind.is_file());
-            }
-        }
-    }
-    Ok(listing)
-}
-
-/// `None` unless it is an ordinary file of the site.
-fn read(site: &Path, listing: &Listing, file: &str) -> Option<Vec<u8>> {
-    (listing.get(file) == Some(&true)).then(|| fs::read(site.join(file)).ok())?
-}
-
-/// The hash of each path. A line that is not one of ours gives a path with no hash.
-fn read_sums(site: &Path, listing: &Listing) -> BTreeMap<String, String> {
-    let bytes = read(site, listing, SUMS).unwrap_or_default();
-    let entry = |line: &str| {
-        let (hash, path) = line.split_once("  ").unwrap_or(("", line));
-        (path.to_owned(), hash.to_owned())
-    };
-    String::from_utf8_lossy(&bytes).lines().map(entry).collect()
-}
+use super::listing::{Listing, list, read, read_sums};
+use super::replace::Folder;
+use super::{Carry, Error, FORMAT, Files, MANIFEST, Manifest, PAPER, Recipes, SUMS};
 
 fn read_manifest(site: &Path, listing: &Listing) -> Result<Manifest, Error> {
     let refuse = |why: String| {
@@ -97,7 +61,7 @@ pub fn runs(site: &Path) -> Result<Vec<PathBuf>, Error> {
 pub fn check(site: &Path, recipes: Recipes) -> Result<Vec<String>, Error> {
     let (listing, manifest) = open(site)?;
     let mut faults = Vec::new();
-    for (path, hash) in read_sums(site, &listing) {
+    for (path, hash) in read_sums(site, &listing, SUMS) {
         match read(site, &listing, &path) {
             Some(bytes) if sha256(&bytes) == hash => {}
             Some(_) => faults.push(format!("{path}: does not match its checksum")),
@@ -110,7 +74,7 @@ pub fn check(site: &Path, recipes: Recipes) -> Result<Vec<String>, Error> {
         false => Path::new(".").join(site).join(key),
     };
     let sources: Vec<_> = manifest.columns.iter().map(source).collect();
-    let files = match super::build_as(&sources, &manifest.tool_version, recipes) {
+    let files = match super::build_as(&sources, &manifest.tool_version, recipes, Carry::Whole) {
         Ok(files) => files.0,
         Err(error) => {
             faults.push(format!("the site cannot be rebuilt: {error}"));
@@ -137,17 +101,60 @@ pub fn check(site: &Path, recipes: Recipes) -> Result<Vec<String>, Error> {
     Ok(faults)
 }
 
+/// Whether this path, with no link in it, is a file that some site lists.
+pub fn is_part(path: &Path) -> bool {
+    path.ancestors().skip(1).any(|site| {
+        let sums = || ordinary_file::read(&site.join(SUMS), ordinary_file::MOST_TEXT_MIB);
+        let file = path.strip_prefix(site).unwrap_or(path);
+        let line = format!("  {}\n", file.display());
+        let lists = |sums: Vec<u8>| String::from_utf8_lossy(&sums).contains(&line);
+        site.join(MANIFEST).exists() && sums().is_ok_and(|sums| file == SUMS || lists(sums))
+    })
+}
+
+/// The folder of a run of the earlier site that the new one does not carry whole. A run that has
+/// since been finished still has its start, its label and every one of its samples.
+fn dropped_run<'a>(
+    files: &Files,
+    out: &Path,
+    listing: &Listing,
+    ours: &[&'a String],
+) -> Option<&'a Path> {
+    let trace = |path: &str, bytes: &[u8]| {
+        let parts: Vec<_> = path.split('/').collect();
+        match parts[..] {
+            ["runs", _, "samples", _] => Some(sha256(bytes)),
+            ["runs", _, RESULTS] => serde_json::from_slice(bytes).ok().map(|run: Results| {
+                format!("{} {} {}", run.started, run.target.name, run.target.label)
+            }),
+            _ => None,
+        }
+    };
+    let carried = files
+        .0
+        .iter()
+        .filter_map(|(path, bytes)| trace(path, bytes));
+    let carried: BTreeSet<_> = carried.collect();
+    let is_dropped = |path: &&&String| {
+        let found = read(out, listing, path).and_then(|bytes| trace(path, &bytes));
+        found.is_some_and(|found| !carried.contains(&found))
+    };
+    let dropped = Path::new(*ours.iter().find(is_dropped)?);
+    (dropped.ancestors()).find(|folder| folder.parent() == Some(Path::new("runs")))
+}
+
 /// Writes into a folder that is new, empty or an earlier site. Returns the files in it that are
 /// no part of the site, which it leaves alone.
 pub fn write(files: &Files, out: &Path) -> Result<Vec<String>, Error> {
     fs::create_dir_all(out).map_err(Error::io("create", out))?;
+    let folder = Folder::lock(out)?;
     let listing = list(out)?;
     if !listing.is_empty() && read_manifest(out, &listing).is_err() {
         let message = format!("{} is neither empty nor an earlier site", out.display());
         return Err(Error::refused(message, "give --out a new folder"));
     }
     // A file is ours to replace only while it is exactly as we wrote it.
-    let sums = read_sums(out, &listing);
+    let sums = read_sums(out, &listing, SUMS);
     let is_ours = |path: &&String| {
         read(out, &listing, path).is_some_and(|bytes| {
             *path == SUMS
@@ -171,23 +178,15 @@ pub fn write(files: &Files, out: &Path) -> Result<Vec<String>, Error> {
             "move it away, or give --out a new folder",
         ));
     }
-    for stale in ours.iter().filter(|path| !files.0.contains_key(**path)) {
-        let path = out.join(stale);
-        fs::remove_file(&path).map_err(Error::io("remove", &path))?;
-        // Only folders that are now empty go.
-        let folders = path.ancestors().skip(1).take_while(|folder| *folder != out);
-        let _ = folders.into_iter().try_for_each(fs::remove_dir);
+    if let Some(run) = dropped_run(files, out, &listing, &ours) {
+        return Err(Error::refused(
+            format!(
+                "the new site would drop the run in {}, which may be its only copy",
+                out.join(run).display()
+            ),
+            "name that folder among the runs, or move it away, or give --out a new folder",
+        ));
     }
-    // The manifest goes first and the checksums last, so that an interrupted write can be repeated.
-    let mut ordered: Vec<_> = files.0.iter().collect();
-    ordered.sort_by_key(|(path, _)| (*path != MANIFEST, *path == SUMS));
-    for (file, bytes) in ordered {
-        let path = out.join(file);
-        let folder = path.parent().unwrap_or(out);
-        fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
-        // Writing in place would also change any hard link to the file.
-        let _ = fs::remove_file(&path);
-        fs::write(&path, bytes).map_err(Error::io("write", &path))?;
-    }
+    folder.replace(&ours, files)?;
     Ok(others.into_iter().cloned().collect())
 }

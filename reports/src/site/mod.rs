@@ -8,21 +8,26 @@ mod costs;
 mod disk;
 mod export;
 mod files;
+mod listing;
 mod maps;
 mod pages;
 mod papers;
 mod records;
+mod replace;
 mod terms;
 mod trend;
+mod withhold;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use column::Carry;
 pub use column::{Recipe, Recipes};
-pub use disk::{check, runs, write};
+pub use disk::{check, is_part, runs, write};
 pub use files::Files;
+pub use replace::restore;
 
 /// The version of the layout that this release writes.
 const FORMAT: u32 = 1;
@@ -67,13 +72,19 @@ impl Error {
 }
 
 /// Every file of the site. Each source is a run directory, or the name of a published dataset.
+/// It carries the runs without their labs' commands, addresses, environment and paths.
 pub fn build(sources: &[PathBuf], recipes: Recipes) -> Result<Files, Error> {
-    build_as(sources, env!("CARGO_PKG_VERSION"), recipes)
+    build_as(sources, env!("CARGO_PKG_VERSION"), recipes, Carry::Public)
 }
 
-fn build_as(sources: &[PathBuf], version: &str, recipes: Recipes) -> Result<Files, Error> {
+fn build_as(
+    sources: &[PathBuf],
+    version: &str,
+    recipes: Recipes,
+    carry: Carry,
+) -> Result<Files, Error> {
     let mut files = Files::default();
-    let columns = column::open(sources, recipes, &mut files)?;
+    let columns = column::open(sources, recipes, carry, &mut files)?;
     pages::write(&columns, version, &mut files)?;
     let manifest = Manifest {
         format: FORMAT,
