@@ -1,18 +1,18 @@
 //! `tpbench gate`: judges a run against a policy.
 
 use std::env;
-use std::fs::{self, OpenOptions};
+use std::fs::OpenOptions;
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use tpbench_datasets::{RESULTS, RunDir};
+use tpbench_datasets::RESULTS;
 use tpbench_gate::output::{Metrics, junit, markdown, summary};
 use tpbench_gate::{Day, judge};
 
 use crate::checked::{self, Recomputed};
 use crate::failure::Failure;
+use crate::output_file::{self, same_file};
 use crate::{output, policy};
 
 #[derive(clap::Args)]
@@ -102,21 +102,8 @@ pub fn main(args: Args) -> Result<ExitCode, Failure> {
     written.map(|()| decision.exit_code().into())
 }
 
-/// By inode, which sees through links. A device such as /dev/null may be named twice.
-fn same_file(one: &Path, other: &Path) -> bool {
-    let identity = |path| {
-        let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-        Some((file.dev(), file.ino()))
-    };
-    identity(one).is_some_and(|one| identity(other) == Some(one))
-}
-
 fn spare_inputs(path: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
-    // The name alone proves nothing: Bencher's own examples call their file results.json.
-    let is_of_a_run = path.canonicalize().is_ok_and(|real| {
-        real.ends_with(RESULTS) && real.parent().is_some_and(|run| RunDir::load(run).is_ok())
-    });
-    if is_of_a_run || inputs.iter().any(|input| same_file(path, input)) {
+    if output_file::is_stored(path) || inputs.iter().any(|input| same_file(path, input)) {
         return Err(Failure::usage(
             format!(
                 "{} is the policy or part of a run, and would be overwritten",
@@ -128,12 +115,11 @@ fn spare_inputs(path: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
     Ok(())
 }
 
-/// In place, since a runner may have mounted or opened the file already.
 fn write(path: &Path, text: &str) -> io::Result<()> {
     let job_summary = env::var_os("GITHUB_STEP_SUMMARY");
     if job_summary.is_some_and(|summary| same_file(path, summary.as_ref())) {
         let mut file = OpenOptions::new().append(true).open(path)?;
         return file.write_all(text.as_bytes());
     }
-    fs::write(path, text)
+    output_file::write(path, text)
 }

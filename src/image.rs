@@ -1,11 +1,11 @@
 //! `tpbench image`: writes a boot image that runs a whole plan.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tpbench_runners::{BootImage, Choices, TargetFile};
 
 use crate::failure::Failure;
+use crate::output_file::{self, holds_other_than, is_stored, same_file};
 use crate::plan_flags::PlanFlags;
 use crate::sources::sources;
 use crate::{output, progress};
@@ -29,18 +29,37 @@ pub struct Args {
     json: bool,
 }
 
+/// Of the inputs, only an installed seL4 is an ELF file too.
+fn check_out(out: &Path, prefix: Option<&str>) -> Result<(), Failure> {
+    let kernel = prefix.map(|prefix| Path::new(prefix).join("bin/kernel.elf"));
+    let why = if is_stored(out) {
+        "is part of a run or a site"
+    } else if kernel.is_some_and(|kernel| same_file(out, &kernel)) {
+        "is the kernel to be measured"
+    } else if holds_other_than(b"\x7fELF", out) {
+        "holds something other than an image"
+    } else {
+        return Ok(());
+    };
+    Err(Failure::usage(
+        format!("--out {} {why}", out.display()),
+        "give --out another file name",
+    ))
+}
+
 pub fn main(args: Args) -> Result<(), Failure> {
     let (sources, choices) = (sources(), args.plan.choices(Choices::default()));
     let file = TargetFile::find(&choices.target, &sources)?;
     let plan = args
         .plan
         .plan(&file, &BootImage::for_survey(&file, &choices)?)?;
+    check_out(&args.out, plan.settings.kernel.as_deref())?;
     let label = args.plan.label.as_deref().unwrap_or_default();
     progress::show("Building the image");
     let image = BootImage::of(&plan, choices.on, label, &sources);
     progress::show("");
     let (image, path) = (image?, args.out.display());
-    fs::write(&args.out, &image.bytes).map_err(|error| {
+    output_file::write(&args.out, &image.bytes).map_err(|error| {
         Failure::usage(
             format!("cannot write {path}: {error}"),
             "give --out the name of a file in a writable directory",

@@ -13,6 +13,7 @@ mod man;
 mod merge;
 mod on;
 mod output;
+mod output_file;
 mod plan_flags;
 mod policy;
 mod port;

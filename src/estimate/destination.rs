@@ -1,12 +1,13 @@
-//! The files that `estimate` writes. None of them may be the file that it reads.
+//! The files that `estimate` writes. None of them may be the file that it reads, or part of a run.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, Read};
+use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::failure::Failure;
+use crate::output_file::{self, holds_other_than, is_stored, resolve};
 
 /// Refuses a destination before any work is done. `source` is `None` for standard input.
 pub fn check(
@@ -40,11 +41,12 @@ pub fn check(
                 return Err(refuse("would overwrite the input file"));
             }
             // Nothing tells which file feeds a pipe, so only an earlier picture or page is replaced.
-            (Some(file), Ok(input)) if !input.is_file() && file.is_file() && !is_markup(path) => {
+            (_, Ok(input)) if !input.is_file() && holds_other_than(b"<", path) => {
                 return Err(refuse(
                     "would overwrite a file that may be feeding the pipe",
                 ));
             }
+            _ if is_stored(path) => return Err(refuse("is part of a run or a site")),
             _ => {}
         }
         let place = resolve(path).map_err(|error| cannot_write(path, error))?;
@@ -57,32 +59,12 @@ pub fn check(
 }
 
 pub fn write(path: &Path, contents: &str) -> Result<(), Failure> {
-    fs::write(path, contents).map_err(|error| cannot_write(path, error))
+    output_file::write(path, contents).map_err(|error| cannot_write(path, error))
 }
 
 /// By inode, which sees through links and other spellings of a path.
 fn is_same(a: &Metadata, b: &Metadata) -> bool {
     (a.dev(), a.ino()) == (b.dev(), b.ino())
-}
-
-/// An empty file counts, since it has nothing to lose.
-fn is_markup(path: &Path) -> bool {
-    let mut first = [b'<'];
-    File::open(path)
-        .and_then(|mut file| file.read(&mut first))
-        .is_ok()
-        && first == [b'<']
-}
-
-/// The one name of a file that may not exist yet.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
-    path.canonicalize().or_else(|error| {
-        let path = std::path::absolute(path)?;
-        match (path.parent(), path.file_name()) {
-            (Some(folder), Some(name)) => Ok(folder.canonicalize()?.join(name)),
-            _ => Err(error),
-        }
-    })
 }
 
 fn cannot_write(path: &Path, error: io::Error) -> Failure {
