@@ -5,6 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/env.sh"
 
 scratch=$(mktemp -d -t tpbench-install-XXXXXXXX)
+export XDG_STATE_HOME=$scratch/state
 # Cargo names its clone after the repository's folder, so a unique name lets us find it again.
 repository=$scratch/$(basename "$scratch")
 remove_clone() {

@@ -13,7 +13,7 @@ use crate::policy;
 pub struct PlanFlags {
     /// A built-in target or a target file [default: linux]
     #[arg(long, value_name = "NAME|FILE")]
-    target: Option<String>,
+    pub target: Option<String>,
     /// Where the image runs [default: board if the target file describes one, else model]
     #[arg(long, value_name = "WHERE")]
     on: Option<On>,
@@ -22,7 +22,7 @@ pub struct PlanFlags {
     pub kernel: Option<PathBuf>,
     /// An installed Mastik, whose cache probes then run beside ours
     #[arg(long, value_name = "PREFIX", conflicts_with = "policy")]
-    mastik: Option<PathBuf>,
+    pub mastik: Option<PathBuf>,
     /// Channels to measure [default: the target's, and those that a named scenario claims]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub channel: Vec<String>,

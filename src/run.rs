@@ -1,23 +1,27 @@
 //! `tpbench run`: starts or resumes a run, and prints what it found.
 
-use std::fs;
+mod begun;
+mod resume;
+mod same_flags;
+mod stored_code;
+
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use tpbench_datasets::{RESULTS, Results, RunDir};
+use tpbench_datasets::{Results, RunDir};
 use tpbench_reports::terminal::run_table;
-use tpbench_runners::{Backend, Choices, Plan, Scope, TargetFile, open_target, reopen, run};
+use tpbench_runners::{Backend, Choices, Observer, Plan, TargetFile, open_target, run};
 
 use crate::failure::Failure;
 use crate::plan_flags::PlanFlags;
 use crate::progress::{self, Progress};
 use crate::sources::sources;
 use crate::{checked, output, policy};
+use resume::Resumed;
 
 /// Where runs go without `--out`.
 const RUNS: &str = "runs";
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,7 +30,7 @@ pub struct Args {
     /// The run directory, new or empty [default: a new one under runs/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Go on with the run in --out, or with the latest one under runs/
+    /// Go on with the run in --out, or with the latest that you began under runs/
     #[arg(long)]
     resume: bool,
     /// A baseline of the gate, so that a benchmark takes more rounds only until it is decided
@@ -78,7 +82,26 @@ fn measure(args: &Args) -> Result<(RunDir, Results), Failure> {
         directory,
         mut results,
     } = if args.resume {
-        resume(args)?
+        let latest = || resume::latest(Path::new(RUNS));
+        let path = args.out.clone().map_or_else(latest, Ok)?;
+        let Resumed {
+            directory,
+            mut results,
+            target,
+        } = resume::resume(&args.plan, &path)?;
+        let Some((plan, backend)) = target else {
+            // An interruption may have come between the last result and its page.
+            results.tidy();
+            directory.save(&results)?;
+            Progress::new(&results).stored(&results, &directory)?;
+            return Ok((directory, results));
+        };
+        Started {
+            plan,
+            backend,
+            directory,
+            results,
+        }
     } else {
         begin(args)?
     };
@@ -116,6 +139,7 @@ fn begin(args: &Args) -> Result<Started, Failure> {
     let fresh = || fresh_path(&results.started, &plan.file.name);
     let path = args.out.clone().unwrap_or_else(fresh);
     let directory = RunDir::create(path, &results)?;
+    begun::remember(directory.path(), &results);
     Ok(Started {
         plan,
         backend,
@@ -135,148 +159,4 @@ fn fresh_path(started: &str, target: &str) -> PathBuf {
         path.set_file_name(format!("{name}-{repeat}"));
     }
     path
-}
-
-fn latest_run() -> Result<PathBuf, Failure> {
-    let paths = fs::read_dir(RUNS)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    // By the file's age, so that a damaged run is named and not passed over.
-    let changed = |path: &Path| path.join(RESULTS).metadata()?.modified();
-    let runs = paths.filter_map(|path| Some((changed(&path).ok()?, path)));
-    runs.max().map(|(_, path)| path).ok_or_else(|| {
-        Failure::usage(
-            format!("there is no run under {RUNS}/ to resume"),
-            "name its directory with --out",
-        )
-    })
-}
-
-fn resume(args: &Args) -> Result<Started, Failure> {
-    let (directory, mut results) = RunDir::open(args.out.clone().map_or_else(latest_run, Ok)?)?;
-    if results.settings.image {
-        return Err(Failure::usage(
-            format!(
-                "the run in {} was imported, and cannot be resumed",
-                directory.path().display()
-            ),
-            "import a whole log into a new directory",
-        ));
-    }
-    // The kernel may have moved. Its hash says whether it is still the same.
-    if let Some(path) = args
-        .plan
-        .kernel
-        .as_ref()
-        .filter(|_| results.settings.kernel.is_some())
-    {
-        results.settings.kernel = Some(
-            std::path::absolute(path)
-                .unwrap_or(path.clone())
-                .display()
-                .to_string(),
-        );
-    }
-    let plan = Plan::stored(results.settings.clone(), results.seed)?;
-    let asked = args.plan.choices(plan.choices());
-    let unnamed = Choices {
-        channels: Vec::new(),
-        scenarios: Vec::new(),
-        benchmarks: Vec::new(),
-        only: None,
-        ..plan.choices()
-    };
-    let any_scenario = Choices {
-        scenarios: Vec::new(),
-        ..plan.choices()
-    };
-    let then = &plan.settings;
-    let gives_same = |choices: &Choices, rows_too: bool| {
-        // The run may have begun with --defences, which need not be repeated.
-        let compared = (args.plan.policy.is_none())
-            .then(|| Plan::scoped(plan.file.clone(), choices, Scope::Defences).ok());
-        let flagged = args.plan.plan(&plan.file, choices).ok();
-        flagged.into_iter().chain(compared.flatten()).any(|other| {
-            let now = other.settings;
-            now.cells == then.cells
-                && (args.plan.policy.is_none() || now.budgets == then.budgets)
-                && (!rows_too || now.overheads.rows == then.overheads.rows)
-        })
-    };
-    // The flags may be those that began the run, or a part of them.
-    let names_rows = !args.plan.benchmark.is_empty() || args.plan.only.is_some();
-    let same_cells = !args.plan.selects()
-        || gives_same(&args.plan.choices(unnamed), true)
-        || gives_same(&asked, names_rows)
-        || gives_same(&args.plan.choices(any_scenario), names_rows);
-    let absolute = |path: &Option<PathBuf>| {
-        path.as_ref()
-            .map(|path| path.canonicalize().unwrap_or(path.clone()))
-    };
-    let stored = plan.choices();
-    let differences = [
-        ("--target", asked.target != stored.target),
-        ("--on", asked.on != stored.on),
-        ("--model or --noise", asked.model != stored.model),
-        ("--samples", asked.samples != stored.samples),
-        ("--all-samples", asked.all_samples != stored.all_samples),
-        ("--alpha", asked.alpha != stored.alpha),
-        (
-            "--resolution",
-            asked.resolution_bits != stored.resolution_bits,
-        ),
-        ("--seed", asked.seed != stored.seed),
-        ("--shard", asked.shard != stored.shard),
-        ("--runs", asked.runs != stored.runs),
-        ("--full-size", asked.full_size != stored.full_size),
-        (
-            "--mastik",
-            absolute(&asked.mastik) != absolute(&stored.mastik),
-        ),
-        (
-            "--programs",
-            absolute(&asked.programs) != absolute(&stored.programs),
-        ),
-        (
-            "--channel, --scenario, --benchmark, --only, --policy, --defences or --ablate",
-            !same_cells,
-        ),
-        (
-            "--label",
-            args.plan
-                .label
-                .as_ref()
-                .is_some_and(|label| *label != results.target.label),
-        ),
-    ];
-    if let Some((flag, _)) = differences.iter().find(|(_, differs)| *differs) {
-        return Err(Failure::usage(
-            format!(
-                "{flag} differs from the run in {}",
-                directory.path().display()
-            ),
-            "leave it out to go on as that run began, or start a new run without --resume",
-        ));
-    }
-    if results.tool_version != VERSION {
-        progress::show("");
-        output::warn(&format!(
-            "tpbench {} began this run, and {VERSION} goes on with it",
-            results.tool_version
-        ));
-    }
-    let mut backend = open_target(&plan, &sources())?;
-    backend.resume(&results.target)?;
-    for reason in reopen(&mut results, &directory) {
-        progress::show("");
-        output::warn(&reason);
-    }
-    Ok(Started {
-        plan,
-        backend,
-        directory,
-        results,
-    })
 }

@@ -208,6 +208,7 @@ fn a_run_resumes_only_with_the_same_library() {
 
     desk.refuses("run --resume --out run --mastik .", "--mastik differs");
     fs::write(desk.path("fake/lib/libmastik.a"), "!<arch>\n").unwrap();
+    fs::remove_file(desk.path("run").join(samples.as_str().unwrap())).unwrap();
     desk.refuses("run --resume --out run", "changed since this run began");
 }
 

@@ -1,6 +1,7 @@
 //! Target files: what a target is called, which scenarios it has, and how much to sample.
 
 mod check;
+mod code;
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;

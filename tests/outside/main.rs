@@ -7,3 +7,4 @@ mod common;
 mod files;
 mod lab;
 mod runs;
+mod shared;

@@ -1,0 +1,64 @@
+//! Which runs this user began on this machine. A run may come from anyone, so it cannot hold the
+//! record itself.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use sha2::{Digest, Sha256};
+use tpbench_datasets::Results;
+
+use crate::{output, progress};
+
+/// The file that stands for the run in this directory.
+fn record(run: &Path) -> io::Result<PathBuf> {
+    let named = env::var_os("XDG_STATE_HOME").map(PathBuf::from);
+    let usual = env::home_dir().map(|home| home.join(".local/state"));
+    let state = named
+        .into_iter()
+        .chain(usual)
+        .find(|path| path.is_absolute());
+    let state = state.ok_or_else(|| io::Error::other("neither XDG_STATE_HOME nor HOME is set"))?;
+    // Machines may share a home directory.
+    let name = Sha256::new()
+        .chain_update(fs::read("/etc/machine-id").unwrap_or_default())
+        .chain_update(run.canonicalize()?.as_os_str().as_encoded_bytes());
+    Ok(state.join(format!("tpbench/runs/{:x}", name.finalize())))
+}
+
+/// Of the run's start, and of everything that it has or names to run.
+fn fingerprint(results: &Results) -> String {
+    let settings = &results.settings;
+    let parts = serde_json::json!([
+        results.started,
+        settings.target_file,
+        settings.kernel,
+        settings.mastik,
+        settings.overheads.programs,
+    ]);
+    format!("{:x}\n", Sha256::digest(parts.to_string()))
+}
+
+/// A run is worth having without its record, so a failure only draws a warning.
+pub fn remember(run: &Path, results: &Results) {
+    let written = record(run).and_then(|record| {
+        fs::create_dir_all(record.parent().unwrap_or(&record))?;
+        fs::write(record, fingerprint(results))
+    });
+    if let Err(error) = written {
+        progress::show("");
+        output::warn(&format!(
+            "cannot record that you began this run ({error}), so --resume will need --out and \
+             --target; set XDG_STATE_HOME to a folder that you can write to"
+        ));
+    }
+}
+
+/// Whether the user began some run in this directory.
+pub fn any_in(run: &Path) -> bool {
+    record(run).is_ok_and(|record| record.exists())
+}
+
+/// Whether the user began this run in this directory, with the code that it now holds.
+pub fn is_own(run: &Path, results: &Results) -> bool {
+    (record(run).and_then(fs::read_to_string)).is_ok_and(|kept| kept == fingerprint(results))
+}

@@ -1,0 +1,114 @@
+//! `tpbench run --resume`: finds a stored run, and checks that it may go on.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tpbench_datasets::{RESULTS, Results, RunDir};
+use tpbench_runners::{Backend, Plan, open_target, reopen};
+
+use super::{begun, same_flags, stored_code};
+use crate::failure::Failure;
+use crate::plan_flags::PlanFlags;
+use crate::sources::sources;
+use crate::{output, progress};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub struct Resumed {
+    pub directory: RunDir,
+    pub results: Results,
+    /// Absent where nothing is left to measure.
+    pub target: Option<(Plan, Box<dyn Backend>)>,
+}
+
+fn none_to_resume(runs: &Path) -> Failure {
+    Failure::usage(
+        format!(
+            "there is no run under {}/ that you began on this machine",
+            runs.display()
+        ),
+        "name its directory with --out",
+    )
+}
+
+/// The run under `runs` that changed last, of those that the user began.
+pub fn latest(runs: &Path) -> Result<PathBuf, Failure> {
+    let entries = fs::read_dir(runs).into_iter().flatten().flatten();
+    // A damaged run is named, and not passed over.
+    let is_own = |path: &PathBuf| {
+        begun::any_in(path) && RunDir::load(path).map_or(true, |run| begun::is_own(path, &run.1))
+    };
+    let changed = |path: &Path| path.join(RESULTS).metadata()?.modified();
+    let mut found: Vec<_> = (entries.map(|entry| entry.path()))
+        .filter_map(|path| Some((changed(&path).ok()?, path)))
+        .collect();
+    found.sort();
+    let mut newest_first = found.into_iter().rev().map(|(_, path)| path);
+    newest_first
+        .find(is_own)
+        .ok_or_else(|| none_to_resume(runs))
+}
+
+fn warn(message: &str) {
+    progress::show("");
+    output::warn(message);
+}
+
+pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Resumed, Failure> {
+    let (directory, mut results) = RunDir::open(run)?;
+    if results.settings.image {
+        return Err(Failure::usage(
+            format!(
+                "the run in {} was imported, and cannot be resumed",
+                run.display()
+            ),
+            "import a whole log into a new directory",
+        ));
+    }
+    let is_own = begun::is_own(run, &results);
+    let reasons = reopen(&mut results, &directory);
+    let is_complete = results.unfinished() == 0;
+    let mut settings = results.settings.clone();
+    stored_code::follow_kernel(flags, &mut settings);
+    if !is_own {
+        stored_code::follow_other_paths(flags, &mut settings);
+    }
+    let plan = Plan::stored(settings, results.seed)?;
+    // The user's own run needs its file no more, so repeating that flag reads nothing.
+    let is_known = |named: &&String| (is_own || is_complete) && **named == plan.settings.target;
+    if let Some(named) = flags.target.as_ref().filter(|named| !is_known(named)) {
+        stored_code::check_target(named, &plan.file, run)?;
+    }
+    if !is_own && !is_complete {
+        stored_code::check_named(flags, &plan.file, &plan.settings, run)?;
+    }
+    same_flags::check(flags, &plan, &results, run)?;
+    if is_complete {
+        return Ok(Resumed {
+            directory,
+            results,
+            target: None,
+        });
+    }
+    if results.tool_version != VERSION {
+        warn(&format!(
+            "tpbench {} began this run, and {VERSION} goes on with it",
+            results.tool_version
+        ));
+    }
+    let mut backend = open_target(&plan, &sources())?;
+    stored_code::check_words(&results, backend.target(), run)?;
+    backend.resume(&results.target)?;
+    if results.settings != plan.settings {
+        results.settings = plan.settings.clone();
+        if is_own {
+            begun::remember(run, &results);
+        }
+    }
+    reasons.iter().for_each(|reason| warn(reason));
+    Ok(Resumed {
+        directory,
+        results,
+        target: Some((plan, backend)),
+    })
+}
