@@ -46,7 +46,7 @@ pub fn site_runs(site: &Path) -> Result<Vec<PathBuf>, Failure> {
 
 /// Rebuilds a site in memory. Returns each file that is missing, extra or different, and each bad
 /// checksum.
-pub fn check_site(site: &Path) -> Result<Vec<String>, Failure> {
+pub fn check_site(site: &Path) -> Result<site::Checked, Failure> {
     Ok(site::check(site, &recipe::of_run)?)
 }
 

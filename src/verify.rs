@@ -44,6 +44,9 @@ struct Findings {
     /// How a site's own files differ from what its runs give. Absent for a run.
     #[serde(skip_serializing_if = "Option::is_none")]
     site_differences: Option<Vec<String>>,
+    /// The other release that built a site, if this one could not check its pages.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pages_drawn_by: Option<String>,
     taken_as_stored: &'static [&'static str],
     limit: &'static str,
 }
@@ -56,19 +59,21 @@ struct Checked {
 }
 
 pub fn main(args: Args) -> Result<ExitCode, Failure> {
-    let (runs, site_differences) = match args.path.join("site.json").exists() {
+    let (runs, site_differences, pages_drawn_by) = match args.path.join("site.json").exists() {
         true => {
             let carried = report::site_runs(&args.path)?;
             let runs = carried.iter().map(|path| check_carried(path)).collect();
-            (runs, Some(report::check_site(&args.path)?))
+            let site = report::check_site(&args.path)?;
+            (runs, Some(site.faults), site.drawn_by)
         }
-        false => (vec![check_run(&args.path)?], None),
+        false => (vec![check_run(&args.path)?], None, None),
     };
     let findings = Findings {
         agrees: runs.iter().all(|run| run.audit.differences.is_empty())
             && site_differences.iter().all(Vec::is_empty),
         runs,
         site_differences,
+        pages_drawn_by,
         taken_as_stored: &TAKEN_AS_STORED,
         limit: LIMIT,
     };
@@ -199,10 +204,16 @@ fn summary(findings: &Findings) -> String {
         }
     }
     if let Some(differences) = &findings.site_differences {
-        line(&format!(
-            "{}: the site's pages, tables and plots",
-            outcome(differences.is_empty())
-        ));
+        let outcome = outcome(differences.is_empty());
+        match &findings.pages_drawn_by {
+            None => line(&format!("{outcome}: the site's pages, tables and plots")),
+            Some(version) => {
+                line(&format!("{outcome}: the site's checksums"));
+                line(&format!(
+                    "not checked: its pages, tables and plots; only tpbench {version} draws those"
+                ));
+            }
+        }
         for difference in differences {
             line(&format!("  {difference}"));
         }

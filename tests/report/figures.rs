@@ -201,10 +201,7 @@ fn a_published_m_is_credited_and_stands_only_beside_our_m() {
             "{table}"
         );
     }
-    lab.refuses(
-        "report 0 paper:none --out other",
-        "paper:time-protection-sabre",
-    );
+    lab.report_refuses("0 paper:none", "other", "paper:time-protection-sabre");
 }
 
 #[test]

@@ -77,9 +77,11 @@ fn a_site_is_a_function_of_the_runs_that_it_carries() {
         .args(["--quiet", "--strict", "-c", "SHA256SUMS"])
         .current_dir(lab.path("site"));
     assert!(check.status().unwrap().success());
-    lab.succeeds(
-        "report site/runs/1-example site/runs/2-example paper:time-protection-sabre --out again",
-    );
+    lab.report(
+        "site/runs/1-example site/runs/2-example paper:time-protection-sabre",
+        "again",
+    )
+    .unwrap();
     assert_eq!(lab.read("site/SHA256SUMS"), lab.read("again/SHA256SUMS"));
     assert!(
         lab.read("site/index.html")
@@ -94,7 +96,7 @@ fn a_site_is_a_function_of_the_runs_that_it_carries() {
 #[test]
 fn only_our_own_unchanged_files_are_replaced() {
     let lab = Lab::with_site(&[results("a"), results("b")], &[]);
-    lab.refuses("report 0 --out 1", "neither empty nor an earlier site");
+    lab.report_refuses("0", "1", "neither empty nor an earlier site");
 
     // Checksums that name a file outside must not get it removed.
     let outside = Command::new("sha256sum")
@@ -105,13 +107,13 @@ fn only_our_own_unchanged_files_are_replaced() {
     fs::write(lab.path("site/SHA256SUMS"), sums).unwrap();
     fs::write(lab.path("site/plots/mine.svg"), "mine").unwrap();
     fs::remove_dir_all(lab.path("site/runs/2-example")).unwrap();
-    lab.succeeds("report site/runs/1-example --out site");
+    lab.report("site/runs/1-example", "site").unwrap();
     assert!(!lab.path("site/trend.html").exists());
     assert!(lab.path("1/results.json").exists());
     assert_eq!(lab.read("site/plots/mine.svg"), "mine");
 
     fs::write(lab.path("site/tables/verdicts.tex"), "edited").unwrap();
-    lab.refuses("report 0 1 --out site", "tables/verdicts.tex");
+    lab.report_refuses("0 1", "site", "tables/verdicts.tex");
     assert_eq!(lab.read("site/tables/verdicts.tex"), "edited");
 }
 
@@ -123,10 +125,7 @@ fn damaged_samples_are_refused_before_anything_is_written() {
         lab.path("0/samples/all.csv.zst"),
     )
     .unwrap();
-    lab.refuses(
-        "report 1 0 --out site",
-        "samples/all.csv.zst of 0 is missing or damaged",
-    );
+    lab.report_refuses("1 0", "site", "/0 is missing or damaged");
     assert!(!lab.path("site").exists());
 }
 
@@ -151,5 +150,29 @@ fn neither_a_name_nor_a_link_leads_out_of_a_site() {
     fs::remove_dir_all(lab.path("site/runs/1-example")).unwrap();
     std::os::unix::fs::symlink(lab.path("0"), lab.path("site/runs/1-example")).unwrap();
     lab.refuses("verify site", "is a link");
-    lab.refuses("report 0 --out site", "would be lost");
+    lab.report_refuses("0", "site", "would be lost");
+}
+
+#[test]
+fn the_pages_of_another_release_are_held_to_their_checksums_and_not_said_to_agree() {
+    let lab = Lab::of(&[]);
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/gate/release-0.1.1");
+    std::os::unix::fs::symlink(stored, lab.path("run")).unwrap();
+    lab.succeeds("report run --out site");
+    let manifest = lab.read("site/site.json");
+    let earlier = manifest.replace(env!("CARGO_PKG_VERSION"), "0.1.1");
+    fs::write(lab.path("site/site.json"), earlier).unwrap();
+    let sum_again = "s=$(cut -c67- SHA256SUMS | xargs sha256sum) && echo \"$s\" >SHA256SUMS";
+    let mut shell = Command::new("sh");
+    shell.args(["-c", sum_again]).current_dir(lab.path("site"));
+    assert!(shell.status().unwrap().success());
+
+    let output = lab.tpbench("verify site");
+    let said = String::from_utf8_lossy(&output.stdout);
+    assert!(
+        output.status.success() && said.contains("not checked: its pages"),
+        "{said}"
+    );
+    fs::write(lab.path("site/index.html"), "closed").unwrap();
+    assert_eq!(lab.tpbench("verify site").status.code(), Some(1));
 }

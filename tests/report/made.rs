@@ -8,6 +8,7 @@ use crate::common::host::tpbench_in;
 use mi_estimator::{Samples, Verdict};
 use tempfile::{TempDir, tempdir};
 use tpbench_datasets::{Overhead, Results, Row, RunDir, Timing};
+use tpbench_reports::site;
 
 pub const HOSTILE: &str = "=1+1<b>&\"'\\{}$%#_^~|`x`[y](z)時\n</svg><img src=x>";
 
@@ -83,8 +84,26 @@ impl Lab {
         let names: Vec<_> = names
             .chain(papers.iter().map(|&name| name.into()))
             .collect();
-        lab.succeeds(&format!("report {} --out site", names.join(" ")));
+        lab.report(&names.join(" "), "site").unwrap();
         lab
+    }
+
+    /// What `tpbench report` does once it has checked the figures, which made-up ones would fail.
+    pub fn report(&self, names: &str, out: &str) -> Result<(), String> {
+        let source = |name: &str| match name.starts_with("paper:") {
+            true => PathBuf::from(name),
+            false => self.path(name),
+        };
+        let sources: Vec<_> = names.split(' ').map(source).collect();
+        let files = site::build(&sources, &crate::recipe::of_run);
+        let written = files.and_then(|files| site::write(&files, &self.path(out)));
+        written.map(drop).map_err(|error| format!("{error:?}"))
+    }
+
+    #[track_caller]
+    pub fn report_refuses(&self, names: &str, out: &str, words: &str) {
+        let error = self.report(names, out).unwrap_err();
+        assert!(error.contains(words), "{error}");
     }
 
     pub fn path(&self, file: &str) -> PathBuf {

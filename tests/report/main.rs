@@ -7,4 +7,10 @@ mod figures;
 mod folder;
 mod made;
 mod private;
+#[path = "../../src/report/recipe.rs"]
+mod recipe;
 mod text;
+
+mod sources {
+    pub use crate::common::sources;
+}

@@ -1,11 +1,9 @@
 //! A site tells nothing of the lab that measured its runs.
 
-use std::path::PathBuf;
 use std::process::Command;
 
 use mi_estimator::Warning;
 use tpbench_datasets::{Mastik, ProgramManifest, Results, RunDir, Skipped};
-use tpbench_reports::site::{self, Recipe};
 use tpbench_runners::TargetFile;
 
 use crate::made::{Lab, results};
@@ -26,24 +24,6 @@ const TABLES: [&str; 5] = [
      probe = { load_address = 0x200000, uart = 'a', console.tcp = 'secret:1' }\n\
      sender = { load_address = 0x200000, uart = 'a', console.tcp = 'secret:2' }",
 ];
-
-/// Through the library, since the command refuses made-up figures.
-fn publish(lab: &Lab, runs: &[String], out: &str) {
-    let recipe = |_: &Results, _: &str| Recipe {
-        commands: Vec::new(),
-        needs_target_file: true,
-        notes: Vec::new(),
-    };
-    let runs: Vec<PathBuf> = runs.iter().map(|run| lab.path(run)).collect();
-    site::write(&site::build(&runs, &recipe).unwrap(), &lab.path(out)).unwrap();
-}
-
-fn with_site(runs: &[Results]) -> Lab {
-    let lab = Lab::of(runs);
-    let names: Vec<_> = (0..runs.len()).map(|number| number.to_string()).collect();
-    publish(&lab, &names, "site");
-    lab
-}
 
 fn of_lab(table: &str) -> Results {
     let mut results = results("a");
@@ -74,7 +54,7 @@ fn of_lab(table: &str) -> Results {
 #[test]
 fn hooks_hosts_environment_and_paths_are_left_out() {
     let runs = TABLES.map(of_lab);
-    let lab = with_site(&runs);
+    let lab = Lab::with_site(&runs, &[]);
     let mut search = Command::new("grep");
     let found = search.args(["-rl", "secret"]).arg(lab.path("site"));
     let found = found.output().unwrap();
@@ -90,13 +70,13 @@ fn hooks_hosts_environment_and_paths_are_left_out() {
         TargetFile::parse(path, &public.settings.target_file).unwrap();
         assert_eq!(public.difference_from(whole), None);
     }
-    publish(&lab, &carried, "again");
+    lab.report(&carried.join(" "), "again").unwrap();
     assert_eq!(lab.read("site/SHA256SUMS"), lab.read("again/SHA256SUMS"));
 }
 
 #[test]
 fn runs_that_were_launched_differently_still_do_not_compare() {
     let tables = [TABLES[2], &TABLES[2].replace("/qemu", "/other")];
-    let lab = with_site(&tables.map(of_lab));
+    let lab = Lab::with_site(&tables.map(of_lab), &[]);
     assert!(lab.read("site/index.html").contains("other target file"));
 }

@@ -57,17 +57,44 @@ pub fn runs(site: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(keys.map(|key| site.join(key)).collect())
 }
 
+/// What is wrong with a site's own files.
+pub struct Checked {
+    pub faults: Vec<String>,
+    /// The other release that built it, if this one draws other pages and so cannot check them.
+    pub drawn_by: Option<String>,
+}
+
 /// Builds the site again in memory, and says what is wrong with the one on disk.
-pub fn check(site: &Path, recipes: Recipes) -> Result<Vec<String>, Error> {
+pub fn check(site: &Path, recipes: Recipes) -> Result<Checked, Error> {
     let (listing, manifest) = open(site)?;
-    let mut faults = Vec::new();
-    for (path, hash) in read_sums(site, &listing, SUMS) {
-        match read(site, &listing, &path) {
-            Some(bytes) if sha256(&bytes) == hash => {}
+    let (sums, mut faults) = (read_sums(site, &listing, SUMS), Vec::new());
+    for (path, hash) in &sums {
+        match read(site, &listing, path) {
+            Some(bytes) if sha256(&bytes) == *hash => {}
             Some(_) => faults.push(format!("{path}: does not match its checksum")),
             None => faults.push(format!("{path}: is missing")),
         }
     }
+    let unlike = rebuilt_faults(site, &listing, &manifest, recipes);
+    let is_other = manifest.tool_version != env!("CARGO_PKG_VERSION") && !unlike.is_empty();
+    if is_other {
+        let extra = (listing.keys()).filter(|path| *path != SUMS && !sums.contains_key(*path));
+        faults.extend(extra.map(|path| format!("{path}: is extra, and no part of the site")));
+    } else {
+        faults.extend(unlike);
+    }
+    faults.sort();
+    faults.dedup();
+    let drawn_by = is_other.then_some(manifest.tool_version);
+    Ok(Checked { faults, drawn_by })
+}
+
+fn rebuilt_faults(
+    site: &Path,
+    listing: &Listing,
+    manifest: &Manifest,
+    recipes: Recipes,
+) -> Vec<String> {
     // The dot keeps a site in a folder called `paper:…` from naming datasets.
     let source = |key: &String| match key.starts_with(PAPER) {
         true => PathBuf::from(key),
@@ -76,13 +103,11 @@ pub fn check(site: &Path, recipes: Recipes) -> Result<Vec<String>, Error> {
     let sources: Vec<_> = manifest.columns.iter().map(source).collect();
     let files = match super::build_as(&sources, &manifest.tool_version, recipes, Carry::Whole) {
         Ok(files) => files.0,
-        Err(error) => {
-            faults.push(format!("the site cannot be rebuilt: {error}"));
-            return Ok(faults);
-        }
+        Err(error) => return vec![format!("the site cannot be rebuilt: {error}")],
     };
+    let mut faults = Vec::new();
     for (path, expected) in &files {
-        match read(site, &listing, path) {
+        match read(site, listing, path) {
             Some(bytes) if bytes == *expected => {}
             Some(_) => faults.push(format!("{path}: differs from what the carried runs give")),
             None => faults.push(format!("{path}: is missing")),
@@ -90,15 +115,7 @@ pub fn check(site: &Path, recipes: Recipes) -> Result<Vec<String>, Error> {
     }
     let extra = listing.keys().filter(|path| !files.contains_key(*path));
     faults.extend(extra.map(|path| format!("{path}: is extra, and no part of the site")));
-    faults.sort();
-    faults.dedup();
-    if !faults.is_empty() && manifest.tool_version != env!("CARGO_PKG_VERSION") {
-        let version = manifest.tool_version;
-        faults.push(format!(
-            "tpbench {version} built the site, so check it with that version"
-        ));
-    }
-    Ok(faults)
+    faults
 }
 
 /// Whether this path, with no link in it, is a file that some site lists.

@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 use column::Carry;
 pub use column::{Recipe, Recipes};
-pub use disk::{check, is_part, runs, write};
+pub use disk::{Checked, check, is_part, runs, write};
 pub use files::Files;
 pub use replace::restore;
 
