@@ -25,7 +25,10 @@ pub struct Args {
 pub fn main(args: Args) -> Result<(), Failure> {
     let results = checked::baseline(&args.run)?;
     let text = first_policy(&results, Day::today()).map_err(|why| {
-        Failure::usage(why, "start from a timed run that has channels or overheads")
+        Failure::usage(
+            why,
+            "start from a whole, timed run that has channels or overheads",
+        )
     })?;
     let Some(path) = args.out else {
         return output::print(&text);

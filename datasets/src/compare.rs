@@ -1,6 +1,6 @@
 //! Whether two runs measured on the same terms.
 
-use crate::{Overhead, Results, Timing};
+use crate::{ChannelResult, Overhead, Results, Timing};
 
 /// Counters that are calibrated afresh in each run agree far better than this.
 const RATE_TOLERANCE: f64 = 0.02;
@@ -36,10 +36,15 @@ impl Results {
     /// Whether the two hold one and the same measurement, whatever they are called.
     pub fn is_copy_of(&self, other: &Self) -> bool {
         // A model or a quiet board may give the same samples again, but not at the same moment.
+        // A merged run keeps only the start of its first shard.
         let files: Vec<_> = other.sample_files().collect();
-        let shares_a_file = self.sample_files().any(|file| files.contains(&file));
+        let is_shard = self.settings.shard.is_some() != other.settings.shard.is_some()
+            && self.target.label == other.target.label;
+        let is_same_start = (self.started == other.started || is_shard)
+            && self.target.kernel == other.target.kernel
+            && self.sample_files().any(|file| files.contains(&file));
         // A host never runs at the very same speeds twice.
-        let is_shared = |own: &Overhead| {
+        let has_speeds = |own: &Overhead| {
             own.timings.is_some()
                 && own.yardstick_ticks.iter().any(|&ticks| ticks > 0)
                 && (other.overheads.iter()).any(|theirs| {
@@ -47,8 +52,17 @@ impl Results {
                         == (&theirs.timings, &theirs.yardstick_ticks)
                 })
         };
-        self.started == other.started && (shares_a_file || self == other)
-            || self.target.timing == Timing::Hardware && self.overheads.iter().any(is_shared)
+        let has_rate = |own: &ChannelResult| {
+            own.facts.contains_key("other_ticks")
+                && own.samples_per_second > 0.0
+                && (other.channel(&own.cell())).is_some_and(|theirs| {
+                    (&own.facts, own.samples_per_second)
+                        == (&theirs.facts, theirs.samples_per_second)
+                })
+        };
+        let is_same_host =
+            self.overheads.iter().any(has_speeds) || self.channels.iter().any(has_rate);
+        self == other || is_same_start || self.target.timing == Timing::Hardware && is_same_host
     }
 
     /// The first thing, other than the kernel, in which the hardware or the target's settings differ.

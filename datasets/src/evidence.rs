@@ -85,6 +85,11 @@ impl Control {
     pub fn is_within(&self, bits: f64) -> bool {
         self.mi_upper_bits.is_some_and(|upper| upper <= bits)
     }
+
+    /// Whether it shows no leak, and bounds any within this resolution.
+    pub fn closes(&self, resolution_bits: f64) -> bool {
+        self.verdict != Verdict::Leak && self.is_within(resolution_bits)
+    }
 }
 
 impl fmt::Display for ControlKind {

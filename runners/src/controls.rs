@@ -4,7 +4,6 @@ use mi_estimator::{Estimate, Verdict};
 use tpbench_datasets::{Cell, Control, ControlKind, StoredSamples, Timing};
 
 use crate::budget::Limit;
-use crate::faults::schedule_faults;
 use crate::judge::{control_fault, estimator_doubts};
 use crate::sampler::Haul;
 
@@ -52,20 +51,24 @@ pub(crate) fn shows_clearly(control: &Estimate) -> bool {
     control.verdict == Verdict::Leak && control.mi_lower_bits > control.resolution_bits
 }
 
-/// Whether a result's remaining controls could no longer help it.
-pub(crate) fn ends_the_controls(control: &Control) -> bool {
-    !control.passed && matches!(control.kind, ControlKind::Baseline | ControlKind::Repeat)
-}
-
 impl Measured<'_> {
     pub fn extra(&self, timing: Timing) -> Extra {
         let is_within = |bits| self.estimate.mi_upper_bits <= bits;
         match self.estimate.verdict {
             _ if timing != Timing::Hardware => Extra::None,
-            Verdict::Closed => Extra::Repeat,
             _ if self.budget_bits().is_some_and(is_within) => Extra::Alternation,
+            Verdict::Closed => Extra::Repeat,
             _ => Extra::None,
         }
+    }
+
+    /// Whether this control settles the result, so that those after it could not change it.
+    pub fn is_settled_by(&self, planned: &PlannedControl, control: &Control) -> bool {
+        let closes_again = (planned.kind, planned.round) == (ControlKind::Repeat, 0)
+            && self.estimate.verdict == Verdict::Closed
+            && control.closes(self.estimate.resolution_bits);
+        let is_turn = matches!(planned.kind, ControlKind::Baseline | ControlKind::Repeat);
+        closes_again || is_turn && !control.passed
     }
 
     fn budget_bits(&self) -> Option<f64> {
@@ -117,10 +120,9 @@ impl Measured<'_> {
                 }
                 _ => true,
             };
-        // A control starts small, so one brief disturbance may cover much of it. More samples
-        // outgrow that, unless the machine was too busy for the measurement too.
-        let may_settle = !schedule_faults(&haul.pairing).is_empty()
-            && schedule_faults(&self.haul.pairing).is_empty();
+        // More samples outgrow a brief disturbance, unless it met the measurement too.
+        let is_sound = |haul: &Haul| control_fault(kind, &haul.pairing, &haul.facts).is_none();
+        let may_settle = !is_sound(haul) && is_sound(self.haul);
         has_failed || has_shown && !may_settle
     }
 
@@ -170,18 +172,17 @@ pub(crate) fn sequence(
     ];
     controls.extend(removed_from.map(|_| (ControlKind::Timer, here, 0)));
     match (extra, undefended) {
-        (Extra::Repeat, _) => controls.push((ControlKind::Repeat, here, 0)),
         (Extra::Alternation, Some(undefended)) => {
             // If the defence does nothing, one job of each falls on its own side of the budget
-            // with a chance of at most 1 in 4. The measurement is the first defended job.
+            // with a chance of at most 1 in 4.
             let rounds = (-alpha.log(4.0)).ceil().max(2.0) as u32;
             for round in 0..rounds {
-                controls.push((ControlKind::Baseline, undefended, round));
                 controls.push((ControlKind::Repeat, here, round));
+                controls.push((ControlKind::Baseline, undefended, round));
             }
-            controls.pop();
         }
-        _ => {}
+        (Extra::None, _) => {}
+        _ => controls.push((ControlKind::Repeat, here, 0)),
     }
     let planned = |(kind, scenario, round): (_, &str, _)| PlannedControl {
         kind,

@@ -64,22 +64,23 @@ pub(crate) fn schedule_faults(pairing: &Pairing) -> Vec<Fault> {
         );
         faults.push(Fault::new(Voids::Closed, "late", message));
     }
-    if is_common(pairing.disturbed) {
+    faults
+}
+
+/// What could hide a leak, and could not feign one: a neighbour, and what the target reported
+/// against the job or may have in a line that was lost.
+pub(crate) fn bound_faults(pairing: &Pairing, facts: &BTreeMap<String, u64>) -> Vec<Fault> {
+    let fact = |key: &str| facts.get(key).copied();
+    let mut faults = Vec::new();
+    let mut add = |code, message: String| faults.push(Fault::new(Voids::Closed, code, message));
+    if pairing.share(pairing.disturbed) > TOLERATED_SHARE {
         let message = format!(
             "something else ran on the domains' core during about {:.0}% of the samples, and may \
              have wiped the sender's trace. Run it again on an idle machine",
             100.0 * pairing.share(pairing.disturbed)
         );
-        faults.push(Fault::new(Voids::Closed, "disturbed", message));
+        add("disturbed", message);
     }
-    faults
-}
-
-/// What the target itself reported against the job, or may have in a line that was lost.
-pub(crate) fn reported_faults(pairing: &Pairing, facts: &BTreeMap<String, u64>) -> Vec<Fault> {
-    let fact = |key: &str| facts.get(key).copied();
-    let mut faults = Vec::new();
-    let mut add = |code, message: String| faults.push(Fault::new(Voids::Closed, code, message));
     if let Some(overruns @ 1..) = fact("pad_overruns") {
         let message = format!(
             "{overruns} switches outlasted the pad, and each may have told how long it took. Raise \

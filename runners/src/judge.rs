@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use mi_estimator::{Estimate, Verdict, Warning};
 use tpbench_datasets::{Control, ControlKind, Pairing, Timing};
 
-use crate::faults::{Fault, Voids, reported_faults, schedule_faults, unpaired};
+use crate::faults::{Fault, Voids, bound_faults, schedule_faults, unpaired};
 use crate::sampler::Haul;
 
 /// The warning on a result whose job did not finish.
 pub(crate) const STALLED: &str = "stalled";
 pub(crate) const NOT_REPEATED: &str = "not-repeated";
-const DOUBTFUL_CONTROL: &str = "doubtful-control";
+pub(crate) const DOUBTFUL_CONTROL: &str = "doubtful-control";
 
 fn object(estimate: &mut Estimate, fault: Fault) {
     if fault.voids == Voids::Closed && estimate.verdict == Verdict::Leak {
@@ -50,10 +50,7 @@ pub(crate) fn weigh_pairing(estimate: &mut Estimate, haul: &Haul, symbols: u32) 
     if hides_a_leak && !faults.contains(&unpaired(pairing)) {
         faults.insert(0, unpaired(pairing));
     }
-    for fault in faults
-        .into_iter()
-        .chain(reported_faults(pairing, &haul.facts))
-    {
+    for fault in faults.into_iter().chain(bound_faults(pairing, &haul.facts)) {
         object(estimate, fault);
     }
     if estimate.verdict == Verdict::Closed && estimate.inputs < symbols.into() {
@@ -72,9 +69,9 @@ pub(crate) fn control_fault(
     pairing: &Pairing,
     facts: &BTreeMap<String, u64>,
 ) -> Option<Fault> {
-    let reported = (kind == ControlKind::Repeat).then(|| reported_faults(pairing, facts));
+    let of_bound = (kind == ControlKind::Repeat).then(|| bound_faults(pairing, facts));
     (schedule_faults(pairing).into_iter())
-        .chain(reported.into_iter().flatten())
+        .chain(of_bound.into_iter().flatten())
         .next()
 }
 
@@ -159,8 +156,7 @@ impl Evidence<'_> {
         self.weigh_controls(estimate, resolution_bits);
         // A repeat may pass by a budget, and yet not close.
         let is_open = |control: &Control| {
-            control.kind == ControlKind::Repeat
-                && (control.verdict == Verdict::Leak || !control.is_within(resolution_bits))
+            control.kind == ControlKind::Repeat && !control.closes(resolution_bits)
         };
         if estimate.verdict == Verdict::Closed && self.controls.iter().any(is_open) {
             object(estimate, not_repeated());
@@ -179,13 +175,6 @@ impl Evidence<'_> {
             .warnings
             .extend(estimator_doubts(estimate).cloned());
         supposed.warnings
-    }
-
-    /// Whether a control only shared a fault of the measurement, which has been named already.
-    fn is_echo(&self, fault: &Fault) -> bool {
-        fault.voids == Voids::Closed
-            && fault.warning.code == DOUBTFUL_CONTROL
-            && !schedule_faults(&self.haul.pairing).is_empty()
     }
 
     fn weigh_controls(&self, estimate: &mut Estimate, resolution_bits: f64) {
@@ -212,8 +201,7 @@ impl Evidence<'_> {
                 ControlKind::Timer,
             ];
             let failures = kinds.into_iter().filter_map(failed);
-            let faults = failures.filter_map(|control| objection(control, resolution_bits));
-            for fault in faults.filter(|fault| !self.is_echo(fault)) {
+            for fault in failures.filter_map(|control| objection(control, resolution_bits)) {
                 object(estimate, fault);
             }
         }

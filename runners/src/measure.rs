@@ -5,7 +5,7 @@ use tpbench_datasets::{Cell, ChannelResult, Control, RunDir};
 
 use crate::board::persist_with;
 use crate::budget::is_settled;
-use crate::controls::{Measured, PlannedControl, ends_the_controls};
+use crate::controls::{Measured, PlannedControl};
 use crate::judge::{Evidence, weigh_pairing};
 use crate::sampler::{Haul, Sampler};
 use crate::{Backend, Error, Job, Launch, Observer, Plan, Role};
@@ -47,7 +47,10 @@ impl Bench<'_> {
             };
             for planned in self.plan.controls(&job, measured.extra(target.timing)) {
                 controls.push(self.control(cell, &planned, &stem, &measured)?);
-                if controls.last().is_some_and(ends_the_controls) {
+                if controls
+                    .last()
+                    .is_some_and(|last| measured.is_settled_by(&planned, last))
+                {
                     break;
                 }
             }

@@ -11,7 +11,7 @@ const BUDGET: &str = "[[channel]]\nname = 'l1d'\nmax_bits = 0.5\n";
 
 /// About 0.1 bits.
 fn faint(symbol: u64, random: u64) -> u64 {
-    if random % 8 == 0 {
+    if random.is_multiple_of(8) {
         symbol
     } else {
         random / 8 % 8
@@ -42,7 +42,7 @@ fn controls(results: &Results) -> String {
 #[test]
 fn a_defence_that_leaves_a_residue_passes_in_turns_with_its_baseline() {
     let (lab, results) = for_policy(BUDGET, "defended", residue);
-    let turns = "baseline repeat baseline repeat baseline repeat baseline";
+    let turns = ["repeat baseline"; 4].join(" ");
     assert_eq!(controls(&results), format!("planted silent {turns}"));
     lab.gate("run", 0, "Leaks let through\n- l1d in defended: 0.0");
 
@@ -60,7 +60,7 @@ fn a_small_reading_passes_neither_with_no_defence_nor_with_an_idle_one() {
     let (lab, _) = for_policy(BUDGET, "raw", always_faint);
     lab.gate("run", 3, "no undefended scenario");
     let (lab, results) = for_policy(BUDGET, "defended", always_faint);
-    assert_eq!(controls(&results), "planted silent baseline");
+    assert_eq!(controls(&results), "planted silent repeat baseline");
     lab.gate("run", 3, "help: waive it");
 }
 
@@ -70,7 +70,7 @@ fn one_small_reading_among_large_ones_does_not_pass() {
         Role::Control(Repeat) => symbol,
         _ => residue(job, symbol, random),
     });
-    assert_eq!(controls(&results), "planted silent baseline repeat");
+    assert_eq!(controls(&results), "planted silent repeat");
     lab.gate("run", 3, "a second measurement");
 }
 
@@ -92,4 +92,14 @@ fn a_silent_scenario_passes_nothing_under_any_name() {
     let policy = format!("{BUDGET}scenario = 'silent'");
     std::fs::write(lab.path("policy.toml"), policy).unwrap();
     lab.expect("run --policy policy.toml", 2, "nothing is sent in `silent`");
+}
+
+#[test]
+fn a_closed_reading_that_leaks_a_little_again_still_gets_its_turns() {
+    let (lab, results) = for_policy(BUDGET, "defended", |job, symbol, random| match job.role {
+        Role::Measurement => 0,
+        _ => residue(job, symbol, random),
+    });
+    assert!(controls(&results).ends_with("repeat baseline"));
+    lab.gate("run", 0, "Gate PASSED");
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use tpbench_datasets::ControlKind::Repeat;
-use tpbench_datasets::Timing;
+use tpbench_datasets::{Shard, Timing};
 use tpbench_runners::Role;
 
 use crate::lab::{Lab, control, mock, plan};
@@ -137,4 +137,26 @@ fn the_first_releases_unearned_closed_is_named_and_does_not_pass() {
     lab.expect("verify run", 0, "Today's give `inconclusive`");
     lab.expect("report run --out site", 0, "`inconclusive` by today's");
     lab.gate("run", 3, "a second measurement");
+
+    // No release would have called this closed.
+    lab.edit("run", "run", |results| {
+        results["channels"][0]["pairing"]["late"] = json!(9000);
+    });
+    lab.expect("verify run", 1, "estimate.verdict");
+}
+
+#[test]
+fn a_shard_is_no_baseline_of_its_whole_and_gives_no_policy() {
+    let lab = leaking(NO_WORSE);
+    let open = mock(Timing::Model, |job, symbol, _| {
+        control(job, symbol).unwrap_or(symbol)
+    });
+    for index in [1, 2] {
+        let mut plan = plan("l1d", "raw", "ipc");
+        plan.settings.shard = Some(Shard { index, count: 2 });
+        lab.run(&index.to_string(), &plan, &open);
+    }
+    lab.expect("merge 1 2 --out whole", 0, "");
+    lab.gate("whole --baseline 1 --baseline 2", 3, "2 undecided");
+    lab.expect("policy 1", 2, "merge its shards");
 }

@@ -20,7 +20,7 @@ pub use starter::first_policy;
 
 use baseline::Baselines;
 use decision::Subject;
-use tpbench_datasets::{Results, Row, Scenarios, Timing};
+use tpbench_datasets::{ChannelResult, Results, Row, Scenarios, Timing};
 
 /// What every rule is judged on.
 struct Case<'a> {
@@ -68,6 +68,12 @@ pub fn judge(
     let mut findings = Findings::default();
     if baselines.iter().any(|baseline| baseline.is_copy_of(run)) {
         let warning = "the run is not its own baseline, so that --baseline was left out";
+        findings.warnings.push(warning.to_owned());
+    }
+    let is_unwatched =
+        |result: &ChannelResult| result.controls.iter().any(|own| own.pairing.is_none());
+    if run.target.timing == Timing::Hardware && run.channels.iter().any(is_unwatched) {
+        let warning = "release 0.1 measured this run, and noticed only a neighbour that made turns late; measure it again";
         findings.warnings.push(warning.to_owned());
     }
     findings.checks.extend(edit.map(|edit| {

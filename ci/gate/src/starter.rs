@@ -34,10 +34,8 @@ fn limits(run: &Results, cell: &Cell) -> Result<String, String> {
     let Some(result) = run.channel(cell) else {
         let mut skipped = run.skipped.iter();
         let skipped = skipped.find(|s| (&s.what, &s.scenario) == (&cell.channel, &cell.scenario));
-        return Err(match skipped {
-            Some(skipped) => format!("it was skipped: {}", skipped.reason),
-            None => "it was not measured".to_owned(),
-        });
+        let reason = skipped.map_or("", |skipped| &skipped.reason);
+        return Err(format!("it was skipped: {reason}"));
     };
     let estimate = &result.estimate;
     let found = match estimate.verdict {
@@ -103,6 +101,10 @@ fn overhead_rules(run: &Results, benchmark: &str) -> String {
 pub fn first_policy(run: &Results, today: Day) -> Result<String, &'static str> {
     if run.target.timing == Timing::Untimed {
         return Err("an untimed run shows nothing that a policy could keep");
+    }
+    // A waiver for what was never measured would hide a leak there.
+    if crate::unfinished(run).is_some() {
+        return Err("the run is unfinished or only a shard; resume it, or merge its shards");
     }
     let cells = judged_cells(run);
     let mut benchmarks: Vec<_> = run.overheads.iter().map(|own| &own.benchmark).collect();

@@ -22,7 +22,7 @@ const IMAGE_SAMPLES: u64 = 16_000;
 const IMAGE_CONTROL_SAMPLES: u64 = 1000;
 /// With a larger budget, a control gets one sample for this many of the measurement.
 const IMAGE_SAMPLES_PER_CONTROL_SAMPLE: u64 = 16;
-const IMAGE_SAMPLES_PER_ALTERNATING_SAMPLE: u64 = 4;
+const IMAGE_SAMPLES_PER_BASELINE_SAMPLE: u64 = 4;
 
 impl Plan {
     /// Each job that judging this plan may ask for, once, in the order that it would.
@@ -32,14 +32,12 @@ impl Plan {
             let measurement = self.job(cell, Role::Measurement)?;
             let allows_a_leak = (self.limit(cell, 1.0))
                 .is_some_and(|limit| limit.allowed_bits(&Estimate::default()).is_some());
-            let extras: &[_] = match self.settings.on {
-                Some(Transport::Board) if allows_a_leak => &[Extra::Alternation, Extra::Repeat],
-                Some(Transport::Board) => &[Extra::Repeat],
-                _ => &[Extra::None],
+            let extra = match self.settings.on {
+                Some(Transport::Board) if allows_a_leak => Extra::Alternation,
+                Some(Transport::Board) => Extra::Repeat,
+                _ => Extra::None,
             };
-            let controls = extras
-                .iter()
-                .flat_map(|&extra| self.controls(&measurement, extra))
+            let controls = (self.controls(&measurement, extra).into_iter())
                 .map(|control| self.control_job(cell, &control));
             let trace = self.file.settings(measurement.channel).trace;
             let trace = trace.then(|| self.job(cell, Role::Trace));
@@ -74,11 +72,6 @@ impl Plan {
         if control.kind == ControlKind::Baseline || control.round > 0 {
             let key = format!("{} {} {}", cell.channel, cell.scenario, control.name());
             job.seed = self.seed_for(&key);
-            if self.settings.image {
-                let part = job.samples / IMAGE_SAMPLES_PER_ALTERNATING_SAMPLE;
-                job.samples = part.max(job.samples.min(IMAGE_CONTROL_SAMPLES));
-                job.batch = job.batch.min(job.samples);
-            }
         }
         Ok(job)
     }
@@ -117,6 +110,10 @@ impl Plan {
             usual
         });
         let (samples, batch) = match role {
+            Role::Control(ControlKind::Baseline) if self.settings.image => (
+                (asked / IMAGE_SAMPLES_PER_BASELINE_SAMPLE).max(asked.min(IMAGE_CONTROL_SAMPLES)),
+                batch,
+            ),
             Role::Measurement | Role::Control(ControlKind::Repeat | ControlKind::Baseline) => {
                 (asked, batch)
             }

@@ -7,7 +7,7 @@ use super::roll::name;
 use super::{Audit, Stored, earlier};
 use crate::board::retried;
 use crate::budget::is_settled;
-use crate::controls::{Measured, PlannedControl, ends_the_controls};
+use crate::controls::{Measured, PlannedControl};
 use crate::judge::{Evidence, weigh_pairing};
 use crate::sampler::Haul;
 use crate::{Error, Job, Role};
@@ -70,7 +70,7 @@ impl Stored<'_> {
                 limit: limit.as_ref(),
             };
             let extra = match is_earlier {
-                true => earlier::extra(stored, measured.extra(timing)),
+                true => earlier::extra(stored, measured.extra(timing), again.verdict),
                 false => measured.extra(timing),
             };
             for control in self.plan.controls(&job, extra) {
@@ -82,7 +82,10 @@ impl Stored<'_> {
                 };
                 let own = earlier::completed(own, stored, is_earlier);
                 controls.push(self.control_again(&cell, &control, &own, &measured, audit)?);
-                if controls.last().is_some_and(ends_the_controls) {
+                if controls
+                    .last()
+                    .is_some_and(|last| measured.is_settled_by(&control, last))
+                {
                     break;
                 }
             }

@@ -8,7 +8,7 @@ use super::Audit;
 use super::roll::name;
 use crate::controls::Extra;
 use crate::faults::LOST_REPORT;
-use crate::judge::{NOT_REPEATED, lost_control, stalled};
+use crate::judge::{DOUBTFUL_CONTROL, NOT_REPEATED, lost_control, stalled};
 
 /// Stands for a reason, to find where a message holds it.
 const HOLE: &str = "\0";
@@ -33,9 +33,9 @@ pub(super) fn why_stopped(stored: &ChannelResult) -> Option<String> {
 }
 
 /// No baseline took turns with such a result.
-pub(super) fn extra(stored: &ChannelResult, today: Extra) -> Extra {
+pub(super) fn extra(stored: &ChannelResult, today: Extra, verdict: Verdict) -> Extra {
     let has_repeat = (stored.controls.iter()).any(|control| control.kind == ControlKind::Repeat);
-    match has_repeat || today == Extra::Repeat {
+    match has_repeat || today != Extra::None && verdict == Verdict::Closed {
         true => Extra::Repeat,
         false => Extra::None,
     }
@@ -62,6 +62,11 @@ pub(super) fn weigh_control(stored: &Control, again: &mut Estimate) -> bool {
     !was_withdrawn || stored.kind == ControlKind::Silent
 }
 
+/// Whether release 0.1 could have passed this doubt over.
+fn is_new(doubt: &Warning) -> bool {
+    [NOT_REPEATED, LOST_REPORT, DOUBTFUL_CONTROL].contains(&&*doubt.code)
+}
+
 /// Today's result in the stored one's terms. `of_samples` is the verdict of the samples alone.
 pub(super) fn as_then(
     stored: &ChannelResult,
@@ -72,7 +77,7 @@ pub(super) fn as_then(
     let mut then = today.clone();
     let mut rules_differ = [stored, today].iter().any(|result| {
         let mut warnings = (result.doubts.iter().flatten()).chain(&result.estimate.warnings);
-        warnings.any(|warning| [NOT_REPEATED, LOST_REPORT].contains(&&*warning.code))
+        warnings.any(is_new)
     });
     for (own, stored) in then.controls.iter_mut().zip(&stored.controls) {
         (own.pairing, own.stopped) = (None, None);
@@ -85,7 +90,9 @@ pub(super) fn as_then(
         }
     }
     let (claim, now) = (&stored.estimate, &today.estimate);
-    if rules_differ && [now.verdict, of_samples].contains(&claim.verdict) {
+    let was_right = claim.verdict == now.verdict
+        || claim.verdict == of_samples && today.doubts.iter().flatten().all(is_new);
+    if rules_differ && was_right {
         let mut reasons = (today.doubts.iter().flatten()).chain(&now.warnings);
         let why = reasons.next().map(|doubt| format!(": {}", doubt.message));
         audit.notes.push(format!(

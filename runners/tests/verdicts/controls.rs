@@ -94,5 +94,5 @@ fn a_brief_disturbance_costs_only_more_samples() {
     let mut mock = on_hardware(shut);
     mock.facts = |_, _| visited(300);
     let result = expect(&mock, &l1d(), Closed, None);
-    assert_eq!(result.controls[0].samples, 4000);
+    assert_eq!(result.controls[2].samples, 4000);
 }

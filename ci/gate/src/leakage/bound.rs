@@ -115,8 +115,7 @@ pub(super) fn hold_to(
         result.samples_per_second
     };
     let repeated_higher = result.controls.iter().any(|control| {
-        let closes =
-            control.verdict != Verdict::Leak && control.is_within(result.estimate.resolution_bits);
+        let closes = control.closes(result.estimate.resolution_bits);
         control.kind == ControlKind::Repeat && !closes && !control.is_within(limit / scale)
     });
 
