@@ -15,7 +15,8 @@ count() {
         rm -rf "$scratch/run"
         "$tpbench" run --policy "$policy" --seed "$seed" --out "$scratch/run" "${baselines[@]}" "$@" >/dev/null
         code=0
-        "$tpbench" gate "$scratch/run" --policy "$policy" "${baselines[@]}" >/dev/null || code=$?
+        "$tpbench" gate "$scratch/run" --policy "$policy" "${baselines[@]}" >"$scratch/said" || code=$?
+        ((code != 3)) || sed -n '/^Undecided/,/^$/s/^- /  undecided: /p' "$scratch/said" >&2
         ((code != 2)) || exit 2
         tally[code]=$((tally[code] + 1))
     done

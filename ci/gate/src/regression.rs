@@ -123,7 +123,7 @@ fn compare(
         rows,
         case.run.settings.overheads.looks(),
     );
-    // What the baselines differ by among themselves is no regression, up to a point.
+    // What the baselines differ by among themselves fails nothing, up to a point. Nor does it pass anything.
     let limit = rule.max_regression + variation(earlier).min(rule.max_noise);
     let found = format!(
         "{} [{}, {}] against the baseline",
@@ -158,8 +158,11 @@ fn compare(
             format!("{found}: other programs took the baseline's core, so it may be slow itself"),
             "measure the baseline on a machine that does nothing else",
         )
-    } else if median <= limit && upper <= rule.max_regression + rule.max_noise {
-        subject.passed(format!("{found} is within {}", percent(limit)))
+    } else if median <= rule.max_regression && upper <= rule.max_regression + rule.max_noise {
+        subject.passed(format!(
+            "{found} is within {}",
+            percent(rule.max_regression)
+        ))
     } else {
         let excess = (upper - lower) / rule.max_noise.max(0.01);
         let runs = (overhead.runs as f64 * (excess * excess).max(2.0)).min(1000.0) as u64;
@@ -175,10 +178,10 @@ fn compare(
                 ),
                 "run again when the machine is as quiet, or add baselines from such a time",
             ),
-            _ if median > limit => (
+            _ if median > rule.max_regression => (
                 format!(
                     "{found} seems beyond {}, and its interval does not settle that",
-                    percent(limit)
+                    percent(rule.max_regression)
                 ),
                 &*more_runs,
             ),
@@ -192,8 +195,12 @@ fn compare(
             ..subject.undecided(finding, remedy)
         }
     };
+    let limit = match check.outcome {
+        Outcome::Failed => limit,
+        _ => rule.max_regression,
+    };
     Check {
-        figure: Some(figure),
+        figure: Some(Figure { limit, ..figure }),
         ..check
     }
 }

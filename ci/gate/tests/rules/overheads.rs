@@ -62,11 +62,11 @@ fn a_busy_neighbour_neither_fails_a_run_nor_hides_a_regression() {
 }
 
 #[test]
-fn what_the_baselines_differ_by_is_no_regression() {
+fn what_the_baselines_differ_by_neither_fails_nor_passes() {
     let baselines = [96.0, 100.0, 106.0].map(|cost| ipc(cost, 0.01, 0));
     assert_eq!(
-        [111.0, 118.0].map(|cost| code(POLICY, &ipc(cost, 0.01, 0), &baselines)),
-        [0, 1]
+        [104.0, 111.0, 118.0].map(|cost| code(POLICY, &ipc(cost, 0.01, 0), &baselines)),
+        [0, 3, 1]
     );
 }
 
