@@ -9,6 +9,9 @@ const char arch_counter_name[] = "rdtsc";
 #define INTEL_TLBS 0x18u
 #define AMD_L2_TLB 0x80000006u
 #define AMD_CACHES 0x8000001du
+#define AMD_FEATURES_2 0x80000021u
+/* In EAX of that leaf, from Zen 5 on. */
+#define L2_TLB_COUNTS_IN_32S (1u << 14)
 #define MOST_SUBLEAVES 16u
 
 enum kind { NONE, DATA, INSTRUCTION };
@@ -62,7 +65,10 @@ static uint64_t read_tlb(void) {
         if (kind != NONE && kind != INSTRUCTION && level == 2 && (leaf.b & 1))
             entries += (uint64_t)(leaf.b >> 16) * leaf.c;
     }
-    return entries ? entries : read_leaf(AMD_L2_TLB, 0).b >> 16 & 0xfff;
+    if (entries)
+        return entries;
+    uint64_t unit = read_leaf(AMD_FEATURES_2, 0).a & L2_TLB_COUNTS_IN_32S ? 32 : 1;
+    return unit * (read_leaf(AMD_L2_TLB, 0).b >> 16 & 0xfff);
 }
 
 void arch_geometry(struct tp_geometry *geometry) {
