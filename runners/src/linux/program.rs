@@ -8,6 +8,7 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::io::Errno;
 
 use crate::Error;
 use crate::process::Process;
@@ -21,7 +22,7 @@ pub(super) struct Program {
 fn cannot_run(error: impl Into<io::Error>) -> Error {
     Error::target(
         format!("cannot run the probe program: {}", error.into()),
-        "it runs from a memfd through /proc; check that /proc is mounted, that vm.memfd_noexec is 0, \
+        "it runs from a memfd through /proc; check that /proc is mounted, that vm.memfd_noexec is below 2, \
          and that CC builds for this machine",
     )
 }
@@ -32,8 +33,12 @@ fn path_of(file: &File) -> String {
 
 impl Program {
     pub fn new(bytes: &[u8], stall_seconds: u32) -> Result<Self, Error> {
-        let mut writable =
-            File::from(memfd_create("tpbench", MemfdFlags::CLOEXEC).map_err(cannot_run)?);
+        // `vm.memfd_noexec=1` needs the flag, and Linux before 6.3 rejects it.
+        let memory = match memfd_create("tpbench", MemfdFlags::CLOEXEC | MemfdFlags::EXEC) {
+            Err(Errno::INVAL) => memfd_create("tpbench", MemfdFlags::CLOEXEC),
+            made => made,
+        };
+        let mut writable = File::from(memory.map_err(cannot_run)?);
         writable.write_all(bytes).map_err(cannot_run)?;
         let file = File::open(path_of(&writable)).map_err(cannot_run)?;
         Ok(Self {
