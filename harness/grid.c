@@ -8,6 +8,8 @@ enum word { FORWARDS, BACKWARDS };
 /* The order is the same in every job, so that a control walks what the measurement walked. */
 #define ORDER_SEED 0
 
+#define MOST_ROW_BYTES 4096
+
 static size_t line_bytes(void) {
     return tp_known(tp_job.geometry.line_bytes, "the machine does not tell its cache line size");
 }
@@ -21,12 +23,20 @@ struct tp_grid tp_grid_of_sets(struct tp_cache cache) {
                             .column_bytes = line_bytes()};
 }
 
-struct tp_grid tp_grid_of_pages(size_t bytes, size_t columns) {
-    size_t page = (size_t)tp_job.geometry.page_bytes;
-    return (struct tp_grid){.rows = bytes / page,
-                            .row_bytes = page,
+static struct tp_grid grid_of_rows(size_t bytes, size_t columns, size_t row_bytes) {
+    return (struct tp_grid){.rows = bytes / row_bytes,
+                            .row_bytes = row_bytes,
                             .columns = columns,
-                            .column_bytes = page / line_bytes() / columns * line_bytes()};
+                            .column_bytes = row_bytes / line_bytes() / columns * line_bytes()};
+}
+
+struct tp_grid tp_grid_of_pages(size_t bytes, size_t columns) {
+    return grid_of_rows(bytes, columns, (size_t)tp_job.geometry.page_bytes);
+}
+
+struct tp_grid tp_grid_of_cache(size_t bytes, size_t columns) {
+    size_t page = (size_t)tp_job.geometry.page_bytes;
+    return grid_of_rows(bytes, columns, page < MOST_ROW_BYTES ? page : MOST_ROW_BYTES);
 }
 
 struct tp_grid tp_grid_allocate(struct tp_grid shape, enum tp_backing backing) {

@@ -23,11 +23,14 @@ static inline uint8_t *tp_line(const struct tp_grid *grid, size_t row, size_t co
 /* The shape that fills a virtually indexed cache: a row for each way, a column for each set. */
 struct tp_grid tp_grid_of_sets(struct tp_cache cache);
 
-/*
- * The shape that fills part of a physically indexed cache. A program chooses only the offset
- * within a page, so there is a row for each page and a column for each offset that is used.
- */
+/* A row for each page, and a column for each offset within it that is used. */
 struct tp_grid tp_grid_of_pages(size_t bytes, size_t columns);
+
+/*
+ * The shape that fills part of a physically indexed cache, where a program chooses only the offset
+ * within a page. A row is a page of at most 4 KiB, so that larger pages do not mean fewer lines.
+ */
+struct tp_grid tp_grid_of_cache(size_t bytes, size_t columns);
 
 /* Gives a shape its memory. */
 struct tp_grid tp_grid_allocate(struct tp_grid shape, enum tp_backing backing);

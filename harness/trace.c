@@ -21,7 +21,7 @@ static struct tp_grid one_set(struct tp_grid grid, size_t set) {
 
 static struct tp_grid buffer(size_t quarters) {
     size_t llc = tp_known(tp_job.geometry.llc.bytes, "the machine does not tell its LLC size");
-    return tp_grid_allocate(tp_grid_of_pages(llc / 4 * quarters, SETS), TP_CONTIGUOUS);
+    return tp_grid_allocate(tp_grid_of_cache(llc / 4 * quarters, SETS), TP_CONTIGUOUS);
 }
 
 static void send(struct tp_slot *log, uint32_t turns) {

@@ -7,7 +7,7 @@ static unsigned passes;
 static void setup(void) {
     size_t bytes = tp_known(tp_job.geometry.l2.bytes, "the machine does not tell its L2 size");
     /* A full set would evict itself, and with half the colours, half the cache is full. */
-    struct tp_grid shape = tp_grid_of_pages(bytes / 8 * 3, tp_job.symbols);
+    struct tp_grid shape = tp_grid_of_cache(bytes / 8 * 3, tp_job.symbols);
     ring = tp_ring_link(tp_grid_allocate(shape, TP_CONTIGUOUS));
     passes = (unsigned)tp_param("prime_passes", 1);
 }

@@ -14,8 +14,8 @@ static void setup(void) {
                             "the machine does not tell the size of a core's own caches");
     /* A quarter of a small cache. Of a large one, only as much as is quick to walk. */
     size_t bytes = l2 && 2 * l2 < llc / 4 ? 2 * l2 : llc / 4;
-    ring = tp_ring_link(tp_grid_allocate(tp_grid_of_pages(bytes, 1), TP_CONTIGUOUS));
-    spill = tp_grid_allocate(tp_grid_of_pages(2 * inner, 1), TP_CONTIGUOUS);
+    ring = tp_ring_link(tp_grid_allocate(tp_grid_of_cache(bytes, 1), TP_CONTIGUOUS));
+    spill = tp_grid_allocate(tp_grid_of_cache(2 * inner, 1), TP_CONTIGUOUS);
 }
 
 /*

@@ -5,7 +5,7 @@ static struct tp_grid grid;
 
 static void setup(void) {
     size_t bytes = tp_known(tp_job.geometry.l2.bytes, "the machine does not tell its L2 size");
-    grid = tp_grid_allocate(tp_grid_of_pages(bytes, tp_job.symbols), TP_CONTIGUOUS);
+    grid = tp_grid_allocate(tp_grid_of_cache(bytes, tp_job.symbols), TP_CONTIGUOUS);
 }
 
 static void send(uint32_t symbol) {

@@ -10,7 +10,7 @@ static void setup(void) {
     /* If that leaves too few to displace anything, the planted control says so. */
     if (bytes > most)
         bytes = most;
-    grid = tp_grid_allocate(tp_grid_of_pages(bytes, 1), TP_CONTIGUOUS);
+    grid = tp_grid_allocate(tp_grid_of_cache(bytes, 1), TP_CONTIGUOUS);
 }
 
 static void send(uint32_t symbol) {

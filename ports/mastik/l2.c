@@ -17,7 +17,7 @@ static void setup(void) {
     int ways = (shape.associativity * 3 + 7) / 8;
     cache = l2_prepare(&(struct l2info){.associativity = ways, .sets = shape.sets}, allocator);
     /* The other sets would add only noise. */
-    size_t step = tp_grid_of_pages(0, tp_job.symbols).column_bytes / tp_job.geometry.line_bytes;
+    size_t step = tp_grid_of_cache(0, tp_job.symbols).column_bytes / tp_job.geometry.line_bytes;
     l2_unmonitorall(cache);
     for (int set = 0; set < shape.sets; set += (int)step)
         l2_monitor(cache, set);
