@@ -1,6 +1,6 @@
 //! Chooses the cores of the two domains from those that the probes may use.
 
-use super::Description;
+use super::description::{Description, lists};
 use crate::job::Work;
 use crate::{Error, Placement};
 
@@ -99,14 +99,6 @@ impl Cores {
             (Placement::SeparateCores, Some((core, _))) => Ok(core),
         }
     }
-}
-
-/// Whether a list such as `0-3,8` has this CPU.
-fn lists(list: &str, cpu: u32) -> bool {
-    list.split(',').any(|range| {
-        let (first, last) = range.split_once('-').unwrap_or((range, range));
-        matches!((first.parse(), last.parse()), (Ok(first), Ok(last)) if (first..=last).contains(&cpu))
-    })
 }
 
 #[cfg(test)]

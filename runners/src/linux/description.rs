@@ -23,6 +23,14 @@ fn entry(line: &str) -> Option<(&str, &str)> {
     body[MARK.len()..].split_once(' ')
 }
 
+/// Whether a list such as `0-3,8` has this CPU.
+pub(super) fn lists(list: &str, cpu: u32) -> bool {
+    list.split(',').any(|range| {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        matches!((first.parse(), last.parse()), (Ok(first), Ok(last)) if (first..=last).contains(&cpu))
+    })
+}
+
 impl Description {
     /// Listens to the program that was started with [`DESCRIBE`].
     pub fn hear(console: &mut dyn Console) -> Result<Self, Error> {

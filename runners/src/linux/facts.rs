@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use tpbench_datasets::Kernel;
 
-use super::Description;
+use super::description::{Description, lists};
 
 /// Boot parameters with these words bear on timing channels. The rest may hold secrets.
 const RELEVANT_PARAMETERS: [&str; 12] = [
@@ -41,6 +41,11 @@ const ARM_PARTS: [(&str, &str); 16] = [
     ("0xd41", "Cortex-A78"),
     ("0xd44", "Cortex-X1"),
 ];
+/// Intel's hybrid CPUs give all their cores one name. Each smaller design has its own counters.
+const SMALL_CORES: [(&str, &str); 2] = [
+    ("/sys/devices/cpu_atom/cpus", "E-core of "),
+    ("/sys/devices/cpu_lowpower/cpus", "low-power E-core of "),
+];
 const ARM: &str = "0x41";
 const CPUINFO: &str = "/proc/cpuinfo";
 
@@ -51,7 +56,7 @@ fn field<'a>(text: &'a str, key: &str) -> Option<&'a str> {
 }
 
 impl Description {
-    fn field(&self, path: &str, key: &str) -> Option<&str> {
+    pub(super) fn field(&self, path: &str, key: &str) -> Option<&str> {
         field(self.read(path)?, key)
     }
 
@@ -60,7 +65,7 @@ impl Description {
         self.read("emulated").is_some()
     }
 
-    /// What gives an emulator away. One that imitates a real CPU and board goes unseen.
+    /// What gives an emulator away. One that imitates a real CPU is left to the survey.
     pub fn emulator(&self) -> Option<&'static str> {
         let name = self.field(CPUINFO, "model name").unwrap_or_default();
         // Arm keeps this implementer for software.
@@ -86,11 +91,17 @@ impl Description {
             };
         }
         let name = ["model name", "uarch", "isa"].into_iter().find_map(info);
-        let name = name.unwrap_or("unknown CPU");
+        let has_core = |file| self.read(file).is_some_and(|list| lists(list, core));
+        let small = SMALL_CORES.iter().find(|(file, _)| has_core(file));
+        let name = [
+            small.map_or("", |small| small.1),
+            name.unwrap_or("unknown CPU"),
+        ]
+        .concat();
         // Cloud machines give many generations one name.
         match (info("cpu family"), info("model")) {
             (Some(family), Some(model)) => format!("{name} (family {family}, model {model})"),
-            _ => name.to_owned(),
+            _ => name,
         }
     }
 
@@ -119,34 +130,6 @@ impl Description {
         }
         let name = |(kind, cores): (String, Vec<_>)| format!("{} ({kind})", cores.join(", "));
         kinds.into_iter().map(name).collect()
-    }
-
-    pub fn virtualisation(&self) -> String {
-        if self.is_passed_through() {
-            return "user-mode emulator".to_owned();
-        }
-        let clocks =
-            self.read("/sys/devices/system/clocksource/clocksource0/available_clocksource");
-        let by_clock = ["kvm", "xen", "hyperv"]
-            .into_iter()
-            .find(|name| clocks.unwrap_or_default().contains(name));
-        let flags = self.field(CPUINFO, "flags").unwrap_or_default();
-        let vendor = self.read("/sys/class/dmi/id/sys_vendor");
-        let hosted = flags.split(' ').any(|flag| flag == "hypervisor");
-        // Only x86 has that flag.
-        let by_machine = [vendor, self.read("/proc/device-tree/model")]
-            .into_iter()
-            .flatten()
-            .find(|name| {
-                ["QEMU", "qemu", "dummy-virt"]
-                    .iter()
-                    .any(|word| name.contains(word))
-            });
-        let found = (self.read("/sys/hypervisor/type").or(by_clock))
-            .or(hosted.then(|| vendor.unwrap_or("unnamed")))
-            .or(self.read("/proc/device-tree/hypervisor/compatible"))
-            .or(by_machine);
-        found.unwrap_or("none").to_owned()
     }
 
     /// Without the hash of its image.
@@ -229,6 +212,25 @@ mod tests {
         assert_eq!(machine.cpu(2), "Cortex-A72 in A Board");
         assert_eq!(machine.kinds(), ["0, 1 (Cortex-A53)", "2 (Cortex-A72)"]);
         assert_eq!(machine.emulator(), None);
+    }
+
+    #[test]
+    fn intels_small_cores_have_their_own_names() {
+        let machine = described(&[
+            ("/proc/cpuinfo", "model name : Ultra 7"),
+            ("/sys/devices/cpu_atom/cpus", "2-3"),
+            ("/sys/devices/cpu_lowpower/cpus", "4"),
+            ("usable", "0\n1\n2\n3\n4"),
+        ]);
+        assert_eq!(machine.cpu(3), "E-core of Ultra 7");
+        assert_eq!(
+            machine.kinds(),
+            [
+                "0, 1 (Ultra 7)",
+                "2, 3 (E-core of Ultra 7)",
+                "4 (low-power E-core of Ultra 7)"
+            ]
+        );
     }
 
     #[test]

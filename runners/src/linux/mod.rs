@@ -6,6 +6,7 @@ mod counter;
 mod description;
 mod doctor;
 mod facts;
+mod hypervisor;
 mod open;
 mod program;
 mod runner;
