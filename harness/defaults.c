@@ -19,6 +19,10 @@ WEAK uint32_t port_capabilities(void) {
     return 0;
 }
 
+WEAK const void *port_blank_pages(size_t bytes) {
+    return port_memory(bytes, TP_SMALL_PAGES);
+}
+
 WEAK void port_forget_code(void) {}
 
 WEAK void *port_table_page(enum tp_table_memory kind) {

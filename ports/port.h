@@ -141,6 +141,12 @@ void *port_code(size_t bytes);
 /* TP_CAN_EXECUTE: makes what was written to such memory executable. */
 void port_code_ready(void *code, size_t bytes);
 
+/*
+ * Small pages of zeros that are only read, with which the survey sizes the TLB. They may all be one
+ * frame. Where the port leaves it out, they come from port_memory().
+ */
+const void *port_blank_pages(size_t bytes);
+
 /* Empties the instruction cache, where a program may and where reading data would not. */
 void port_forget_code(void);
 

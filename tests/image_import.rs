@@ -263,3 +263,20 @@ fn a_log_from_qemu_is_untimed_whatever_the_image_was_for() {
     let surveys = boot_on_qemu(&image(flags), " J 2~").unwrap();
     assert_eq!(import(surveys, "").target.timing, Timing::Untimed);
 }
+
+#[test]
+fn a_log_from_a_machine_with_no_caches_is_untimed() {
+    let free_misses = [
+        "l2.hit_cycles=0",
+        "l2.write_cycles=0",
+        "l2.eviction_cycles=0",
+        "dram.latency_cycles=0",
+        "dram.transfer_cycles=1",
+        "micro_tlb.miss_cycles=0",
+        "main_tlb.miss_cycles=0",
+    ];
+    let image = image("--channel bhb --scenario raw --samples 100");
+    let results = import(boot(&image, &free_misses), "");
+    assert_eq!(results.target.timing, Timing::Untimed);
+    assert_eq!(verdicts(&results), [Inconclusive]);
+}

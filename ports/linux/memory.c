@@ -1,41 +1,66 @@
 #include "ports/linux/linux.h"
 
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* A transparent huge page, where pages are 4 KiB. */
-#define HUGE_BYTES ((size_t)2 << 20)
+#define HUGE_SIZE "/sys/kernel/mm/transparent_hugepage/hpage_pmd_size"
+/* The huge page of 4 KiB pages. On Arm, larger pages also have a contiguous run of this size. */
+#define USUAL_HUGE_BYTES ((size_t)2 << 20)
+/* Each buffer takes a whole one. With 64 KiB pages, a huge page has 512 MiB. */
+#define MOST_HUGE_BYTES ((size_t)32 << 20)
 
 /* Far from where Linux puts anything, so both domains get it. It is only a hint. */
 #define CODE_ADDRESS ((uintptr_t)1 << 29)
 
-static size_t round_up(size_t bytes) {
-    return (bytes + HUGE_BYTES - 1) & ~(HUGE_BYTES - 1);
+static size_t huge_bytes(void) {
+    static size_t bytes;
+    if (bytes)
+        return bytes;
+    FILE *file = fopen(HUGE_SIZE, "r");
+    if (!file || fscanf(file, "%zu", &bytes) != 1 || !bytes || bytes > MOST_HUGE_BYTES)
+        bytes = USUAL_HUGE_BYTES;
+    if (file)
+        fclose(file);
+    return bytes;
 }
 
-static void *map(uintptr_t hint, size_t bytes, enum tp_backing backing) {
-    uint8_t *mapping = mmap((void *)hint, round_up(bytes) + HUGE_BYTES, PROT_READ | PROT_WRITE,
+static size_t round_up(size_t bytes) {
+    return (bytes + huge_bytes() - 1) & ~(huge_bytes() - 1);
+}
+
+static uint8_t *map(uintptr_t hint, size_t bytes, int access, enum tp_backing backing) {
+    uint8_t *mapping = mmap((void *)hint, round_up(bytes) + huge_bytes(), access,
                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
         return NULL;
-    volatile uint8_t *memory = (uint8_t *)round_up((uintptr_t)mapping);
+    uint8_t *memory = (uint8_t *)round_up((uintptr_t)mapping);
     /* Without huge pages a buffer covers the cache less evenly, which the controls show. */
-    madvise((void *)memory, round_up(bytes),
-            backing == TP_CONTIGUOUS ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-    /* Unwritten pages all map the kernel's zero page, which the domains would share. */
-    for (size_t at = 0, page = (size_t)getpagesize(); at < bytes; at += page)
+    madvise(memory, round_up(bytes), backing == TP_CONTIGUOUS ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    return memory;
+}
+
+/* Unwritten pages all map the kernel's zero page, which the domains would share. */
+static void *map_resident(uintptr_t hint, size_t bytes, enum tp_backing backing) {
+    volatile uint8_t *memory = map(hint, bytes, PROT_READ | PROT_WRITE, backing);
+    for (size_t at = 0, page = (size_t)getpagesize(); memory && at < bytes; at += page)
         memory[at] = 0;
     return (void *)memory;
 }
 
 void *port_memory(size_t bytes, enum tp_backing backing) {
-    return bytes <= tp_param("memory_bytes", SIZE_MAX) ? map(0, bytes, backing) : NULL;
+    return bytes <= tp_param("memory_bytes", SIZE_MAX) ? map_resident(0, bytes, backing) : NULL;
+}
+
+/* They take only their page tables, however large a page is. */
+const void *port_blank_pages(size_t bytes) {
+    return map(0, bytes, PROT_READ, TP_SMALL_PAGES);
 }
 
 void *port_code(size_t bytes) {
     static uintptr_t next = CODE_ADDRESS;
-    void *code = map(next, bytes, TP_CONTIGUOUS);
-    next += round_up(bytes) + HUGE_BYTES;
+    void *code = map_resident(next, bytes, TP_CONTIGUOUS);
+    next += round_up(bytes) + huge_bytes();
     return code;
 }
 

@@ -119,6 +119,7 @@ pub fn check_target(plan: &Plan, sources: &Sources) -> Result<Vec<Check>, Error>
 
 pub(crate) fn check_unchanged(now: &Target, then: &Target) -> Result<(), Error> {
     let changes = [
+        ("timing source", now.timing != then.timing),
         ("CPU", now.platform.cpu != then.platform.cpu),
         ("set of cores", now.platform.cores != then.platform.cores),
         ("model", now.platform.model != then.platform.model),

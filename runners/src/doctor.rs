@@ -1,7 +1,7 @@
 //! The checks of `tpbench doctor` that apply to every target.
 
 use serde::Serialize;
-use tpbench_datasets::{Cell, Transport};
+use tpbench_datasets::{Cell, Timing, Transport};
 
 use crate::sampler::Sampler;
 use crate::{Backend, Choices, Error, Launch, Only, Plan, Role, TargetFile};
@@ -55,6 +55,10 @@ pub(crate) fn try_everything(
             ),
         ),
     ];
+    if target.timing == Timing::Untimed {
+        let finding = "untimed, by the target file or as an emulator, so no result can pass";
+        checks.push(Check::limited("timing", finding));
+    }
     checks.extend(platform.geometry.iter().map(|(key, size)| match size {
         0 => Check::limited(key, "unknown"),
         _ => Check::ok(key, size.to_string()),

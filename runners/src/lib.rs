@@ -15,6 +15,7 @@ mod controls;
 mod defaults;
 mod device;
 mod doctor;
+mod emulator;
 mod error;
 mod extends;
 mod faults;

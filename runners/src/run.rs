@@ -36,7 +36,7 @@ pub fn run(
     observer: &dyn Observer,
 ) -> Result<(), Error> {
     let bench = Bench {
-        plan,
+        plan: &plan.as_surveyed(&results.target),
         backend,
         directory,
         observer,

@@ -20,12 +20,8 @@ fn completes_under_qemu(architecture: &str, emulator: &str, compiler: &str) {
         )
         .replace("\"qemu-aarch64\"", &format!("\"{emulator}\""));
     let bench = Bench::new();
-    bench.refuses(
-        &file.replace("timing = \"untimed\"", ""),
-        "an emulator of user mode",
-    );
-
-    let results = bench.results(&file, &["--samples", "16"]);
+    let claiming_hardware = file.replace("timing = \"untimed\"", "");
+    let results = bench.results(&claiming_hardware, &["--samples", "16"]);
     let target = &results["target"];
     assert_eq!(target["timing"], "untimed");
     assert_eq!(target["platform"]["architecture"], architecture);

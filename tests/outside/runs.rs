@@ -35,6 +35,20 @@ fn channels_and_overheads_complete_and_verify() {
 }
 
 #[test]
+fn a_port_that_claims_hardware_is_untimed_where_the_survey_finds_an_emulator() {
+    let finding = [
+        "geometry->timer_hz =",
+        r#"void tp_print_word(const char *, const char *);
+           if (tp_param("hardware", 0)) tp_print_word("emulator", "no-caches");
+           geometry->timer_hz ="#,
+    ];
+    let lab = Lab::new(&[finding], &[["\"model\"", "\"hardware\""]]);
+    lab.run(ECHO_RUN, 0);
+    assert_eq!(lab.results("run")["target"]["timing"], "untimed");
+    lab.run("verify run", 0);
+}
+
+#[test]
 fn a_port_under_a_schedule_conforms_and_runs() {
     let schedule = [
         [

@@ -240,12 +240,6 @@ pub(crate) fn check(plan: &Plan, sources: &Sources) -> Result<Vec<Check>, Error>
         "cross compiler",
         &guests.images[0].image.compiler,
     )];
-    if guests.target.timing == Timing::Untimed {
-        checks.push(Check::limited(
-            "timing",
-            "the target file says that it is untimed",
-        ));
-    }
     checks.extend(try_everything(&plan.file, None, &guests)?);
     Ok(checks)
 }

@@ -3,15 +3,16 @@
 use std::fs;
 
 use sha2::{Digest, Sha256};
-use tpbench_datasets::{Kernel, Platform, Target};
+use tpbench_datasets::{Kernel, Platform, Target, Timing};
 
 use super::console::Session;
 use super::image::GuestImage;
 use super::settings::{Settings, Sync};
 use super::{Guests, Params, rates};
+use crate::emulator::Emulator;
 use crate::job::job_text;
 use crate::linux::Linux;
-use crate::survey::Survey;
+use crate::survey::{Survey, survey_head};
 use crate::{Backend, Error, Sources, TargetFile};
 
 const REMEDY: &str =
@@ -72,6 +73,9 @@ impl Guests {
             target.kernel.mitigations = host.kernel.mitigations;
             target.platform = host.platform;
             target.notes.extend(host.notes);
+            if host.timing == Timing::Untimed {
+                Emulator::Host.demote(&mut target);
+            }
         }
         if settings.translated {
             let note = "The guests' code is translated. A leak is real, but only a data cache can be shown closed, and costs include the translator's.";
@@ -110,7 +114,7 @@ impl Guests {
             self.settings.timer_hz.unwrap_or(by_host.into()),
         );
         params.insert("alone".to_owned(), (!by_host).into());
-        let text = job_text("role=survey".to_owned(), &params, &Params::new());
+        let text = job_text(survey_head(self.target.timing), &params, &Params::new());
         let pair = self.launch(&text, scenario, self.target.platform.cores[0])?;
         let mut session = Session::new(pair, None, 0, self.stall_seconds.into());
         let mut survey = Survey::hear(&mut session, REMEDY)?;
@@ -119,8 +123,10 @@ impl Guests {
                 rates::measure_rates(&mut session).map_err(|fault| Error::target(fault, REMEDY))?;
             (survey.timer.hz, self.rates) = (rates.0[0] as u64, Some(rates));
         }
-        (self.target.platform.timer, self.target.platform.geometry) =
-            (survey.timer, survey.geometry);
+        // Such a target is declared to show only its host's data caches.
+        let declared = self.settings.translated.then_some(Emulator::Translation);
+        survey.emulator = survey.emulator.filter(|&found| Some(found) != declared);
+        survey.describe(&mut self.target);
         Ok(())
     }
 }

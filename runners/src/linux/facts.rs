@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use tpbench_datasets::Kernel;
 
 use super::description::{Description, lists};
+use crate::emulator::Emulator;
 
 /// Boot parameters with these words bear on timing channels. The rest may hold secrets.
 const RELEVANT_PARAMETERS: [&str; 12] = [
@@ -66,13 +67,13 @@ impl Description {
     }
 
     /// What gives an emulator away. One that imitates a real CPU is left to the survey.
-    pub fn emulator(&self) -> Option<&'static str> {
+    pub fn emulator(&self) -> Option<Emulator> {
         let name = self.field(CPUINFO, "model name").unwrap_or_default();
         // Arm keeps this implementer for software.
         let made_up = self.field(CPUINFO, "CPU implementer") == Some("0x00");
         match self.is_passed_through() {
-            true => Some("an emulator of user mode"),
-            false => (name.contains("QEMU TCG") || made_up).then_some("an emulated CPU"),
+            true => Some(Emulator::UserMode),
+            false => (name.contains("QEMU TCG") || made_up).then_some(Emulator::MadeUpCpu),
         }
     }
 

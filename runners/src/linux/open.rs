@@ -10,7 +10,7 @@ use super::counter::{self, CLOCK};
 use super::{Cores, DESCRIBE, Description, Linux, Runner};
 use crate::device::Tuning;
 use crate::job::job_text;
-use crate::survey::{Survey, surveyed_params};
+use crate::survey::{Survey, survey_head, surveyed_params};
 use crate::{Error, Sources, TargetFile};
 
 const SURVEY_REMEDY: &str = "the probes must be allowed to fork, pin themselves, read the counter \
@@ -20,53 +20,53 @@ impl Linux {
     pub fn open(file: &TargetFile, sources: &Sources) -> Result<Self, Error> {
         let (runner, architecture) = Runner::open(file, sources)?;
         let machine = Description::hear(&mut *runner.start(DESCRIBE, &[], 0)?)?;
-        let timing = file.timing.unwrap_or(Timing::Hardware);
-        if let Some(emulator) = machine.emulator().filter(|_| timing != Timing::Untimed) {
-            return Err(Error::usage(
-                format!("the probes run under {emulator}, whose timing is not the hardware's"),
-                "set `timing = \"untimed\"` at the top of the target file",
-            ));
-        }
         let tuning = file.device.as_ref().map(|device| device.tuning());
         let tuning = tuning.unwrap_or_default();
         let cores = Cores::choose(&machine, tuning.core, tuning.sender_core)?;
-        let survey = |counter: Option<&str>, known: &BTreeMap<String, u64>| {
-            let mut head = format!("role=survey probe_core={0} sender_core={0}", cores.probe);
+        let memory_bytes = machine.memory_allowance_bytes();
+        let survey = |timing, counter: Option<&str>, known: &BTreeMap<String, u64>| {
+            let mut head = survey_head(timing);
+            head += &format!(
+                " probe_core={0} sender_core={0} memory_bytes={memory_bytes}",
+                cores.probe
+            );
             head.extend(counter.map(|name| format!(" counter={name}")));
             let job = job_text(head, known, &BTreeMap::new());
             Survey::hear(&mut *runner.start(&job, &[], 0)?, SURVEY_REMEDY)
-        };
-        let found = survey(tuning.counter.as_deref(), &tuning.sizes)?;
-        let platform = Platform {
-            cpu: machine.cpu(cores.probe),
-            architecture: architecture.name().to_owned(),
-            virtualisation: machine.virtualisation(),
-            cores: cores.all(),
-            timer: found.timer,
-            geometry: found.geometry,
-            ..Platform::default()
-        };
-        let clock = match counter::is_per_core(&platform.timer) {
-            true => Some(survey(Some(CLOCK), &surveyed_params(&platform))?.timer),
-            false => None,
         };
         let mut kernel = machine.kernel();
         if let (Runner::Here(_), Some(release)) = (&runner, machine.read("release")) {
             let image = fs::read(format!("/boot/vmlinuz-{release}")).ok();
             kernel.sha256 = image.map(|image| format!("{:x}", Sha256::digest(image)));
         }
-        let target = Target {
+        let mut target = Target {
             name: file.name.clone(),
-            timing,
+            timing: file.timing.unwrap_or(Timing::Hardware),
             label: String::new(),
             kernel,
-            notes: notes(&machine, &platform, clock.as_ref(), &tuning),
-            platform,
+            notes: Vec::new(),
+            platform: Platform {
+                cpu: machine.cpu(cores.probe),
+                architecture: architecture.name().to_owned(),
+                virtualisation: machine.virtualisation(),
+                cores: cores.all(),
+                ..Platform::default()
+            },
         };
+        if let Some(emulator) = machine.emulator() {
+            emulator.demote(&mut target);
+        }
+        survey(target.timing, tuning.counter.as_deref(), &tuning.sizes)?.describe(&mut target);
+        let platform = &target.platform;
+        let clock = match counter::is_per_core(&platform.timer) {
+            true => Some(survey(Timing::Untimed, Some(CLOCK), &surveyed_params(platform))?.timer),
+            false => None,
+        };
+        (target.notes).extend(notes(&machine, platform, clock.as_ref(), &tuning));
         Ok(Self {
             runner,
             cores,
-            memory_bytes: machine.memory_allowance_bytes(),
+            memory_bytes,
             clock,
             rounds: tuning.rounds,
             stall_seconds: file.stall_seconds,

@@ -18,7 +18,7 @@ use tpbench_datasets::{Kernel, Platform, Target, Timing};
 use crate::backend::check_unchanged;
 use crate::doctor::try_everything;
 use crate::job::{Work, job_text};
-use crate::survey::{Survey, surveyed_params};
+use crate::survey::{Survey, survey_head, surveyed_params};
 use crate::{Backend, Check, Error, Job, Launch, Placement, Plan, Schedule};
 use crate::{Console, Sources, TargetFile, Trial};
 pub use check::{Finding, State, check_port};
@@ -89,7 +89,8 @@ impl Built {
         let stated_hz = settings.sizes.get("timer_hz").copied().unwrap_or(0);
         let slice_ticks = ticks(file.slice_us.unwrap_or(0), stated_hz);
         let params = self.params(settings.probe_core, slice_ticks);
-        let job = job_text("role=survey".to_owned(), &BTreeMap::new(), &params);
+        let head = survey_head(file.timing.unwrap_or(Timing::Untimed));
+        let job = job_text(head, &BTreeMap::new(), &params);
         let boot = || {
             let session = self.commands.start(&job, self.stall_seconds)?;
             Ok(Box::new(session) as Box<dyn Console>)
@@ -138,7 +139,7 @@ impl Outside {
         let cores = [settings.other_core, settings.sibling_core];
         let note = "The port is the user's own. Its target file states the source of the timing, \
                     the kernel and the CPU.";
-        let target = Target {
+        let mut target = Target {
             name: file.name.clone(),
             timing: file.timing.unwrap_or(Timing::Untimed),
             label: String::new(),
@@ -151,11 +152,10 @@ impl Outside {
                 cores: ([settings.probe_core].into_iter())
                     .chain(cores.into_iter().flatten())
                     .collect(),
-                timer: survey.timer,
-                geometry: survey.geometry,
                 ..Platform::default()
             },
         };
+        survey.describe(&mut target);
         Ok(Self { port, target })
     }
 

@@ -4,7 +4,7 @@ use std::iter::once;
 
 use mi_estimator::Estimate;
 use sha2::{Digest, Sha256};
-use tpbench_datasets::{Cell, ControlKind, Timing, Transport};
+use tpbench_datasets::{Cell, ControlKind, Target, Timing, Transport};
 
 use super::{MAX_SAMPLES, Plan};
 use crate::controls::{Extra, PlannedControl, sequence};
@@ -81,6 +81,20 @@ impl Plan {
             (Some(Transport::Board), Some(board)) => board.timing == Timing::Untimed,
             (on, _) => on == Some(Transport::Qemu) || self.file.timing == Some(Timing::Untimed),
         }
+    }
+
+    /// The plan with the few samples of an untimed run, if that is what the target proved to be.
+    /// An image has spent its samples by then.
+    pub(crate) fn as_surveyed(&self, target: &Target) -> Self {
+        let mut plan = self.clone();
+        let on_model = self.settings.on == Some(Transport::Model);
+        if target.timing == Timing::Untimed && !self.settings.image && !on_model {
+            plan.file.timing = Some(Timing::Untimed);
+            if let Some(board) = &mut plan.file.board {
+                board.timing = Timing::Untimed;
+            }
+        }
+        plan
     }
 
     /// The seed of the job or trial that has this key.

@@ -16,7 +16,7 @@ use crate::backend::check_unchanged;
 use crate::boot::{JOB_BYTES, SPARE_TURNS};
 use crate::doctor::try_everything;
 use crate::job::Work;
-use crate::survey::{Survey, surveyed_params};
+use crate::survey::{Survey, survey_head, surveyed_params};
 use crate::{Backend, Check, Error, Job, Launch, Plan, Schedule, Sources, Trial};
 use firmware::{Firmware, params};
 use hosted::Hosted;
@@ -31,16 +31,15 @@ pub(crate) struct Sabre {
 
 /// The text of the survey's job. No register tells the size of the BTB, so that and the TLB's come
 /// from the model's data file, wherever the image runs.
-fn survey_job(firmware: &dyn Firmware, config: &Config, timer_hz: u64) -> String {
+fn survey_job(firmware: &dyn Firmware, config: &Config, timer_hz: u64, timing: Timing) -> String {
     let mut keys = firmware.survey_params(timer_hz);
     keys.extend(params([
         ("tlb_entries", config.main_tlb.entries.into()),
         ("btb_entries", config.btb.entries.into()),
     ]));
-    keys.iter()
-        .fold("role=survey".to_owned(), |text, (key, value)| {
-            format!("{text} {key}={value}")
-        })
+    keys.iter().fold(survey_head(timing), |text, (key, value)| {
+        format!("{text} {key}={value}")
+    })
 }
 
 impl Sabre {
@@ -60,38 +59,38 @@ impl Sabre {
 
         let image = firmware
             .image()
-            .with_plan(&survey_job(&*firmware, &config, nominal_hz))?;
+            .with_plan(&survey_job(&*firmware, &config, nominal_hz, timing))?;
         let remedy =
             "the kernel must start, and run both domains; `tpbench doctor` checks its settings";
         let mut survey = Survey::take(launcher.retries(), || launcher.boot(&image, 0, 0), remedy)?;
         launcher.check_timer(&survey.timer.name)?;
         let on_our_model = timing == Timing::Model && !launcher.is_board();
-        survey.timer.hz = limits::checked_rate(survey.timer.hz, nominal_hz, timing)?;
+        let earned = survey.emulator.map_or(timing, |_| Timing::Untimed);
+        survey.timer.hz = limits::checked_rate(survey.timer.hz, nominal_hz, earned)?;
         if on_our_model {
             limits::check_geometry(&config, &survey.geometry)?;
         }
-        let target = Target {
+        let mut target = Target {
             name: plan.file.name.clone(),
             timing,
             label: String::new(),
             kernel: firmware.kernel(),
             notes: [firmware.notes(), launcher.notes()].concat(),
             platform: Platform {
-                boots: Vec::new(),
                 cpu: launcher.cpu().to_owned(),
                 architecture: "armv7-a".to_owned(),
                 virtualisation: "none".to_owned(),
                 cores: (0..2).take(config.cpu.cores as usize).collect(),
-                timer: survey.timer,
-                geometry: survey.geometry,
                 board: "sabre".to_owned(),
                 model: if on_our_model {
                     config.flattened()
                 } else {
                     [].into()
                 },
+                ..Platform::default()
             },
         };
+        survey.describe(&mut target);
         Ok(Self {
             hosted: Hosted::build(plan, sources, &*firmware)?,
             firmware,

@@ -88,7 +88,8 @@ fn check_files(results: &Results, directory: &RunDir, audit: &mut Audit) {
 impl<'a> Stored<'a> {
     fn open(results: &'a Results, directory: Option<&'a RunDir>) -> Result<(Self, Audit), Error> {
         let run = Self {
-            plan: Plan::stored(results.settings.clone(), results.seed)?,
+            plan: Plan::stored(results.settings.clone(), results.seed)?
+                .as_surveyed(&results.target),
             results,
             directory,
         };

@@ -14,7 +14,7 @@ use super::qemu::{Launcher, memory_file};
 use super::settings::Settings;
 use crate::job::job_text;
 use crate::linux::{Cores, DESCRIBE, Description, stand_in_for};
-use crate::survey::{Survey, surveyed_params};
+use crate::survey::{Survey, survey_head, surveyed_params};
 use crate::{Backend, Error, Plan, Scenario, Sources};
 
 const SURVEY_REMEDY: &str =
@@ -86,8 +86,8 @@ fn describe(fleet: &Fleet, scenario: &Scenario, stall_seconds: u32) -> Result<De
         ));
     }
     match guest.emulator() {
-        Some(emulator) if fleet.launcher.pinned_to.is_some() => Err(Error::usage(
-            format!("QEMU was asked for KVM, but the guest runs on {emulator}"),
+        Some(_) if fleet.launcher.pinned_to.is_some() => Err(Error::usage(
+            "QEMU was asked for KVM, but the guest runs on an emulated CPU",
             "check `qemu` under [vm], or give --on qemu",
         )),
         _ => Ok(guest),
@@ -119,8 +119,10 @@ impl Vm {
         // The last CPU is the one on the host's core for the probe.
         let (first, probe) = (&guests[0], fleet.launcher.cpus() as u32 - 1);
         let cores = Cores::choose(first, Some(probe), (probe > 0).then_some(0))?;
-        let survey = |counter: Option<&str>, known: &BTreeMap<String, u64>| {
-            let mut head = format!("role=survey probe_core={probe} sender_core={probe}");
+        let timing = (host.as_ref()).map_or(Timing::Untimed, |host| host.linux.target().timing);
+        let survey = |timing, counter: Option<&str>, known: &BTreeMap<String, u64>| {
+            let mut head =
+                survey_head(timing) + &format!(" probe_core={probe} sender_core={probe}");
             head.extend(counter.map(|name| format!(" counter={name}")));
             let job = job_text(head, known, &BTreeMap::new());
             let mut session = fleet.start(scenarios[0], &job, stall_seconds)?;
@@ -128,19 +130,19 @@ impl Vm {
         };
         let nominal = NOMINAL_SIZES.into_iter().filter(|_| host.is_none());
         let nominal = nominal.map(|(key, size)| (key.to_owned(), size));
-        let found = survey(None, &nominal.collect())?;
+        let found = survey(timing, None, &nominal.collect())?;
         let mut platform = Platform {
             cpu: first.cpu(probe),
             architecture: image.machine.architecture.name().to_owned(),
             virtualisation: "QEMU, by software emulation".to_owned(),
             cores: cores.all(),
-            timer: found.timer,
-            geometry: found.geometry,
+            timer: found.timer.clone(),
+            geometry: found.geometry.clone(),
             boots,
             ..Platform::default()
         };
         let clock = stand_in_for(&platform.timer)
-            .map(|clock| survey(Some(clock), &surveyed_params(&platform)))
+            .map(|clock| survey(Timing::Untimed, Some(clock), &surveyed_params(&platform)))
             .transpose()?;
         let mut kernel = Kernel {
             sha256: Some(format!("{:x}", Sha256::digest(&image.bytes))),
@@ -152,20 +154,22 @@ impl Vm {
         if let Some(host) = &host {
             add_host(host, &mut platform, &mut kernel);
         }
+        let mut target = Target {
+            name: plan.file.name.clone(),
+            timing,
+            label: String::new(),
+            kernel,
+            platform,
+            notes,
+        };
+        found.describe(&mut target);
         let allowances = guests.iter().map(Description::memory_allowance_bytes);
         Ok(Self {
             cores,
             memory_bytes: allowances.min().unwrap_or_default(),
             clock: clock.map(|survey| survey.timer),
             stall_seconds,
-            target: Target {
-                name: plan.file.name.clone(),
-                timing: host.as_ref().map_or(Timing::Untimed, |_| Timing::Hardware),
-                label: String::new(),
-                kernel,
-                platform,
-                notes,
-            },
+            target,
             host_cores: host.map(|host| host.linux.cores),
             fleet,
         })

@@ -46,6 +46,7 @@ pub(super) fn survey(backend: &Outside) -> (State, String) {
 }
 
 pub(super) fn control(plan: &Plan, backend: &Outside, cell: &Cell) -> Judged {
+    let plan = &plan.as_surveyed(backend.target());
     const CANNOT_RUN: &str = "give what it lacks in port_geometry or [outside.sizes], or name \
                               another channel with --channel";
     let job = plan.job(cell, Role::Control(ControlKind::Planted))?;

@@ -8,10 +8,12 @@ use tpbench_datasets::{Results, RunDir, Target, Timer, Timing};
 use super::boots::{Boot, Boots};
 use super::description::{Description, SURVEYS};
 use super::replay::{ABSENT, Replay};
+use crate::emulator::Emulator;
 use crate::overheads::FAILED;
 use crate::records::{Log, Outcome};
 use crate::sabre::launcher::SPARE_TIMER;
 use crate::sabre::limits::checked_rate;
+use crate::survey::MEASURED;
 use crate::{CHANNELS, Error, Observer, Plan, run};
 
 /// Reported by a kernel whose slices are set in time, not in cycles.
@@ -54,8 +56,8 @@ impl Import {
         }
         if target.timing != planned.timing {
             warnings.push(
-                "The log's timer is no cycle counter, so the image ran under an emulator and the \
-                 run is untimed."
+                "The log's survey found no cycle counter, no caches or translated code, so the \
+                 image ran under an emulator and the run is untimed."
                     .to_owned(),
             );
         }
@@ -170,7 +172,10 @@ fn surveyed(planned: &Target, survey: &Log) -> Result<Target, Error> {
     let name = survey.words.get("timer").ok_or_else(|| lacking("timer"))?;
     let mut target = planned.clone();
     let mut hz = fact("timer_hz")?;
-    if name == SPARE_TIMER || planned.timing == Timing::Untimed {
+    if name == SPARE_TIMER
+        || Emulator::in_survey(survey).is_some()
+        || planned.timing == Timing::Untimed
+    {
         target.timing = Timing::Untimed;
         target.platform.model.clear();
     } else {
@@ -185,7 +190,7 @@ fn surveyed(planned: &Target, survey: &Log) -> Result<Target, Error> {
         step_ticks: fact("timer_step_ticks")?,
     };
     for (key, assumed) in &mut target.platform.geometry {
-        let found = fact(key)?;
+        let found = fact(&format!("{key}{MEASURED}")).or_else(|_| fact(key))?;
         if found != *assumed && !key.ends_with("_ticks") && target.timing != Timing::Untimed {
             return Err(Error::usage(
                 format!(

@@ -90,7 +90,7 @@ impl BootImage {
 
         let config = Config::sabre_with(&surveyed.settings.model)
             .map_err(|error| Error::usage(error, "docs/model.md lists the keys of --model"))?;
-        let survey = survey_job(&*firmware, &config, target.platform.timer.hz);
+        let survey = survey_job(&*firmware, &config, target.platform.timer.hz, target.timing);
         let (description, jobs) = describe(&plan, &*firmware, target)?;
         let text = script(&description, [vec![survey; SURVEYS], jobs].concat())?;
         let room = (text.len() + 1).next_multiple_of(PAGE_BYTES);
