@@ -2,12 +2,14 @@
 #include "harness/code.h"
 
 #define PASSES 2
+/* The harness's own few indirect jumps could take every entry of half so small a buffer. */
+#define MOST_ENTRIES_TO_FILL 8
 
 static const void *code;
 
 static void setup(void) {
     size_t entries = tp_known(tp_job.geometry.btb_entries, "the size of the BTB is unknown");
-    code = tp_run_of_jumps(entries / 2);
+    code = tp_run_of_jumps(entries <= MOST_ENTRIES_TO_FILL ? entries : entries / 2);
 }
 
 static void prime(void) {
