@@ -281,9 +281,9 @@ fn two_command_lines_come_out_side_by_side_after_a_fallback() {
     desk.ends(0, "verify run");
 }
 
-/// An emulator stands in for KVM, so this shows the pinning and the batches, and no timing.
+/// An emulator stands in for KVM, so this shows the pinning and the batches. The survey sees it.
 #[test]
-fn where_the_trial_boot_works_the_run_is_timed_and_pinned() {
+fn where_the_trial_boot_works_the_run_is_pinned() {
     let text = "batch = 50\nsamples = 200\nstall_seconds = 600\n\
                 [vm]\nqemu = './qemu'\nboot_seconds = 120\ntrial_seconds = 120";
     let Some(desk) = Desk::with_real_kernel(text) else {
@@ -292,7 +292,7 @@ fn where_the_trial_boot_works_the_run_is_timed_and_pinned() {
     let desk = desk.stand_in(&format!(
         "shift 4\nexec {QEMU} -accel tcg -cpu max,model-id=mock -name debug-threads=on \"$@\""
     ));
-    let command = format!("{RUN} --channel l1d --scenario raw --all-samples");
+    let command = format!("{RUN} --channel l1d --scenario raw --samples 200 --all-samples");
     let mut tpbench = desk
         .tpbench(&command)
         .stdout(Stdio::null())
@@ -319,7 +319,7 @@ fn where_the_trial_boot_works_the_run_is_timed_and_pinned() {
     assert!(tpbench.wait().unwrap().success() && desk.no_qemu_runs());
 
     let results = desk.results();
-    assert_eq!(results["target"]["timing"], "hardware");
+    assert_eq!(results["target"]["timing"], "untimed");
     assert_eq!(
         results["target"]["platform"]["cores"][0],
         *pinned.unwrap().last().unwrap()
