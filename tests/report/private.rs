@@ -10,7 +10,7 @@ use crate::made::{Lab, results};
 
 const HEAD: &str = "name = 'lab' # by the secret door\nsamples = 100\nbatch = 100\n\
                     scenario = [{ name = 'raw', default = true }]\n";
-const TABLES: [&str; 5] = [
+const TABLES: [&str; 6] = [
     "port = 'ref'\n[board]\nconsole.tcp = 'secret:1'\nenv.A = 'secret'\nacquire.run = ['secret']\n\
      upload.run = ['secret']\nuboot.tftp = { file = 'secret' }",
     "port = 'linux'\n[device]\narchitecture = 'aarch64'\ncompiler = ['secret']\n\
@@ -23,6 +23,7 @@ const TABLES: [&str; 5] = [
     "port = 'guests'\n[guests]\nisa = 'x86_64'\nsync = 'console'\nstart.run = ['secret']\n\
      probe = { load_address = 0x200000, uart = 'a', console.tcp = 'secret:1' }\n\
      sender = { load_address = 0x200000, uart = 'a', console.tcp = 'secret:2' }",
+    "port = 'linux'",
 ];
 
 fn of_lab(table: &str) -> Results {
@@ -64,7 +65,7 @@ fn hooks_hosts_environment_and_paths_are_left_out() {
             .contains("int a;")
     );
 
-    let carried = [1, 2, 3, 4, 5].map(|number| format!("site/runs/{number}-example"));
+    let carried = [1, 2, 3, 4, 5, 6].map(|number| format!("site/runs/{number}-example"));
     for (path, whole) in carried.iter().zip(&runs) {
         let public = RunDir::load(lab.path(path)).unwrap().1;
         TargetFile::parse(path, &public.settings.target_file).unwrap();

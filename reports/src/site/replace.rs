@@ -104,6 +104,16 @@ impl<'a> Folder<'a> {
             return Ok(());
         }
         let listing = list(self.path)?;
+        // No file of a site is hidden, and a stranger's could be a hook in `.git`.
+        let hidden = format!("{OLD}/.");
+        if let Some(file) =
+            (listing.keys()).find(|file| file.starts_with(&hidden) && *file != ADDED)
+        {
+            return Err(Error::refused(
+                format!("{file} in {} was never part of a site", self.path.display()),
+                format!("delete {WORK} there, or give --out a new folder"),
+            ));
+        }
         let added = read_sums(self.path, &listing, ADDED).into_iter();
         let is_there = |(file, hash): &(String, String)| {
             read(self.path, &listing, file).is_some_and(|bytes| sha256(&bytes) == *hash)
@@ -159,6 +169,16 @@ mod tests {
     fn found(site: &Path) -> Files {
         let whole = |file: String| (file.clone(), fs::read(site.join(file)).unwrap());
         Files(list(site).unwrap().into_keys().map(whole).collect())
+    }
+
+    #[test]
+    fn nothing_is_restored_into_a_checkouts_own_folder() {
+        let site = tempfile::tempdir().unwrap();
+        let planted = site.path().join(OLD).join(".git/hooks");
+        fs::create_dir_all(&planted).unwrap();
+        fs::write(planted.join("pre-commit"), "").unwrap();
+        assert!(restore(site.path()).is_err());
+        assert!(!site.path().join(".git").exists());
     }
 
     #[test]

@@ -21,8 +21,8 @@ pub(super) fn public(results: &Results, is_built_in: bool) -> Results {
     let has_lab = !is_built_in && !lab::take(&mut written.clone()).is_empty();
     let mut file = written.clone();
     lab::withhold(&mut file);
-    // Writing it anew also drops its comments.
-    if !is_built_in && file != written {
+    // Writing it anew also drops its comments, which may hold anything.
+    if !is_built_in && (file != written || settings.target_file.contains('#')) {
         settings.target_file = file.to_string();
     }
     if settings.target.contains('/') {
@@ -36,7 +36,7 @@ pub(super) fn public(results: &Results, is_built_in: bool) -> Results {
     }
     if let Some(manifest) = &mut settings.overheads.programs {
         manifest.path = "programs.toml".to_owned();
-        if without_paths(&manifest.text) != manifest.text {
+        if without_paths(&manifest.text) != manifest.text || manifest.text.contains('#') {
             let mut table: Table = manifest.text.parse().unwrap_or_default();
             table.iter_mut().for_each(|(_, value)| clear_value(value));
             manifest.text = table.to_string();
