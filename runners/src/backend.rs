@@ -10,6 +10,7 @@ use crate::outside::{self, Outside};
 use crate::port::Port;
 use crate::riscv::{self, Riscv};
 use crate::sabre::{self, Sabre};
+use crate::survey::surveyed_params;
 use crate::vm::{self, Vm};
 use crate::{Check, Error, Job, Plan, Sources, Trial};
 
@@ -117,11 +118,26 @@ pub fn check_target(plan: &Plan, sources: &Sources) -> Result<Vec<Check>, Error>
     }
 }
 
+/// Whether probes of the stored sizes would be too small, and so might miss a leak.
+fn has_outgrown(now: &Target, then: &Target) -> bool {
+    let stored = surveyed_params(&then.platform);
+    now.platform.geometry.iter().any(|(key, &size)| {
+        let slack = match key.rsplit('_').next() {
+            Some("bytes" | "ways") => 1,
+            // These may be measured, each time to within a factor of two.
+            Some("entries") => 4,
+            _ => return false,
+        };
+        (stored.get(key)).is_some_and(|&stored| stored > 0 && size > stored.saturating_mul(slack))
+    })
+}
+
 pub(crate) fn check_unchanged(now: &Target, then: &Target) -> Result<(), Error> {
     let changes = [
         ("timing source", now.timing != then.timing),
         ("CPU", now.platform.cpu != then.platform.cpu),
         ("set of cores", now.platform.cores != then.platform.cores),
+        ("size of a cache or a TLB", has_outgrown(now, then)),
         ("model", now.platform.model != then.platform.model),
         ("kernel or its settings", now.kernel != then.kernel),
     ];

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use tpbench_datasets::{RESULTS, Results, RunDir};
+use tpbench_reports::site;
 use tpbench_runners::{Backend, Plan, open_target, reopen};
 
 use super::{begun, same_flags, stored_code};
@@ -56,6 +57,19 @@ fn warn(message: &str) {
 
 pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Resumed, Failure> {
     let (directory, mut results) = RunDir::open(run)?;
+    if run
+        .join(RESULTS)
+        .canonicalize()
+        .is_ok_and(|file| site::is_part(&file))
+    {
+        return Err(Failure::usage(
+            format!(
+                "the run in {} is part of a site, which resuming it would break",
+                run.display()
+            ),
+            "resume the original run, and write the site again",
+        ));
+    }
     if results.settings.image {
         return Err(Failure::usage(
             format!(

@@ -103,3 +103,20 @@ fn a_bare_resume_passes_over_a_folder_that_was_copied_in() {
     desk.shell("rm -r runs/own");
     desk.refuses("run --resume", "no run under runs/ that you began");
 }
+
+#[test]
+fn probes_are_never_built_for_less_than_the_machine_has() {
+    let desk = Desk::new();
+    desk.receive();
+    desk.edit("runs/sent", |results| {
+        results["target"]["platform"]["geometry"]["page_bytes"] = json!(512);
+    });
+    desk.refuses(SENT, "size of a cache or a TLB changed");
+}
+
+#[test]
+fn a_run_in_a_site_is_left_as_it_is() {
+    let desk = Desk::new();
+    desk.ends(0, "report runs/own --out site");
+    desk.refuses("run --resume --out site/runs/1-linux", "part of a site");
+}
