@@ -169,12 +169,16 @@ fn counts_may_be_zero_and_pass_verify_and_the_gate() {
             "{output:?}"
         );
     };
-    tpbench("run --target ref-sabre --benchmark memory --scenario raw,stealth --out run");
+    for name in ["earlier", "run"] {
+        tpbench(&format!(
+            "run --target ref-sabre --benchmark memory --scenario raw,stealth --out {name}"
+        ));
+    }
     tpbench("verify run");
     let policy =
         "require_timing = ['model']\n[[overhead]]\nbenchmark = 'memory'\nmax_regression = 0.1\n";
     std::fs::write(folder.path().join("policy.toml"), policy).unwrap();
-    tpbench("gate run --policy policy.toml --baseline run");
+    tpbench("gate run --policy policy.toml --baseline earlier");
 
     let (_, results) = RunDir::load(folder.path().join("run")).unwrap();
     assert_eq!(row(&results, "memory frames in raw").median, 0.0);

@@ -156,7 +156,7 @@ fn its_probes_repeat_raw_for_the_four_caches() {
     assert!(page.contains("Our probes beside Mastik"));
     assert!(page.contains("is no defence") && table.contains("is no defence"));
     let mut search = Command::new("grep");
-    let recipe = "--mastik [^ ]*fake --channel l1d,l1i,l2,llc,fpu --seed";
+    let recipe = "--mastik PREFIX --channel l1d,l1i,l2,llc,fpu --seed";
     printed(search.args(["-rqe", recipe]).arg(desk.path("site")));
 }
 

@@ -4,6 +4,7 @@ use mi_estimator::{Estimate, Verdict};
 use tpbench_datasets::{Cell, Control, ControlKind, StoredSamples, Timing};
 
 use crate::budget::Limit;
+use crate::faults::Voids;
 use crate::judge::{control_fault, estimator_doubts};
 use crate::sampler::Haul;
 
@@ -97,6 +98,13 @@ impl Measured<'_> {
         }
     }
 
+    /// Late turns can hide a leak and cannot feign one, so beside a leak they fail only a repeat.
+    fn is_sound(&self, kind: ControlKind, haul: &Haul) -> bool {
+        let is_for_a_leak = self.estimate.verdict == Verdict::Leak && kind != ControlKind::Repeat;
+        control_fault(kind, &haul.pairing, &haul.facts)
+            .is_none_or(|fault| is_for_a_leak && fault.voids == Voids::Closed)
+    }
+
     /// Whether a control may stop at this look.
     pub fn has_enough(&self, kind: ControlKind, control: &Estimate, haul: &Haul) -> bool {
         let (measured, budget) = (self.estimate, self.budget_bits());
@@ -121,8 +129,7 @@ impl Measured<'_> {
                 _ => true,
             };
         // More samples outgrow a brief disturbance, unless it met the measurement too.
-        let is_sound = |haul: &Haul| control_fault(kind, &haul.pairing, &haul.facts).is_none();
-        let may_settle = !is_sound(haul) && is_sound(self.haul);
+        let may_settle = !self.is_sound(kind, haul) && self.is_sound(kind, self.haul);
         has_failed || has_shown && !may_settle
     }
 
@@ -135,9 +142,7 @@ impl Measured<'_> {
         stored: StoredSamples,
     ) -> Control {
         let kind = planned.kind;
-        let is_sound = haul.stopped.is_none()
-            && estimate.samples > 0
-            && control_fault(kind, &haul.pairing, &haul.facts).is_none();
+        let is_sound = haul.stopped.is_none() && estimate.samples > 0 && self.is_sound(kind, haul);
         Control {
             kind,
             scenario: planned.scenario.clone(),

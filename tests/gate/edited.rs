@@ -98,7 +98,7 @@ fn a_run_is_not_its_own_baseline() {
 fn a_controls_pairing_is_verified() {
     let lab = leaking(BUDGET);
     lab.edit("run", "run", |results| {
-        results["channels"][0]["controls"][1]["pairing"]["late"] = json!(400);
+        results["channels"][0]["controls"][1]["pairing"]["overruns"] = json!(400);
     });
     lab.expect("verify run", 1, "controls[silent].passed: stored true");
 }
