@@ -18,6 +18,7 @@ const LONGEST_PART: usize = 20;
 
 /// A visitor adds two switches to a hand-off of one. A shared core alone slows it by up to half.
 const SLOW_HAND_OFF: f64 = 3.0;
+/// Against the usual time, since work may be several times as quick after some other symbol's.
 const SLOW_WORK: f64 = 2.0;
 const LONG_SLICE: f64 = 1.25;
 
@@ -91,9 +92,12 @@ fn by_account(pairs: &[Pair], others: Others, rounds: u64, timer: &Timer) -> f64
 /// the port, and also sees what a hypervisor hides from the kernel's accounts.
 fn slow(pairs: &[Pair], has_slices: bool, timer: &Timer) -> usize {
     let slack_ticks = (VISIT_SECONDS * timer.hz as f64).max(2.0 * timer.step_ticks as f64);
-    let factors = match has_slices {
-        true => [LONG_SLICE; 3],
-        false => [SLOW_HAND_OFF, SLOW_HAND_OFF, SLOW_WORK],
+    let (factors, parts) = match has_slices {
+        true => ([LONG_SLICE; 3], [QUICKEST_PART; 3]),
+        false => (
+            [SLOW_HAND_OFF, SLOW_HAND_OFF, SLOW_WORK],
+            [QUICKEST_PART, QUICKEST_PART, 2],
+        ),
     };
     let mut by_symbol = BTreeMap::<u64, Vec<[u64; 3]>>::new();
     for pair in pairs {
@@ -106,7 +110,7 @@ fn slow(pairs: &[Pair], has_slices: bool, timer: &Timer) -> usize {
     let count_slow = |samples: &Vec<[u64; 3]>| {
         let limits = [0, 1, 2].map(|at| {
             let mut ticks: Vec<_> = samples.iter().map(|spans| spans[at]).collect();
-            let (_, &mut quick, _) = ticks.select_nth_unstable(samples.len() / QUICKEST_PART);
+            let (_, &mut quick, _) = ticks.select_nth_unstable(samples.len() / parts[at]);
             factors[at] * quick as f64 + slack_ticks
         });
         let is_slow = |spans: &&[u64; 3]| (0..3).any(|at| spans[at] as f64 > limits[at]);
@@ -174,8 +178,10 @@ mod tests {
         let none = Others::default();
         let in_the_gap = |at, pair: &mut Pair| pair.gap_ticks[1] += at % 2 * 9000;
         assert_eq!(count(in_the_gap, false, none), 500);
-        let in_the_work = |at, pair: &mut Pair| pair.work_ticks += at % 2 * 9000;
-        assert_eq!(count(in_the_work, false, none), 500);
+        let in_the_work = |at, pair: &mut Pair| pair.work_ticks += at % 5 / 4 * 9000;
+        assert_eq!(count(in_the_work, false, none), 200);
+        let sometimes_quick = |at, pair: &mut Pair| pair.work_ticks -= at % 5 / 4 * 5000;
+        assert_eq!(count(sometimes_quick, false, none), 0);
         let in_the_slice = |at, pair: &mut Pair| pair.period_ticks += at % 2 * 9000;
         assert_eq!(count(in_the_slice, true, none), 500);
         let by_symbol = |_, pair: &mut Pair| pair.gap_ticks[1] += pair.symbol * 9000;
