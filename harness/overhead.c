@@ -96,12 +96,14 @@ void tp_overhead(void) {
             if (workload->kind == TP_SWITCH)
                 log[turn].start = log[turn].end = port_now();
         }
-        tp_ticks yardstick = tp_yardstick_end();
+        struct tp_speed speed = tp_yardstick_end();
         if (workload->kind == TP_SPREAD)
             port_report();
         tp_print_slots(log + warm_up, 0, tp_job.samples);
         tp_fact("timer_ticks", cost);
-        tp_fact("yardstick_ticks", yardstick);
+        tp_fact("yardstick_ticks", speed.yardstick);
+        if (speed.clock)
+            tp_fact("clock_ticks", speed.clock);
         tp_fact("operations", operations);
         tp_print_done();
         if (workload->kind == TP_SWITCH)

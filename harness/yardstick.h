@@ -4,10 +4,15 @@
 
 #include "ports/port.h"
 
+/* How long fixed work took: some that fills the core, and some that follows its clock alone. */
+struct tp_speed {
+    tp_ticks yardstick, clock;
+};
+
 /* Neither does anything unless the job asks for a yardstick. */
 void tp_yardstick_begin(void);
 
-/* The time of that work before and after, or 0 if the job did not have the core meanwhile. */
-tp_ticks tp_yardstick_end(void);
+/* The sums from before and after. The yardstick is 0 if the job did not keep the core. */
+struct tp_speed tp_yardstick_end(void);
 
 #endif

@@ -136,12 +136,18 @@ impl Overhead {
             let undisturbed = each.clone().all(|ticks| ticks != Some(&0));
             Some(each.sum::<Option<u64>>()? / programs.len() as u64 * u64::from(undisturbed))
         };
+        let clock = |run: usize| {
+            let each = programs.iter().map(|program| program.clock_ticks.get(run));
+            let shares = each.map(|ticks| Some(ticks? / programs.len() as u64));
+            shares.sum::<Option<u64>>()
+        };
         let mut mean = Self {
             variant: GEOMETRIC_MEAN.to_owned(),
             slowdown: None,
             timings: None,
             program_sha256: String::new(),
             yardstick_ticks: (0..runs).filter_map(yardstick).collect(),
+            clock_ticks: (0..runs).filter_map(clock).collect(),
             ..(*first).clone()
         };
         mean.summarise((0..runs).map(of_run).collect(), timing, exact);

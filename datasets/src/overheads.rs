@@ -73,6 +73,9 @@ pub struct Overhead {
     /// It is 0 where the run did not have the core to itself.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub yardstick_ticks: Vec<u64>,
+    /// The same for work that follows the core's clock and nothing else.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clock_ticks: Vec<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub slowdown: Option<Slowdown>,
     /// Absent from a geometric mean, which has none of its own.

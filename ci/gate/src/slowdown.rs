@@ -1,7 +1,8 @@
 //! How much slower a cost is than in the baselines.
 //!
 //! A shared core runs a third slower for seconds or minutes at a time, which no interval within one
-//! run shows. So only runs whose yardsticks took as long are compared.
+//! run shows. So costs are counted in the core's own cycles, and only runs whose yardsticks took as
+//! many are compared.
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use tpbench_datasets::{LEAST_RUNS, Overhead, median};
@@ -33,27 +34,39 @@ pub(crate) struct Slowdown {
     pub doubt: Option<Doubt>,
 }
 
+/// The cost and the yardstick are in units of `clock`, which is 1 where it is unknown.
 #[derive(Clone, Copy)]
 struct Run {
     cost: f64,
     yardstick: f64,
+    clock: f64,
 }
 
 /// Empty where the runs are not there, or are not those that the figure came from.
-fn runs(overhead: &Overhead) -> Vec<Run> {
+fn runs(overhead: &Overhead, by_clock: bool) -> Vec<Run> {
     if median(&overhead.run_medians) != overhead.median
         || overhead.run_medians.iter().any(|&cost| cost <= 0.0)
     {
         return Vec::new();
     }
-    let yardsticks = overhead
-        .yardstick_ticks
-        .iter()
-        .map(|&ticks| ticks as f64)
-        .chain(std::iter::repeat(1.0));
-    let runs = overhead.run_medians.iter().zip(yardsticks);
-    runs.map(|(&cost, yardstick)| Run { cost, yardstick })
-        .collect()
+    let ticks = |all: &[u64], at: usize| all.get(at).map_or(1.0, |&ticks| ticks as f64);
+    let run = |(at, cost): (usize, &f64)| {
+        let clock = if by_clock {
+            ticks(&overhead.clock_ticks, at)
+        } else {
+            1.0
+        };
+        Run {
+            cost: cost / clock,
+            yardstick: ticks(&overhead.yardstick_ticks, at) / clock,
+            clock,
+        }
+    };
+    overhead.run_medians.iter().enumerate().map(run).collect()
+}
+
+fn has_clocks(overheads: &[&Overhead]) -> bool {
+    (overheads.iter()).all(|own| !own.clock_ticks.is_empty() && !own.clock_ticks.contains(&0))
 }
 
 fn undisturbed(runs: &[Run]) -> Vec<Run> {
@@ -111,12 +124,16 @@ impl Mean {
 }
 
 /// The logarithm of how much slower the first side is, with its lower and upper bound. The bounds
-/// allow for anything from none to all of the change in the yardstick.
+/// allow for anything from none to all of the change in the yardstick, and in the clock, which
+/// does not slow a wait for memory.
 fn difference(sides: &[Vec<Run>; 2], risks: [f64; 2]) -> [f64; 3] {
     let [now, then] = sides.each_ref().map(|side| Mean::of(side, |run| run.cost));
     let [speed_now, speed_then] = sides
         .each_ref()
         .map(|side| Mean::of(side, |run| run.yardstick).value);
+    let [clock_now, clock_then] =
+        (sides.each_ref()).map(|side| Mean::of(side, |run| run.clock).value);
+    let clock = clock_now - clock_then;
     let (middle, speed, variance) = (
         now.value - then.value,
         speed_now - speed_then,
@@ -131,8 +148,8 @@ fn difference(sides: &[Vec<Run>; 2], risks: [f64; 2]) -> [f64; 3] {
     });
     [
         middle,
-        middle - below - speed.max(0.0),
-        middle + above - speed.min(0.0),
+        middle - below - speed.max(0.0) + clock.min(0.0),
+        middle + above - speed.min(0.0) + clock.max(0.0),
     ]
 }
 
@@ -146,10 +163,11 @@ impl Slowdown {
         rows: usize,
         looks: u32,
     ) -> Self {
-        let own = runs(overhead);
+        let by_clock = has_clocks(baselines) && has_clocks(&[overhead]);
+        let own = runs(overhead, by_clock);
         let earlier: Vec<_> = baselines
             .iter()
-            .flat_map(|baseline| runs(baseline))
+            .flat_map(|baseline| runs(baseline, by_clock))
             .collect();
         let earlier_count = baselines
             .iter()
@@ -225,12 +243,13 @@ impl Slowdown {
 
 /// The most by which one baseline is slower than the others, at the same speed of the core.
 pub(crate) fn variation(baselines: &[&Overhead]) -> f64 {
+    let runs = |baseline| runs(baseline, has_clocks(baselines));
     let against_the_rest = |at: usize| {
         let others = baselines
             .iter()
             .enumerate()
             .filter(|(other, _)| *other != at);
-        let others: Vec<_> = others.flat_map(|(_, baseline)| runs(baseline)).collect();
+        let others: Vec<_> = others.flat_map(|(_, &baseline)| runs(baseline)).collect();
         let sides = matched(
             &undisturbed(&runs(baselines[at])),
             &undisturbed(&others),

@@ -58,6 +58,9 @@ impl Bench<'_> {
                 .filter(|_| trial.is_on("yardstick"))
                 .map(|timed| timed.yardstick_ticks)
                 .collect(),
+            clock_ticks: (runs.iter().map(|timed| timed.clock_ticks))
+                .collect::<Option<_>>()
+                .unwrap_or_default(),
             ..Overhead::default()
         };
         overhead.summarise(run_medians, target.timing, self.plan.is_exact());

@@ -14,6 +14,7 @@ pub(super) struct Timed {
     pub timer_ticks: u64,
     pub operations: u64,
     pub yardstick_ticks: u64,
+    pub clock_ticks: Option<u64>,
     pub pad_overruns: u64,
 }
 
@@ -96,6 +97,7 @@ pub(super) fn hear(
             timer_ticks,
             operations,
             yardstick_ticks: log.facts.get("yardstick_ticks").copied().unwrap_or(0),
+            clock_ticks: log.facts.get("clock_ticks").copied(),
             pad_overruns: log.facts.get("pad_overruns").copied().unwrap_or(0),
         })
     })

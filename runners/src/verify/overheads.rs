@@ -65,8 +65,13 @@ impl Stored<'_> {
             None => audit.differ(&subject, "timings", "it names no samples"),
         }
         let (runs, planned) = (run_medians.len() as u64, self.plan.runs());
-        if ![0, run_medians.len()].contains(&stored.yardstick_ticks.len()) {
-            audit.differ(&subject, "yardstick_ticks", "there is not one for each run");
+        for (figure, ticks) in [
+            ("yardstick_ticks", &stored.yardstick_ticks),
+            ("clock_ticks", &stored.clock_ticks),
+        ] {
+            if ![0, run_medians.len()].contains(&ticks.len()) {
+                audit.differ(&subject, figure, "there is not one for each run");
+            }
         }
         if !self.plan.rounds().contains(&runs) {
             audit.differ(

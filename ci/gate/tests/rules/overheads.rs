@@ -184,3 +184,18 @@ fn a_baseline_that_lost_the_core_lets_nothing_pass() {
     disturbed.overheads[0].yardstick_ticks.fill(0);
     assert_eq!(code(POLICY, &ipc(150.0, 0.02, 0), &[disturbed]), 3);
 }
+
+#[test]
+fn a_slower_clock_is_no_regression_and_a_faster_one_hides_none() {
+    // Within the speeds that count as the same.
+    let at_clock = |cost: f64, clock: u64| {
+        let mut run = ipc(cost * clock as f64 / 100.0, 0.02, 0);
+        run.overheads[0].yardstick_ticks.fill(clock);
+        run.overheads[0].clock_ticks = vec![clock; 30];
+        run
+    };
+    let against = |run| code(POLICY, &run, &[at_clock(100.0, 100)]);
+    assert_eq!(against(at_clock(100.0, 108)), 0);
+    assert_eq!(against(at_clock(109.0, 93)), 3);
+    assert_eq!(against(at_clock(130.0, 93)), 1);
+}
