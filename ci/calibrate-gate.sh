@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Counts how often the gate passes what it should and fails what it should. docs/gate.md has the
-# figures. `model` takes about 25 minutes of CPU time. `linux` and `leaks` need an idle machine.
+# figures. `model` takes about an hour of CPU time. `linux` and `idle` need an idle machine.
 set -euo pipefail
 tpbench=${TPBENCH:-tpbench}
 scratch=$(mktemp -d -t tpbench-calibrate-XXXXXXXX)
@@ -23,14 +23,17 @@ count() {
     echo "$title: ${tally[0]} passed, ${tally[1]} failed, ${tally[3]} undecided"
 }
 
+budgets() {
+    echo 'require_timing = ["model"]'
+    printf '[[channel]]\nname = "%s"\nscenario = "protected"\nmax_bits = 0.2\n' "$@"
+}
+
 model() {
-    local policy=$scratch/policy.toml channel without mechanism kept
-    echo 'require_timing = ["model"]' >"$policy"
-    # One channel for each mechanism.
-    for channel in l1d llc kernel flush-offline interrupt; do
-        printf '[[channel]]\nname = "%s"\nscenario = "protected"\nmax_bits = 0.2\n' "$channel"
-    done >>"$policy"
-    for without in flush colour clone pad_ns partition_irqs; do
+    local policy=$scratch/policy.toml pair without mechanism kept
+    # Each mechanism must be missed by its own channel.
+    for pair in flush:l1d colour:llc clone:kernel pad_ns:flush-offline partition_irqs:interrupt; do
+        without=${pair%:*}
+        budgets "${pair#*:}" >"$policy"
         kept=
         for mechanism in colour=1 clone=1 flush=1 prefetch=1 pad_ns=62500 partition_irqs=1; do
             [[ $mechanism == "$without="* ]] || kept+="${kept:+, }$mechanism"
@@ -44,6 +47,7 @@ params = { $kept }
 EOF
         count "without $without" 20 "$policy" --target "$scratch/target.toml" --noise
     done
+    budgets l1d llc kernel flush-offline interrupt >"$policy"
     count protected 100 "$policy" --target ref-sabre --noise
 }
 
@@ -97,37 +101,54 @@ END
     done
 }
 
-# Counts the checks that pass, for channels that undefended Linux leaves open.
+open_budgets() {
+    local channel
+    for channel in l1d l1i l2 llc tlb btb bhb kernel flush-online flush-offline interrupt; do
+        printf '[[channel]]\nname = "%s"\nscenario = "raw"\nmax_bits = %s\n' "$channel" "$1"
+    done >"$scratch/policy.toml"
+}
+
+# Counts the outcomes for channels that undefended Linux leaves open. Arguments: a title, the budget
+# that each run is for, and the budgets that it is gated at.
 count_leaks() {
-    local title=$1 policy=$scratch/policy.toml bits seed channel
+    local title=$1 planned=$2 bits seed
+    shift 2
+    for ((seed = 1; seed <= 20; seed++)); do
+        rm -rf "$scratch/run"
+        open_budgets "$planned"
+        "$tpbench" run --policy "$scratch/policy.toml" --seed "$seed" --out "$scratch/run" >/dev/null
+        for bits; do
+            open_budgets "$bits"
+            "$tpbench" gate "$scratch/run" --policy "$scratch/policy.toml" --advisory |
+                awk -v bits="$bits" '/^[A-Z]/ { part = $1 } /^- .*max_bits\)/ { print part, "at", bits }'
+        done
+    done | sort | uniq -c | xargs echo "$title:"
+}
+
+idle() {
+    local bits
+    printf '[[channel]]\nname = "fpu"\nverdict = "closed"\n' >"$scratch/fpu.toml"
+    count "fpu is closed" 20 "$scratch/fpu.toml"
     for bits in 0.01 0.1 0.5; do
-        for channel in ${CHANNELS:-l1d l1i l2 llc tlb btb bhb kernel flush-online flush-offline interrupt}; do
-            printf '[[channel]]\nname = "%s"\nscenario = "%s"\nmax_bits = %s\n' "$channel" "${SCENARIO:-raw}" "$bits"
-        done >"$policy"
-        for ((seed = 1; seed <= ${SEEDS:-20}; seed++)); do
-            rm -rf "$scratch/run"
-            "$tpbench" run --policy "$policy" --seed "$seed" --out "$scratch/run" >/dev/null
-            "$tpbench" gate "$scratch/run" --policy "$policy" --advisory |
-                awk '/^[A-Z]/ { part = $1 } /^- .*max_bits\)/ { print part, (part == "Passed" ? $2 : "") }'
-        done | sort | uniq -c | xargs echo "$title, $bits bits:"
+        count_leaks idle "$bits" "$bits"
     done
 }
 
-leaks() {
-    printf '[[channel]]\nname = "fpu"\nverdict = "closed"\n' >"$scratch/fpu.toml"
-    count "fpu is closed, idle" "${SEEDS:-20}" "$scratch/fpu.toml"
-    count_leaks idle
+# A neighbour makes each run ten times as long, so one run serves all three budgets.
+busy() {
+    "$tpbench" run --channel fpu --out "$scratch/run" >/dev/null
     start_neighbours
-    count_leaks "beside neighbours"
+    count_leaks "beside neighbours" 0.5 0.01 0.1 0.5
 }
 
 baselines=()
 case "$*" in
 model) model ;;
 linux) linux ;;
-leaks) leaks ;;
+idle) idle ;;
+busy) busy ;;
 *)
-    echo "usage: $0 model | linux | leaks" >&2
+    echo "usage: $0 model | linux | idle | busy" >&2
     exit 2
     ;;
 esac
