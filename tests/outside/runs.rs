@@ -126,6 +126,16 @@ fn a_failed_start_is_tried_again() {
 }
 
 #[test]
+fn a_measurement_that_was_tried_again_verifies() {
+    let once = "case $0 in *role=measure*) test -e tried || ! touch tried;; esac";
+    let flaky = format!("prepare = {{ run = ['sh', '-c', '{once}', '{{job}}'] }}\nretries = 1");
+    let lab = Lab::new(&[], &[[CONSOLE, &format!("{CONSOLE}\n{flaky}")]]);
+    assert_measures(&lab);
+    assert!(lab.path("tried").exists());
+    lab.run("verify run", 0);
+}
+
+#[test]
 fn bad_target_files_are_refused() {
     let params = "default = true, params = { colour = 1 } }";
     for (from, to, says) in [
