@@ -129,8 +129,13 @@ fn a_failed_start_is_tried_again() {
 fn a_measurement_that_was_tried_again_verifies() {
     let once = "case $0 in *role=measure*) test -e tried || ! touch tried;; esac";
     let flaky = format!("prepare = {{ run = ['sh', '-c', '{once}', '{{job}}'] }}\nretries = 1");
-    let lab = Lab::new(&[], &[[CONSOLE, &format!("{CONSOLE}\n{flaky}")]]);
-    assert_measures(&lab);
+    // With noise, the estimate depends on the attempt's seed.
+    let noise = [
+        "*counter += 1000;",
+        "*counter += 1000 + (*counter * 2654435761u >> 13) % 7;",
+    ];
+    let lab = Lab::new(&[noise], &[[CONSOLE, &format!("{CONSOLE}\n{flaky}")]]);
+    lab.run("run --target t.toml --channel l1d --out run", 0);
     assert!(lab.path("tried").exists());
     lab.run("verify run", 0);
 }
