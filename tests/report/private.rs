@@ -47,7 +47,9 @@ fn of_lab(table: &str) -> Results {
         reason: "there is no ~/secret".into(),
         ..Skipped::default()
     });
-    let lost = "the silent control did not run to its end: secret is down";
+    // Without a lab there is no host to name, and a reason keeps all but its paths.
+    let place = if table == TABLES[5] { "/" } else { "" };
+    let lost = format!("the silent control did not run to its end: {place}secret is down");
     results.channels[0].doubts = Some(vec![Warning::new("lost-control", lost)]);
     results
 }
