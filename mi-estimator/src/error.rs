@@ -15,6 +15,25 @@ pub enum Error {
         "there are more than {0} different inputs; check that inputs and outputs are not swapped"
     )]
     TooManyInputs(usize),
+    /// No outputs in a sample, or more than [`Samples::MAX_WIDTH`](crate::Samples::MAX_WIDTH).
+    #[error("a sample has {0} outputs; give it from 1 to 1024")]
+    BadWidth(usize),
+    /// A sample has more or fewer outputs than those before it.
+    #[error("a sample has {found} outputs, and those before it {expected}; give each as many")]
+    UnequalWidths {
+        /// The outputs of each earlier sample.
+        expected: usize,
+        /// The outputs of this one.
+        found: usize,
+    },
+    /// An array of outputs does not have a row for each input.
+    #[error("there are {inputs} inputs and {rows} rows of outputs; give one row for each input")]
+    UnequalRows {
+        /// The number of inputs.
+        inputs: usize,
+        /// The number of rows.
+        rows: usize,
+    },
     /// An option lies outside its range.
     #[error("{name} is {value}; choose a value {range}")]
     OutOfRange {

@@ -59,6 +59,7 @@ mod verdict;
 use std::f64::consts::LN_2;
 
 pub use error::Error;
+pub use ndarray;
 pub use options::Options;
 pub use result::{Estimate, Lag, Paper, Verdict, Warning};
 pub use samples::Samples;
@@ -115,6 +116,7 @@ pub fn estimate(samples: &Samples, options: &Options) -> Result<Estimate, Error>
     estimate = Estimate {
         p_value: significance.p_value,
         mi_bits: mi / LN_2,
+        paired_mi_bits: Some(mi / LN_2),
         mi_lower_bits: lower / LN_2,
         mi_upper_bits: bounds.upper(INTERVAL_RISK) / LN_2,
         closing_bits: bounds.upper(options.closed_risk) / LN_2,
@@ -153,4 +155,17 @@ pub fn estimate(samples: &Samples, options: &Options) -> Result<Estimate, Error>
     };
     verdict::decide(&mut estimate, &evidence, options);
     Ok(estimate)
+}
+
+/// The samples as a view shows them, for a map of input against output.
+pub struct Viewed {
+    /// One output for each sample.
+    pub samples: Samples,
+    /// What those outputs are, in a few words for an axis.
+    pub axis: String,
+}
+
+/// The samples as the view of this name shows them. `None` for `plain` and for an unknown name.
+pub fn viewed(_samples: &Samples, _view: &str) -> Option<Viewed> {
+    None
 }

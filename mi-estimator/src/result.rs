@@ -12,16 +12,32 @@ pub struct Estimate {
     pub samples: u64,
     /// The number of different inputs.
     pub inputs: u64,
+    /// The number of outputs in each sample.
+    #[serde(default = "one")]
+    pub outputs: u64,
     /// What the samples show.
     pub verdict: Verdict,
     /// The chance of evidence this strong if outputs were independent of inputs.
     pub p_value: f64,
-    /// The mutual information, corrected for sampling bias.
+    /// The mutual information of the strongest view, corrected for sampling bias.
     pub mi_bits: f64,
     /// The lower end of the 95% interval.
     pub mi_lower_bits: f64,
-    /// The upper end of the 95% interval. It also covers a [`lag`](Self::lag).
+    /// The upper end of the 95% interval. It covers every view that was tried.
     pub mi_upper_bits: f64,
+    /// The name of the strongest view, which is `plain` for an output against its own input.
+    #[serde(default = "plain")]
+    pub view: String,
+    /// That view in plain words, such as "the output 3 samples later".
+    #[serde(default)]
+    pub view_description: String,
+    /// The views and bins that the upper bound covers, in plain words.
+    #[serde(default)]
+    pub bound_covers: String,
+    /// The mutual information of the plain view. It is absent from the results of a release that
+    /// had no views.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paired_mi_bits: Option<f64>,
     /// The most that any distribution of inputs could carry. It never supports `closed`.
     #[serde(default)]
     pub capacity_bits: f64,
@@ -35,7 +51,7 @@ pub struct Estimate {
     /// of the shape that is easiest to see: the upper bound says what could still hide.
     #[serde(default)]
     pub detectable_bits: f64,
-    /// A leak between inputs and the outputs of other samples, as in a mispaired log.
+    /// Present if the strongest view is the output of another sample.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lag: Option<Lag>,
     /// The upper bound at [`Options::closed_risk`](crate::Options), which decides `closed`.
@@ -60,6 +76,24 @@ pub struct Estimate {
     /// What a reader should know. An inconclusive verdict always has one.
     #[serde(default)]
     pub warnings: Vec<Warning>,
+}
+
+impl Estimate {
+    /// The name of the view that holds each output against its own input.
+    pub const PLAIN_VIEW: &str = "plain";
+
+    /// Whether the figure is that of each output against its own input.
+    pub fn is_plain(&self) -> bool {
+        self.view.is_empty() || self.view == Self::PLAIN_VIEW
+    }
+}
+
+fn one() -> u64 {
+    1
+}
+
+fn plain() -> String {
+    Estimate::PLAIN_VIEW.to_owned()
 }
 
 /// What the samples show.

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use ndarray::{Array2, ArrayView1, ArrayView2};
+
 use crate::Error;
 
 /// Inputs below this are looked up in an array, which is much quicker than hashing.
@@ -9,12 +11,15 @@ const SMALL_INPUTS: u32 = 1 << 16;
 
 /// Pairs of input symbol and measured output, at six or ten bytes a pair.
 ///
-/// Inputs are labels: they need not be dense. Outputs are kept exactly.
+/// Inputs are labels: they need not be dense. Outputs are kept exactly. A sample may have a vector
+/// of outputs, and whatever gives one output for it then gives their sum.
 #[derive(Clone, Debug, Default)]
 pub struct Samples {
     /// For each sample, the index of its input in `inputs`.
     rows: Vec<u16>,
     outputs: Outputs,
+    /// Empty unless the samples are vectors.
+    columns: Vec<Outputs>,
     /// The different inputs, in order of first appearance.
     inputs: Vec<u32>,
     small_rows: Vec<Option<u16>>,
@@ -25,7 +30,7 @@ pub struct Samples {
 
 /// Cycle counts nearly always fit in half the space.
 #[derive(Clone, Debug)]
-enum Outputs {
+pub(crate) enum Outputs {
     Narrow(Vec<f32>),
     Wide(Vec<f64>),
 }
@@ -37,6 +42,14 @@ impl Default for Outputs {
 }
 
 impl Outputs {
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> f64 {
+        match self {
+            Self::Narrow(all) => f64::from(all[index]),
+            Self::Wide(all) => all[index],
+        }
+    }
+
     #[inline]
     fn push(&mut self, output: f64) {
         match self {
@@ -55,6 +68,8 @@ impl Samples {
     pub const MAX_SAMPLES: usize = 1_000_000_000;
     /// The most different inputs that one set can hold.
     pub const MAX_INPUTS: usize = 1 << 16;
+    /// The most outputs that one sample can have.
+    pub const MAX_WIDTH: usize = 1024;
 
     /// An empty set.
     pub fn new() -> Self {
@@ -64,6 +79,85 @@ impl Samples {
     /// Appends one sample. A refused sample leaves the set as it was.
     #[inline]
     pub fn push(&mut self, input: u32, output: f64) -> Result<(), Error> {
+        self.require_width(1)?;
+        self.push_sum(input, output)
+    }
+
+    /// Appends one sample that has several outputs, as many as every other sample.
+    /// A refused sample leaves the set as it was.
+    pub fn push_vector<'a>(
+        &mut self,
+        input: u32,
+        outputs: impl Into<ArrayView1<'a, f64>>,
+    ) -> Result<(), Error> {
+        let outputs = outputs.into();
+        if !(1..=Self::MAX_WIDTH).contains(&outputs.len()) {
+            return Err(Error::BadWidth(outputs.len()));
+        }
+        self.require_width(outputs.len())?;
+        // The sum is not finite if any output is not.
+        self.push_sum(input, outputs.iter().sum())?;
+        if outputs.len() > 1 {
+            self.columns.resize_with(outputs.len(), Outputs::default);
+            for (column, &output) in self.columns.iter_mut().zip(outputs) {
+                column.push(output);
+            }
+        }
+        Ok(())
+    }
+
+    /// The samples of an array that has a row of outputs for each input.
+    pub fn from_array<'a>(
+        inputs: impl Into<ArrayView1<'a, u32>>,
+        outputs: impl Into<ArrayView2<'a, f64>>,
+    ) -> Result<Self, Error> {
+        let (inputs, outputs) = (inputs.into(), outputs.into());
+        if inputs.len() != outputs.nrows() {
+            let (inputs, rows) = (inputs.len(), outputs.nrows());
+            return Err(Error::UnequalRows { inputs, rows });
+        }
+        let mut samples = Self::new();
+        for (&input, row) in inputs.iter().zip(outputs.rows()) {
+            samples.push_vector(input, row)?;
+        }
+        Ok(samples)
+    }
+
+    /// The outputs, with a row for each sample.
+    pub fn to_array(&self) -> Array2<f64> {
+        let columns = self.columns();
+        Array2::from_shape_fn((self.len(), self.width()), |(at, column)| {
+            columns[column].get(at)
+        })
+    }
+
+    /// The number of outputs in each sample.
+    pub fn width(&self) -> usize {
+        self.columns.len().max(1)
+    }
+
+    /// One column's samples as `(input, output)`, in their original order. Columns count from 0.
+    ///
+    /// # Panics
+    ///
+    /// If `column` is not below the [`width`](Self::width).
+    pub fn column(&self, column: usize) -> impl Iterator<Item = (u32, f64)> + '_ {
+        let outputs = &self.columns()[column];
+        let inputs = self.rows.iter().map(|&row| self.inputs[usize::from(row)]);
+        inputs.zip((0..self.len()).map(|index| outputs.get(index)))
+    }
+
+    #[inline]
+    fn require_width(&self, found: usize) -> Result<(), Error> {
+        let expected = self.width();
+        match found == expected || self.is_empty() {
+            true => Ok(()),
+            false => Err(Error::UnequalWidths { expected, found }),
+        }
+    }
+
+    #[inline]
+    fn push_sum(&mut self, input: u32, output: f64) -> Result<(), Error> {
         if !output.is_finite() {
             return Err(Error::NonFiniteOutput(output));
         }
@@ -143,9 +237,13 @@ impl Samples {
 
     #[inline]
     pub(crate) fn output(&self, index: usize) -> f64 {
-        match &self.outputs {
-            Outputs::Narrow(all) => f64::from(all[index]),
-            Outputs::Wide(all) => all[index],
+        self.outputs.get(index)
+    }
+
+    pub(crate) fn columns(&self) -> &[Outputs] {
+        match self.columns.is_empty() {
+            true => std::slice::from_ref(&self.outputs),
+            false => &self.columns,
         }
     }
 

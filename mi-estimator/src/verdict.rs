@@ -36,7 +36,12 @@ pub(crate) fn unknown(samples: &Samples, options: &Options) -> Estimate {
     Estimate {
         samples: samples.len() as u64,
         inputs: samples.input_count() as u64,
+        outputs: samples.width() as u64,
         p_value: 1.0,
+        view: Estimate::PLAIN_VIEW.to_owned(),
+        view_description: "each output against its own input".to_owned(),
+        bound_covers: "each output against its own input".to_owned(),
+        paired_mi_bits: Some(0.0),
         mi_upper_bits: most_bits,
         closing_bits: most_bits,
         detectable_bits: most_bits,
