@@ -8,12 +8,14 @@ use crate::statistics::{Statistics, cell_terms};
 use crate::table::{Layout, Table};
 use crate::vector::ln;
 
-/// Counts that stray this many deviations beyond those of uniform draws are weighted.
+/// Counts that stray this many deviations beyond those of uniform draws are uneven.
 const DEVIATIONS: f64 = 4.0;
 
 pub(crate) struct Balance {
     /// For each input, the mean number of samples per input over its own.
     pub weights: Vec<f64>,
+    /// Whether the counts could not be uniform draws, so that the weights change the noise too.
+    pub is_uneven: bool,
     /// ln K plus the logarithm of each weight.
     ln_weights: Vec<f64>,
     /// `excess` of the small counts.
@@ -23,16 +25,13 @@ pub(crate) struct Balance {
 }
 
 impl Balance {
-    /// `None` where the counts could be uniform draws, since weights would then only add noise.
-    pub fn new(layout: &Layout) -> Option<Self> {
+    pub fn new(layout: &Layout) -> Self {
         let inputs = layout.inputs() as f64;
         let even = layout.samples as f64 / inputs;
         let totals = || layout.row_totals.iter().map(|&total| f64::from(total));
         let chi_squared: f64 = totals().map(|t| (t - even) * (t - even) / even).sum();
-        if chi_squared <= inputs - 1.0 + DEVIATIONS * (2.0 * (inputs - 1.0)).sqrt() {
-            return None;
-        }
         let mut balance = Self {
+            is_uneven: chi_squared > inputs - 1.0 + DEVIATIONS * (2.0 * (inputs - 1.0)).sqrt(),
             weights: totals().map(|total| even / total).collect(),
             ln_weights: totals().map(|total| ln(inputs * even / total)).collect(),
             excesses: (0..1 << 10).map(excess).collect(),
@@ -44,7 +43,7 @@ impl Balance {
             singletons: 0.0,
             ..sums.negated()
         };
-        Some(balance)
+        balance
     }
 
     /// The weighted statistics of every level, coarsest first. `plug_in` is left at zero.
@@ -128,7 +127,7 @@ mod tests {
         let layout = Layout::new(&samples);
         let mut table = layout.empty_table();
         layout.fill(&mut table, samples.rows().iter().copied());
-        let balance = Balance::new(&layout).unwrap();
+        let balance = Balance::new(&layout);
         let sums = balance.fold(&Levels::new(&layout), &table)[0];
 
         let nats = 0.9 * ln(1.8) + 0.1 * ln(0.2);

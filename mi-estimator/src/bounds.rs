@@ -1,11 +1,11 @@
 //! The estimate of the MI and its bounds, in nats.
 
 use libm::{log, log1p};
+use statrs::distribution::{ChiSquared, ContinuousCDF, Normal};
 
 use crate::balance::Balance;
 use crate::levels::Levels;
 use crate::moments::Moments;
-use crate::normal;
 use crate::statistics::Statistics;
 use crate::table::Layout;
 
@@ -25,27 +25,34 @@ pub(crate) struct Shuffled<'a> {
 }
 
 /// One level's statistics, per sample.
-struct Level {
+#[derive(Clone, Copy)]
+pub(crate) struct Level {
     /// n - D: the samples that fell in a bin that was already occupied.
-    repeats: f64,
+    pub repeats: f64,
     /// Grassberger's MI, less any bias upwards.
-    estimate: f64,
+    pub estimate: f64,
     /// The same, less any bias downwards.
-    generous: f64,
-    variance: f64,
+    pub generous: f64,
+    pub variance: f64,
     /// The share of samples that are alone in their cell.
-    singletons: f64,
+    pub singletons: f64,
     /// Pearson's χ² beyond its mean under independence, and its variance over shuffles.
-    excess_chi_squared: f64,
-    chi_squared_variance: f64,
+    pub excess_chi_squared: f64,
+    pub chi_squared_variance: f64,
+}
+
+/// What sets the width of the bounds at every level.
+#[derive(Clone, Copy)]
+pub(crate) struct Scale {
+    pub samples: f64,
+    pub ln_inputs: f64,
+    /// The largest weight of a sample, which scales the noise of a leak.
+    pub heaviest: f64,
 }
 
 pub(crate) struct Bounds {
     levels: Vec<Level>,
-    samples: f64,
-    ln_inputs: f64,
-    /// The largest weight of a sample, which scales the noise of a leak.
-    heaviest: f64,
+    pub scale: Scale,
     /// Whether there are too few samples per input for any upper bound below ln K.
     pub sparse: bool,
     /// Whether the finest level falls short of the exact values.
@@ -90,9 +97,11 @@ impl Bounds {
         };
         Self {
             levels: levels.bins.iter().enumerate().map(level).collect(),
-            samples: n,
-            ln_inputs: log(inputs),
-            heaviest: balance.map_or(1.0, Balance::heaviest),
+            scale: Scale {
+                samples: n,
+                ln_inputs: log(inputs),
+                heaviest: balance.map_or(1.0, Balance::heaviest),
+            },
             sparse: layout.samples < LEAST_SAMPLES_PER_INPUT * layout.inputs(),
             merged: layout.merged,
         }
@@ -100,27 +109,14 @@ impl Bounds {
 
     /// The estimate and lower bound of the level whose lower bound is highest.
     pub fn estimate_and_lower(&self) -> (f64, f64) {
-        let candidates = self
-            .levels
-            .iter()
-            .filter(|level| level.repeats > 0.0)
-            .map(|level| {
-                let estimate = level.estimate;
-                let variance = level.variance + self.slope() * estimate.max(0.0);
-                // A strong leak leaves nearly empty cells that shuffles lack. Each singleton among
-                // them inflates Grassberger's sum by about half a nat, which would favour fine levels.
-                let bias = level.singletons * estimate.clamp(0.0, 0.5);
-                (
-                    estimate,
-                    estimate - bias - LOWER_DEVIATIONS * variance.sqrt(),
-                )
-            });
+        let candidates = self.levels.iter().filter(|level| level.repeats > 0.0);
         let (estimate, lower) = candidates
+            .map(|level| (level.estimate, self.scale.lower(level, LOWER_DEVIATIONS)))
             .max_by(|a, b| a.1.total_cmp(&b.1))
             .unwrap_or_default();
         let possible = |nats: f64| {
             if nats > 0.0 {
-                nats.min(self.ln_inputs)
+                nats.min(self.scale.ln_inputs)
             } else {
                 0.0
             }
@@ -132,26 +128,63 @@ impl Bounds {
     ///
     /// It covers every level, since a leak may lie at one that is still too noisy to be chosen.
     pub fn upper(&self, risk: f64) -> f64 {
+        let (scale, z) = (self.scale, deviate(risk));
         if self.sparse || self.merged {
+            return scale.ln_inputs;
+        }
+        let of_levels = self.levels.iter().map(|level| scale.upper(level, z));
+        let seen = of_levels.fold(self.estimate_and_lower().0, f64::max);
+        (seen + scale.unseen(risk)).min(scale.ln_inputs)
+    }
+
+    /// The least MI that the test finds nine times in ten, if it lies wholly in the coarsest level.
+    ///
+    /// There 2n times the MI is a χ² of K - 1 degrees.
+    pub fn detectable(&self, inputs: usize, alpha: f64, handicap: f64) -> f64 {
+        const MISS: f64 = 0.1;
+        let (freedom, level) = ((inputs - 1) as f64, 1.0 - alpha / self.levels.len() as f64);
+        let critical = ChiSquared::new(freedom).map_or(f64::MAX, |chi| chi.inverse_cdf(level));
+        let needed = invert(critical - freedom, 2.0 * freedom, 4.0, deviate(MISS));
+        (handicap * needed / (2.0 * self.scale.samples)).min(self.scale.ln_inputs)
+    }
+}
+
+impl Level {
+    /// By how many deviations χ² exceeds its mean under independence.
+    pub fn score(&self) -> f64 {
+        self.excess_chi_squared / self.chi_squared_variance.max(1.0).sqrt()
+    }
+
+    /// A strong leak leaves nearly empty cells that shuffles lack. Each singleton among them
+    /// inflates the estimate by about half a nat, which would favour fine levels.
+    pub fn cautious_estimate(&self) -> f64 {
+        self.estimate - self.singletons * self.estimate.clamp(0.0, 0.5)
+    }
+}
+
+impl Scale {
+    pub fn deviation(&self, level: &Level) -> f64 {
+        (level.variance + self.slope() * level.estimate.max(0.0)).sqrt()
+    }
+
+    /// `deviations` is for the noise that there is without a leak, and grows with the number of
+    /// levels from which the best is taken.
+    pub fn lower(&self, level: &Level, deviations: f64) -> f64 {
+        let of_leak = LOWER_DEVIATIONS.powi(2) * self.slope() * level.estimate.max(0.0);
+        level.cautious_estimate() - (deviations.powi(2) * level.variance + of_leak).sqrt()
+    }
+
+    /// The upper bound at the normal deviate `z`, without what is `unseen`.
+    pub fn upper(&self, level: &Level, z: f64) -> f64 {
+        if level.repeats == 0.0 {
             return self.ln_inputs;
         }
-        let z = normal::deviate(risk);
-        let of_level = |level: &Level| {
-            if level.repeats == 0.0 {
-                return self.ln_inputs;
-            }
-            let by_entropy = invert(level.generous, level.variance, self.slope(), z);
-            let divergence = level.excess_chi_squared / level.repeats;
-            let variance = level.chi_squared_variance / (level.repeats * level.repeats);
-            let slope = 4.0 * self.heaviest / level.repeats;
-            by_entropy.min(log1p(invert(divergence, variance, slope, z)))
-        };
-        let seen = self
-            .levels
-            .iter()
-            .map(of_level)
-            .fold(self.estimate_and_lower().0, f64::max);
-        (seen + self.unseen(risk)).min(self.ln_inputs)
+        let by_entropy = invert(level.generous, level.variance, self.slope(), z);
+        let divergence = level.excess_chi_squared / level.repeats;
+        let variance = level.chi_squared_variance / (level.repeats * level.repeats);
+        let slope = 4.0 * self.heaviest / level.repeats;
+        let by_divergence = log1p(invert(divergence, variance, slope, z));
+        by_entropy.min(by_divergence).min(self.ln_inputs)
     }
 
     /// What an event could leak that is so rare that these samples miss it with probability `risk`.
@@ -159,25 +192,16 @@ impl Bounds {
         -log(risk) * self.ln_inputs * self.heaviest / self.samples
     }
 
-    /// The least MI that the test finds nine times in ten, if it lies wholly in the coarsest level.
-    ///
-    /// There 2n times the MI is a χ² of K - 1 degrees, whose quantile is Wilson and Hilferty's.
-    pub fn detectable(&self, inputs: usize, alpha: f64, handicap: f64) -> f64 {
-        const MISS: f64 = 0.1;
-        let freedom = (inputs - 1) as f64;
-        let spread = 2.0 / (9.0 * freedom);
-        let z = normal::deviate(alpha / self.levels.len() as f64);
-        let root = 1.0 - spread + z * spread.sqrt();
-        let critical = freedom * (root * root * root - 1.0);
-        let needed = invert(critical, 2.0 * freedom, 4.0, normal::deviate(MISS));
-        (handicap * needed / (2.0 * self.samples)).min(self.ln_inputs)
-    }
-
     /// The variance that each nat of a leak adds to the estimate: 2/n if it is spread thinly, and
     /// ln K / n if it lies in rare outputs that give the input away.
     fn slope(&self) -> f64 {
         self.ln_inputs.max(2.0) * self.heaviest / self.samples
     }
+}
+
+/// The value that a standard normal exceeds with probability `risk`.
+pub(crate) fn deviate(risk: f64) -> f64 {
+    -Normal::standard().inverse_cdf(risk)
 }
 
 /// How much of the excess χ² of shuffled runs is drift. The rest is the leak itself, of which they

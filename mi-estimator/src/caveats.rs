@@ -10,10 +10,10 @@ const NOTABLE_IMBALANCE: f64 = 1.5;
 /// The gravest comes first.
 pub(crate) fn list(estimate: &Estimate, evidence: &Evidence) -> Vec<Warning> {
     let warnings = [
+        evidence.is_constant.then(constant),
         estimate.lag.map(lagged),
         arrangement(estimate, evidence),
         evidence.period.map(cyclic),
-        (evidence.layout.columns.len() == 1).then(constant),
         (evidence.imbalance > NOTABLE_IMBALANCE).then(|| unequal(evidence.imbalance)),
         high_capacity(estimate),
         seen_once(estimate),
@@ -26,8 +26,8 @@ fn lagged(lag: Lag) -> Warning {
     let noun = if distance == 1 { "sample" } else { "samples" };
     let side = if lag.samples > 0 { "later" } else { "earlier" };
     let message = format!(
-        "each input leaks {:.4} bits into the output {distance} {noun} {side}; check that the log \
-         pairs every input with its own output",
+        "each input leaks {:.4} bits into the output {distance} {noun} {side}; unless the effect \
+         comes late, the log pairs inputs with the wrong outputs",
         lag.mi_bits
     );
     Warning::new("lagged-leak", message)
@@ -36,7 +36,7 @@ fn lagged(lag: Lag) -> Warning {
 fn arrangement(estimate: &Estimate, evidence: &Evidence) -> Option<Warning> {
     const REMEDY: &str = "draw the input afresh for every sample";
     let (code, message) = match evidence.order {
-        Order::Unknown | Order::Mixed => return None,
+        Order::Unknown | Order::Independent | Order::Dependent => return None,
         Order::Runs(runs) => (
             "input-runs",
             format!(
@@ -75,7 +75,8 @@ fn cyclic(period: usize) -> Warning {
 }
 
 fn constant() -> Warning {
-    let message = "every output is the same; check that the timer can see the effect";
+    let message = "every output is the same, and nothing shows that the timer can see; supply its own \
+                   counts, unrounded";
     Warning::new("constant-outputs", message)
 }
 
@@ -90,7 +91,8 @@ fn unequal(ratio: f64) -> Warning {
 fn seen_once(estimate: &Estimate) -> Option<Warning> {
     // Below the resolution's share of samples, even a total leak there would hardly matter.
     let hidden_bits = estimate.seen_once_share * libm::log2(estimate.inputs as f64);
-    (estimate.verdict == Verdict::Closed && hidden_bits > estimate.resolution_bits).then(|| {
+    let is_assumed = estimate.verdict == Verdict::Closed && estimate.outputs == 1;
+    (is_assumed && hidden_bits > estimate.resolution_bits).then(|| {
         let message = format!(
             "{:.1}% of the samples have an output seen only once, and `closed` assumes that they \
              leak no more than the rest; more samples shrink that share",

@@ -4,11 +4,13 @@
 //! not know where the input changes, so it parts neighbours within a group as much as across a
 //! boundary. A leak parts only the latter.
 
-use libm::cbrt;
+mod steps;
+
 use rayon::prelude::*;
+use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
 use crate::verdict::Doubt;
-use crate::{Estimate, Samples, normal};
+use crate::{Estimate, Samples};
 
 /// Two pieces are compared at these many quantile bins of their own outputs. The last is exact.
 const BINS: [u64; 5] = [2, 4, 16, 128, 1 << 32];
@@ -16,6 +18,8 @@ const BINS: [u64; 5] = [2, 4, 16, 128, 1 << 32];
 const PIECES_PER_GROUP: (usize, usize) = (4, 32);
 const USUAL_PIECE: usize = 200;
 const PIECE_LIMITS: (usize, usize) = (4, 1 << 14);
+/// The part of alpha for the test of single steps. The pieces have the rest.
+const STEP_SHARE: f64 = 0.5;
 
 /// How the boundaries between groups compare with the drift within them.
 #[derive(Clone, Copy, Debug)]
@@ -48,10 +52,16 @@ pub(crate) fn weigh(estimate: &mut Estimate, samples: &Samples) -> Option<Doubt>
     None
 }
 
+/// The chance that drift alone would part the groups as clearly.
+pub(crate) fn p_value(samples: &Samples) -> f64 {
+    contrast(samples).p_value
+}
+
 fn contrast(samples: &Samples) -> Contrast {
+    let (p_value, drift_share) = steps::at_boundaries(samples);
     let mut best = Contrast {
-        p_value: 1.0,
-        drift_share: 1.0,
+        p_value: (p_value / STEP_SHARE).min(1.0),
+        drift_share,
     };
     let length = piece_length(samples);
     if length < PIECE_LIMITS.0 {
@@ -73,7 +83,7 @@ fn contrast(samples: &Samples) -> Contrast {
         let ratio = across.iter().sum::<f64>() / across.len() as f64 / drift(&within);
         // What is left beyond the drift must itself exceed the drift.
         let tail = f_tail(ratio - 1.0, across.len() as f64, freedom(&within));
-        let p_value = BINS.len() as f64 * tail;
+        let p_value = BINS.len() as f64 * tail / (1.0 - STEP_SHARE);
         if p_value < best.p_value {
             best = Contrast {
                 p_value: p_value.max(1e-300),
@@ -187,21 +197,7 @@ fn freedom(within: &[f64]) -> f64 {
     (3.0 * sum * sum / squares).min(within.len() as f64)
 }
 
-/// The upper tail of the F distribution, by Paulson's approximation.
+/// The upper tail of the F distribution.
 fn f_tail(ratio: f64, above: f64, below: f64) -> f64 {
-    let [a, b] = [above, below].map(|freedom| 2.0 / (9.0 * freedom));
-    let root = cbrt(ratio.max(0.0));
-    normal::tail(((1.0 - b) * root - (1.0 - a)) / (a + b * root * root).sqrt())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_f_tail_matches_the_tables() {
-        for (ratio, above, below) in [(7.08, 1.0, 60.0), (2.79, 7.0, 120.0), (3.37, 10.0, 20.0)] {
-            assert!((f_tail(ratio, above, below) / 0.01 - 1.0).abs() < 0.1);
-        }
-    }
+    FisherSnedecor::new(above, below).map_or(1.0, |f| f.sf(ratio.max(0.0)))
 }

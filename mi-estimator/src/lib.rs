@@ -22,8 +22,9 @@
 //! # Ok::<(), mi_estimator::Error>(())
 //! ```
 //!
-//! Push samples in the order of measurement: that order is how drift, inputs in runs or groups,
-//! and a mispaired log are told from a leak. [`Samples::from_counts`] takes a histogram.
+//! Push samples in the order of measurement: each input is also held against the outputs around
+//! it, and the figure is that of the strongest such view. The order also tells drift from a leak.
+//! [`Samples::from_counts`] takes a histogram, and [`Samples::from_array`] several outputs a sample.
 //!
 //! The work runs on the current [rayon](https://docs.rs/rayon) pool. A seed gives the same
 //! answer on any number of threads and any instruction set.
@@ -37,15 +38,16 @@ mod caveats;
 mod columns;
 mod error;
 mod groups;
-mod lag;
 mod levels;
 mod likelihood;
 mod moments;
-mod normal;
 mod options;
 mod order;
+mod outputs;
 mod paper;
+mod plain;
 mod random;
+mod rare;
 mod result;
 mod samples;
 mod shuffle;
@@ -55,23 +57,14 @@ mod study;
 mod table;
 mod vector;
 mod verdict;
-
-use std::f64::consts::LN_2;
+mod views;
 
 pub use error::Error;
 pub use ndarray;
 pub use options::Options;
 pub use result::{Estimate, Lag, Paper, Verdict, Warning};
 pub use samples::Samples;
-
-use bounds::INTERVAL_RISK;
-use levels::Levels;
-use order::Order;
-use paper::Kde;
-use shuffle::Scheme;
-use study::Study;
-use table::Layout;
-use verdict::{Doubt, Evidence};
+pub use views::{Viewed, viewed};
 
 /// Estimates how much the outputs reveal about the inputs.
 ///
@@ -82,90 +75,26 @@ use verdict::{Doubt, Evidence};
 /// Only those of [`Options::validate`].
 pub fn estimate(samples: &Samples, options: &Options) -> Result<Estimate, Error> {
     options.validate()?;
-    let mut estimate = verdict::unknown(samples, options);
+    Ok(match rare::common_samples(samples) {
+        Some(common) => rare::judge_both(samples, &common, options, judge),
+        None => judge(samples, options),
+    })
+}
+
+fn judge(samples: &Samples, options: &Options) -> Estimate {
     if samples.input_count() < 2 {
-        estimate.warnings.push(verdict::nothing_to_compare(samples));
-        return Ok(estimate);
+        return Estimate {
+            warnings: vec![verdict::nothing_to_compare(samples)],
+            ..verdict::unknown(samples, options)
+        };
     }
-
-    let layout = &Layout::new(samples);
-    let table = &mut layout.empty_table();
-    let (levels, (order, period)) = rayon::join(
-        || {
-            layout.fill(table, samples.rows().iter().copied());
-            Levels::new(layout)
-        },
-        || (Order::of(samples, layout), order::period(samples, layout)),
-    );
-    let (levels, table) = (&levels, &*table);
-    let runs = matches!(order, Order::Runs(_)).then(|| Scheme::runs(samples.rows()));
-    let kde = options.paper.then(|| Kde::new(layout));
-    let (study, shuffled_m_bits) = Study::new(layout, levels, runs, options.seed, |table| {
-        kde.as_ref().map_or(0.0, |kde| kde.m_bits(table))
-    });
-    let scheme = &study.scheme;
-
-    let (measured, bounds) = study.measure(table);
-    let test = study.test(table, options.alpha, options.seed);
-    let significance = test.run(&measured, study.null(), options.shuffles);
-    let (mi, lower) = bounds.estimate_and_lower();
-    let handicap = match order {
-        Order::Groups(groups) => study.handicap() / groups::telling_share(samples, groups),
-        _ => study.handicap(),
-    };
-    estimate = Estimate {
-        p_value: significance.p_value,
-        mi_bits: mi / LN_2,
-        paired_mi_bits: Some(mi / LN_2),
-        mi_lower_bits: lower / LN_2,
-        mi_upper_bits: bounds.upper(INTERVAL_RISK) / LN_2,
-        closing_bits: bounds.upper(options.closed_risk) / LN_2,
-        detectable_bits: bounds.detectable(layout.inputs(), options.alpha, handicap) / LN_2,
-        shuffles: significance.shuffles as u64,
-        seen_once_share: layout.seen_once_share(),
-        paper: kde.map(|kde| kde.judge(table, &shuffled_m_bits)),
-        ..estimate
-    };
-
-    let mut doubt = significance.undecided.then_some(Doubt::Unaffordable);
-    match order {
-        Order::Groups(_) => doubt = groups::weigh(&mut estimate, samples).or(doubt),
-        // In a cycle, the inputs at a lag are the same inputs under other names.
-        Order::Mixed | Order::Runs(_) if period.is_none() => {
-            lag::weigh(&mut estimate, &study, samples.rows(), options);
-        }
-        _ => {}
-    }
+    let (mut estimate, mut evidence) = plain::measure(samples, options);
+    evidence.widest_view = views::weigh(&mut estimate, samples, evidence.order, options);
     if options.extras {
-        let extras = capacity::measure(layout, levels, table, scheme, &estimate, options);
-        estimate.capacity_bits = extras.capacity_bits;
-        estimate.min_entropy_bits = extras.min_entropy_bits;
-        estimate.discrete_mi_bits = extras.discrete_mi_bits;
+        // What any view carries, the channel can carry.
+        estimate.capacity_bits = estimate.capacity_bits.max(estimate.mi_bits);
+        estimate.min_entropy_bits = estimate.min_entropy_bits.max(estimate.mi_bits);
     }
-    let evidence = Evidence {
-        bounds: &bounds,
-        layout,
-        order,
-        period,
-        imbalance: study
-            .balance
-            .as_ref()
-            .map_or(1.0, |balance| balance.ratio()),
-        doubt,
-    };
     verdict::decide(&mut estimate, &evidence, options);
-    Ok(estimate)
-}
-
-/// The samples as a view shows them, for a map of input against output.
-pub struct Viewed {
-    /// One output for each sample.
-    pub samples: Samples,
-    /// What those outputs are, in a few words for an axis.
-    pub axis: String,
-}
-
-/// The samples as the view of this name shows them. `None` for `plain` and for an unknown name.
-pub fn viewed(_samples: &Samples, _view: &str) -> Option<Viewed> {
-    None
+    estimate
 }

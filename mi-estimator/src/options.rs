@@ -22,6 +22,9 @@ pub struct Options {
     pub paper: bool,
     /// Whether to compute capacity, min-entropy leakage and the discrete MI. They are 0 otherwise.
     pub extras: bool,
+    /// Whether a control of the caller's shows that the timer can see. Outputs that never change
+    /// are closed only then.
+    pub timer_is_checked: bool,
 }
 
 impl Default for Options {
@@ -34,6 +37,7 @@ impl Default for Options {
             closed_risk: 0.025,
             paper: true,
             extras: true,
+            timer_is_checked: false,
         }
     }
 }

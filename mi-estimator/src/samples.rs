@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
 use crate::Error;
+use crate::outputs::Outputs;
 
 /// Inputs below this are looked up in an array, which is much quicker than hashing.
 const SMALL_INPUTS: u32 = 1 << 16;
@@ -22,45 +23,12 @@ pub struct Samples {
     columns: Vec<Outputs>,
     /// The different inputs, in order of first appearance.
     inputs: Vec<u32>,
+    /// The number of samples of each.
+    row_totals: Vec<u32>,
     small_rows: Vec<Option<u16>>,
     large_rows: HashMap<u32, u16>,
     /// Whether some samples came from a histogram.
     unordered: bool,
-}
-
-/// Cycle counts nearly always fit in half the space.
-#[derive(Clone, Debug)]
-pub(crate) enum Outputs {
-    Narrow(Vec<f32>),
-    Wide(Vec<f64>),
-}
-
-impl Default for Outputs {
-    fn default() -> Self {
-        Self::Narrow(Vec::new())
-    }
-}
-
-impl Outputs {
-    #[inline(always)]
-    pub fn get(&self, index: usize) -> f64 {
-        match self {
-            Self::Narrow(all) => f64::from(all[index]),
-            Self::Wide(all) => all[index],
-        }
-    }
-
-    #[inline]
-    fn push(&mut self, output: f64) {
-        match self {
-            Self::Narrow(all) if f64::from(output as f32) == output => all.push(output as f32),
-            Self::Narrow(all) => {
-                let wide = all.iter().map(|&known| f64::from(known));
-                *self = Self::Wide(wide.chain([output]).collect());
-            }
-            Self::Wide(all) => all.push(output),
-        }
-    }
 }
 
 impl Samples {
@@ -169,13 +137,14 @@ impl Samples {
             _ => self.find_or_add_row(input)?,
         };
         self.rows.push(row);
+        self.row_totals[usize::from(row)] += 1;
         self.outputs.push(output);
         Ok(())
     }
 
     /// Appends one cell of a histogram: `count` equal samples.
     ///
-    /// From then on the set has no order in time, so it is not searched for runs, groups or lags.
+    /// From then on the set has no order in time, so it is not searched for runs, groups or memory.
     /// A refused cell leaves the set as it was.
     pub fn push_count(&mut self, input: u32, output: f64, count: u64) -> Result<(), Error> {
         if count > (Self::MAX_SAMPLES - self.len()) as u64 {
@@ -184,7 +153,9 @@ impl Samples {
         if count > 0 {
             let end = self.len() + count as usize;
             self.push(input, output)?;
-            self.rows.resize(end, self.rows[self.len() - 1]);
+            let row = self.rows[self.len() - 1];
+            self.rows.resize(end, row);
+            self.row_totals[usize::from(row)] += count as u32 - 1;
             match &mut self.outputs {
                 Outputs::Narrow(all) => all.resize(end, output as f32),
                 Outputs::Wide(all) => all.resize(end, output),
@@ -240,6 +211,48 @@ impl Samples {
         self.outputs.get(index)
     }
 
+    pub(crate) fn inputs(&self) -> &[u32] {
+        &self.inputs
+    }
+
+    pub(crate) fn row_totals(&self) -> &[u32] {
+        &self.row_totals
+    }
+
+    pub(crate) fn sums(&self) -> &Outputs {
+        &self.outputs
+    }
+
+    pub(crate) fn columns_are_constant(&self) -> bool {
+        let is_constant =
+            |column: &Outputs| (1..self.len()).all(|at| column.get(at) == column.get(0));
+        self.columns.iter().all(is_constant)
+    }
+
+    /// Samples that derive from another set, and so are within the limits. One whose output has
+    /// overflowed is left out.
+    pub(crate) fn of_pairs(pairs: impl IntoIterator<Item = (u32, f64)>) -> Self {
+        let mut samples = Self::new();
+        (pairs.into_iter()).for_each(|(input, output)| _ = samples.push(input, output));
+        samples
+    }
+
+    /// The samples of some of the inputs.
+    pub(crate) fn of_rows(&self, keeps: impl Fn(usize) -> bool) -> Self {
+        let places = || (0..self.len()).filter(|&at| keeps(self.rows[at].into()));
+        let pair = |at: usize| (self.inputs[usize::from(self.rows[at])], self.output(at));
+        let of_column = |column: &Outputs| {
+            let mut kept = Outputs::default();
+            places().for_each(|at| kept.push(column.get(at)));
+            kept
+        };
+        Self {
+            columns: self.columns.iter().map(of_column).collect(),
+            unordered: self.unordered,
+            ..Self::of_pairs(places().map(pair))
+        }
+    }
+
     pub(crate) fn columns(&self) -> &[Outputs] {
         match self.columns.is_empty() {
             true => std::slice::from_ref(&self.outputs),
@@ -254,6 +267,7 @@ impl Samples {
         let row =
             u16::try_from(self.inputs.len()).map_err(|_| Error::TooManyInputs(Self::MAX_INPUTS))?;
         self.inputs.push(input);
+        self.row_totals.push(0);
         if input < SMALL_INPUTS {
             let slot = input as usize;
             self.small_rows

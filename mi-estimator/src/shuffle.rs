@@ -13,11 +13,14 @@ const MOST_BLOCKS: usize = 1 << 18;
 /// The tables that are being drawn at any time take about this much, on any number of cores.
 const TABLE_BYTES: usize = 64 << 20;
 
+/// Few stretches are long, and so keep the order of inputs over many samples.
+const LEAST_STRETCHES: usize = 16;
+
 /// What a shuffle takes to be exchangeable.
 pub(crate) enum Scheme {
     /// Single samples. The table is drawn directly from its margins.
     Samples(LnFactorials),
-    /// Whole runs, so that slow drift weighs as much in a shuffle as in the data.
+    /// Whole runs or longer stretches, so that drift weighs as much in a shuffle as in the data.
     Runs {
         rows: Vec<u16>,
         blocks: Vec<Range<u32>>,
@@ -44,6 +47,31 @@ impl Scheme {
         }
         let rows = rows.to_vec();
         Self::Runs { rows, blocks }
+    }
+
+    /// Stretches of whole runs, enough of them to reach alpha. Their lengths vary, so that a
+    /// shuffle puts a cycle of inputs out of step.
+    pub fn stretches(rows: &[u16], alpha: f64, seed: u64) -> Self {
+        const SPARE_DOUBLINGS: usize = 9;
+        let count = LEAST_STRETCHES.max(-libm::log2(alpha) as usize + SPARE_DOUBLINGS);
+        let (mut random, length) = (Random::new(seed, u64::MAX), rows.len() / count);
+        let cut = |number: usize| {
+            let from = number * rows.len() / count - length / 4 + random.below(length / 2 + 1);
+            let run = rows[from..].iter().take_while(|&&row| row == rows[from]);
+            (from + run.count()) as u32
+        };
+        let inner = (1..count).map(cut);
+        let mut cuts: Vec<u32> = [0]
+            .into_iter()
+            .chain(inner)
+            .chain([rows.len() as u32])
+            .collect();
+        cuts.sort_unstable();
+        cuts.dedup();
+        Self::Runs {
+            rows: rows.to_vec(),
+            blocks: cuts.windows(2).map(|ends| ends[0]..ends[1]).collect(),
+        }
     }
 
     /// The number of blocks that are shuffled, if those are runs.

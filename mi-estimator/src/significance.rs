@@ -10,15 +10,16 @@ use crate::table::{Layout, Table};
 
 /// Once this many shuffles are as extreme as the data, no number of further ones could reject.
 const ENOUGH_EXTREMES: usize = 10;
-/// The parts of alpha that the shuffles, the likelihood ratio and the search for a lag spend.
+/// The parts of alpha that the shuffles, the quick test and the other views spend.
 const SHUFFLE_SHARE: f64 = 0.9;
-const RATIO_SHARE: f64 = 0.05;
-pub(crate) const LAG_SHARE: f64 = 0.05;
+const QUICK_SHARE: f64 = 0.05;
+pub(crate) const VIEW_SHARE: f64 = 0.05;
 /// Without this, a level that hardly ever varies would give its rare changes huge scores.
 const VARIANCE_FLOOR: f64 = 0.05;
 /// The nominal time that shuffles may take beyond `ALWAYS_AFFORDABLE`.
 const BUDGET_NS: usize = 2_000_000_000;
 const ALWAYS_AFFORDABLE: usize = 2000;
+const FEWEST_SHUFFLES: usize = 32;
 
 pub(crate) struct Significance {
     pub p_value: f64,
@@ -32,6 +33,8 @@ pub(crate) struct Test<'a> {
     pub levels: &'a Levels,
     pub table: &'a Table,
     pub scheme: &'a Scheme,
+    /// The quick test for inputs that are not exchangeable one by one.
+    pub held_out_p_value: &'a (dyn Fn() -> f64 + Sync),
     pub alpha: f64,
     pub seed: u64,
 }
@@ -54,7 +57,7 @@ impl Test<'_> {
             };
         }
         let (least, affordable) = self.least_and_affordable();
-        // Without the likelihood ratio, only shuffles can show even the clearest leak.
+        // The held-out test has little power at a small alpha, so stretches are shuffled far enough.
         let reachable = least <= MOST_SHUFFLES && (least <= affordable || !self.has_ratio());
         let planned = if reachable {
             (ENOUGH_EXTREMES * least)
@@ -64,7 +67,7 @@ impl Test<'_> {
             ALWAYS_AFFORDABLE
         };
         let mut pool = Pool::new(measured, first);
-        let (p_value, extremes) = self.decide(&mut pool, planned, ENOUGH_EXTREMES);
+        let (p_value, extremes) = self.decide(&mut pool, planned);
         // Had the true p been below alpha, this many extremes would have been a surprise.
         let clearly_above = extremes >= 3 && pool.p_value(extremes) > 10.0 * self.alpha;
         Significance {
@@ -72,13 +75,6 @@ impl Test<'_> {
             shuffles: pool.shuffles(),
             undecided: !reachable && p_value > self.alpha && !clearly_above,
         }
-    }
-
-    /// The p-value from the fewest shuffles that can reach alpha, or from none if that is too many.
-    pub fn run_briefly(&self, measured: &[Statistics], first: &[Vec<Statistics>]) -> f64 {
-        let (least, affordable) = self.least_and_affordable();
-        let planned = if least <= affordable { least } else { 0 };
-        self.decide(&mut Pool::new(measured, first), planned, 1).0
     }
 
     fn least_and_affordable(&self) -> (usize, usize) {
@@ -96,23 +92,36 @@ impl Test<'_> {
     /// The p-value, and the number of shuffles that were as extreme as the data.
     ///
     /// Shuffles reject only at a count that the margins fix in advance, which keeps the test exact.
-    fn decide(&self, pool: &mut Pool, planned: usize, enough_extremes: usize) -> (f64, usize) {
+    fn decide(&self, pool: &mut Pool, planned: usize) -> (f64, usize) {
+        self.grow(pool, FEWEST_SHUFFLES.min(planned));
         let mut extremes = pool.extremes();
-        let mut ratio_p = 1.0;
-        if self.has_ratio() && extremes < enough_extremes {
-            let enough = -libm::log(self.alpha * RATIO_SHARE);
-            let ln_ratio = likelihood::ln_ratio(self.layout, self.levels, self.table, enough);
-            ratio_p = (libm::exp(-ln_ratio) / RATIO_SHARE).clamp(1e-300, 1.0);
-        }
-        while ratio_p > self.alpha && extremes < enough_extremes && pool.shuffles() < planned {
+        let quick_p = match extremes < ENOUGH_EXTREMES {
+            true => (self.quick_p_value() / QUICK_SHARE).clamp(1e-300, 1.0),
+            false => 1.0,
+        };
+        while quick_p > self.alpha && extremes < ENOUGH_EXTREMES && pool.shuffles() < planned {
             let shuffles = planned.min(2 * pool.shuffles());
             self.grow(pool, shuffles);
             extremes = pool.extremes();
         }
         (
-            ratio_p.min(pool.p_value(extremes) / SHUFFLE_SHARE),
+            quick_p.min(pool.p_value(extremes) / SHUFFLE_SHARE),
             extremes,
         )
+    }
+
+    /// Settles a clear leak without further shuffles.
+    fn quick_p_value(&self) -> f64 {
+        if !self.has_ratio() {
+            return (self.held_out_p_value)();
+        }
+        let enough = -libm::log(self.alpha * QUICK_SHARE);
+        libm::exp(-likelihood::ln_ratio(
+            self.layout,
+            self.levels,
+            self.table,
+            enough,
+        ))
     }
 
     fn grow(&self, pool: &mut Pool, shuffles: usize) {
@@ -125,15 +134,6 @@ impl Test<'_> {
             }
         }
     }
-}
-
-/// The largest number of deviations by which a table exceeds these shuffles, at any level.
-pub(crate) fn score(table: &[Statistics], shuffles: &[Vec<Statistics>]) -> f64 {
-    let scores = table.iter().enumerate().map(|(level, measured)| {
-        let null = Moments::of(shuffles.iter().map(|table| table[level].plug_in));
-        (measured.plug_in - null.mean) / (null.variance + VARIANCE_FLOOR).sqrt()
-    });
-    scores.fold(f64::MIN, f64::max)
 }
 
 /// The plug-in statistic at each level, of the data first and then of each shuffle.

@@ -4,12 +4,13 @@ use crate::balance::Balance;
 use crate::bounds::{Bounds, Shuffled};
 use crate::levels::Levels;
 use crate::shuffle::Scheme;
-use crate::significance::Test;
 use crate::statistics::Statistics;
 use crate::table::{Layout, Table};
 
 /// The shuffles that every estimate draws: for the bounds, for M0, and to start the test.
 const FIRST_SHUFFLES: usize = 100;
+/// Where counts are nearly even, this many shuffles show what the weights do without a leak.
+const WEIGHTED_SHUFFLES: usize = 4;
 
 /// The statistics of each shuffle at each level.
 #[derive(Default)]
@@ -20,10 +21,11 @@ struct Folds {
 }
 
 pub(crate) struct Study<'a> {
-    pub layout: &'a Layout,
-    pub levels: &'a Levels,
-    pub balance: Option<Balance>,
-    /// The shuffles that the test uses.
+    layout: &'a Layout,
+    levels: &'a Levels,
+    balance: Balance,
+    seed: u64,
+    /// Shuffles of whole runs where there are runs, and otherwise of single samples.
     pub scheme: Scheme,
     by_sample: Folds,
     by_run: Option<Folds>,
@@ -40,7 +42,7 @@ impl<'a> Study<'a> {
     ) -> (Self, Vec<T>) {
         let balance = Balance::new(layout);
         let fold = |table: &Table| {
-            let weighted = balance.as_ref().map(|balance| balance.fold(levels, table));
+            let weighted = balance.is_uneven.then(|| balance.fold(levels, table));
             (levels.fold(table), weighted)
         };
         let samples = Scheme::samples(layout);
@@ -54,6 +56,7 @@ impl<'a> Study<'a> {
             layout,
             levels,
             balance,
+            seed,
             scheme: runs.unwrap_or(samples),
             by_sample: Folds::new(by_sample),
             by_run,
@@ -61,7 +64,7 @@ impl<'a> Study<'a> {
         (study, others)
     }
 
-    /// The first shuffles of the test.
+    /// The first shuffles of the scheme.
     pub fn null(&self) -> &[Vec<Statistics>] {
         &self.by_run.as_ref().unwrap_or(&self.by_sample).plain
     }
@@ -69,27 +72,54 @@ impl<'a> Study<'a> {
     /// The statistics that the test compares, and the bounds for uniform inputs.
     pub fn measure(&self, table: &Table) -> (Vec<Statistics>, Bounds) {
         let plain = self.levels.fold(table);
-        let balance = self.balance.as_ref();
-        let weighted = balance.map(|balance| balance.fold(self.levels, table));
+        let weighted = match self.balance.is_uneven {
+            true => self.balance.fold(self.levels, table),
+            false => self.nearly_even(table, &plain),
+        };
         let shuffled = Shuffled {
             samples: self.by_sample.for_bounds(),
             runs: self.by_run.as_ref().map(Folds::for_bounds),
             kept_share: self.scheme.kept_share(self.layout),
         };
-        let measured = weighted.as_ref().unwrap_or(&plain);
-        let bounds = Bounds::new(self.layout, self.levels, balance, measured, &shuffled);
+        let bounds = Bounds::new(
+            self.layout,
+            self.levels,
+            self.uneven(),
+            &weighted,
+            &shuffled,
+        );
         (plain, bounds)
     }
 
-    pub fn test<'t>(&'t self, table: &'t Table, alpha: f64, seed: u64) -> Test<'t> {
-        Test {
-            layout: self.layout,
-            levels: self.levels,
-            table,
-            scheme: &self.scheme,
-            alpha,
-            seed,
-        }
+    /// The unweighted statistics, with the MI moved by as much as weights move it beyond shuffles.
+    fn nearly_even(&self, table: &Table, plain: &[Statistics]) -> Vec<Statistics> {
+        let weigh = |table: &Table| self.balance.fold(self.levels, table);
+        let numbers = 0..WEIGHTED_SHUFFLES;
+        let shuffles = self.scheme.measure(self.layout, self.seed, numbers, weigh);
+        let level = |(level, (plain, weighted)): (usize, (&Statistics, Statistics))| {
+            let pairs = shuffles.iter().zip(self.null());
+            let moves =
+                pairs.map(|(with, without)| with[level].grassberger - without[level].grassberger);
+            Statistics {
+                grassberger: weighted.grassberger - moves.sum::<f64>() / WEIGHTED_SHUFFLES as f64,
+                ..*plain
+            }
+        };
+        plain
+            .iter()
+            .zip(weigh(table))
+            .enumerate()
+            .map(level)
+            .collect()
+    }
+
+    fn uneven(&self) -> Option<&Balance> {
+        self.balance.is_uneven.then_some(&self.balance)
+    }
+
+    /// How many times the samples of the rarest input the most common one has, if that is no chance.
+    pub fn imbalance(&self) -> f64 {
+        self.uneven().map_or(1.0, Balance::ratio)
     }
 
     /// How many times the samples the test needs, because of drift under runs and unequal inputs.
@@ -98,7 +128,7 @@ impl<'a> Study<'a> {
             tables.iter().map(|table| table[0].plug_in.max(0.0)).sum()
         };
         let drift = coarsest(self.null()) / coarsest(&self.by_sample.plain).max(1.0);
-        let weights = self.balance.as_ref().map_or(1.0, |balance| {
+        let weights = self.uneven().map_or(1.0, |balance| {
             balance.weights.iter().sum::<f64>() / balance.weights.len() as f64
         });
         drift.max(1.0) * weights

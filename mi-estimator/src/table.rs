@@ -54,13 +54,9 @@ impl Layout {
         let exact = columns::exact(samples);
         let merged = exact.is_none();
         let (columns, slots) = exact.unwrap_or_else(|| columns::merged(samples));
-        let mut row_totals = vec![0; samples.input_count()];
-        for &row in samples.rows() {
-            row_totals[usize::from(row)] += 1;
-        }
         let mut layout = Self {
             samples: samples.len(),
-            row_totals,
+            row_totals: samples.row_totals().to_vec(),
             columns,
             merged,
             count_cells: 0,

@@ -1,23 +1,28 @@
 //! Turns the figures into a verdict, and says what limits it.
 
-use std::f64::consts::LN_2;
-
-use crate::bounds::{Bounds, LEAST_SAMPLES_PER_INPUT};
+use crate::bounds::LEAST_SAMPLES_PER_INPUT;
 use crate::columns::MOST_COLUMNS;
 use crate::order::Order;
-use crate::table::Layout;
 use crate::{Estimate, Options, Samples, Verdict, Warning, caveats};
 
 /// What the samples showed, beyond the figures of the estimate.
-pub(crate) struct Evidence<'a> {
-    pub bounds: &'a Bounds,
-    pub layout: &'a Layout,
+pub(crate) struct Evidence {
     pub order: Order,
     /// The length of the cycle, if the inputs go round one.
     pub period: Option<usize>,
     /// How many times the samples of the rarest input the most common one has, if that is no chance.
     pub imbalance: f64,
     pub doubt: Option<Doubt>,
+    /// There are too few samples per input for any upper bound.
+    pub is_sparse: bool,
+    pub is_constant: bool,
+    /// There were too many different outputs to count each.
+    pub is_binned: bool,
+    pub never_repeats: bool,
+    /// The least that the upper bound can be with these many samples.
+    pub unseen_bits: f64,
+    /// The view that sets the upper bound, unless that is the plain one.
+    pub widest_view: Option<String>,
 }
 
 /// Why samples that the test does not call a leak are still not closed.
@@ -39,8 +44,11 @@ pub(crate) fn unknown(samples: &Samples, options: &Options) -> Estimate {
         outputs: samples.width() as u64,
         p_value: 1.0,
         view: Estimate::PLAIN_VIEW.to_owned(),
-        view_description: "each output against its own input".to_owned(),
-        bound_covers: "each output against its own input".to_owned(),
+        view_description: match samples.width() {
+            1 => "each output against its own input".to_owned(),
+            _ => "the sum of a sample's outputs against its own input".to_owned(),
+        },
+        bound_covers: "every view, since it is all that the inputs can carry".to_owned(),
         paired_mi_bits: Some(0.0),
         mi_upper_bits: most_bits,
         closing_bits: most_bits,
@@ -65,7 +73,8 @@ pub(crate) fn nothing_to_compare(samples: &Samples) -> Warning {
 
 /// Sets the verdict, the warnings and `samples_to_close`.
 pub(crate) fn decide(estimate: &mut Estimate, evidence: &Evidence, options: &Options) {
-    let doubtful = evidence.doubt.is_some() || evidence.bounds.sparse;
+    let may_be_blind = evidence.is_constant && !options.timer_is_checked;
+    let doubtful = evidence.doubt.is_some() || evidence.is_sparse || may_be_blind;
     estimate.verdict = if estimate.p_value <= options.alpha {
         Verdict::Leak
     } else if !doubtful && estimate.closing_bits <= options.resolution_bits {
@@ -73,9 +82,10 @@ pub(crate) fn decide(estimate: &mut Estimate, evidence: &Evidence, options: &Opt
     } else {
         Verdict::Inconclusive
     };
-    // Where drift is in doubt, `grouped-inputs` is the reason, and more samples would not help.
-    if estimate.verdict == Verdict::Inconclusive && evidence.doubt != Some(Doubt::Drift) {
-        let (warning, samples_to_close) = why_inconclusive(estimate, evidence, options);
+    // There a caveat is the reason, and more samples would not help.
+    let is_explained = may_be_blind || evidence.doubt == Some(Doubt::Drift);
+    if estimate.verdict == Verdict::Inconclusive && !is_explained {
+        let (warning, samples_to_close) = why_inconclusive(estimate, evidence);
         estimate.warnings.push(warning);
         estimate.samples_to_close = samples_to_close;
     }
@@ -83,11 +93,7 @@ pub(crate) fn decide(estimate: &mut Estimate, evidence: &Evidence, options: &Opt
     estimate.warnings.extend(caveats);
 }
 
-fn why_inconclusive(
-    estimate: &Estimate,
-    evidence: &Evidence,
-    options: &Options,
-) -> (Warning, Option<u64>) {
+fn why_inconclusive(estimate: &Estimate, evidence: &Evidence) -> (Warning, Option<u64>) {
     let &Estimate {
         samples,
         inputs,
@@ -105,28 +111,30 @@ fn why_inconclusive(
         );
         return (Warning::new("suspected-leak", message), Some(needed));
     }
-    if evidence.layout.merged {
+    if evidence.is_binned {
         let message = format!(
             "over {MOST_COLUMNS} different outputs were counted in bins, so a leak in the finest \
              digits cannot be ruled out; supply the timer's own counts, unscaled"
         );
         return (Warning::new("too-many-outputs", message), None);
     }
-    if evidence.layout.columns.len() as u64 == samples && samples >= 1000 {
+    if evidence.never_repeats && samples >= 1000 {
         let message = "no output occurs twice, so a leak in the finest digits cannot be ruled out; \
                        supply the timer's own counts, unscaled";
         return (Warning::new("outputs-never-repeat", message), None);
     }
 
     // Near zero the upper bound falls about as 1/n, and even constant outputs leave `unseen`.
-    let bound_bits = closing_bits.max(evidence.bounds.unseen(options.closed_risk) / LN_2);
+    let bound_bits = closing_bits.max(evidence.unseen_bits);
     let growth = (1.25 * bound_bits / resolution_bits).max(1.5);
     let needed = ((growth * samples as f64) as u64).max(LEAST_SAMPLES_PER_INPUT as u64 * inputs);
-    let cause = if evidence.bounds.sparse {
+    let cause = if evidence.is_sparse {
         format!("{samples} samples are too few for {inputs} inputs")
     } else {
+        let view =
+            (evidence.widest_view.as_ref()).map_or(String::new(), |view| format!(" ({view})"));
         format!(
-            "no leak shows, but one of up to {closing_bits:.4} bits could hide in {samples} samples, \
+            "no leak shows, but one of up to {closing_bits:.4} bits could hide in {samples} samples{view}, \
              and the resolution is {resolution_bits}"
         )
     };

@@ -37,6 +37,8 @@ pub(crate) fn options(job: &Job, looks: usize, resolution_bits: f64) -> Options 
         resolution_bits,
         seed: job.seed,
         paper: false,
+        // A result whose controls did not see their effect loses `closed` when it is judged.
+        timer_is_checked: true,
         ..Options::default()
     }
 }

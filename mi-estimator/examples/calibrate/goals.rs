@@ -9,7 +9,7 @@ use crate::trials::{Trials, judge};
 
 pub const SAMPLES: usize = 100_000;
 
-fn share_of(estimates: &[Estimate], verdict: Verdict) -> f64 {
+pub fn share_of(estimates: &[Estimate], verdict: Verdict) -> f64 {
     share(estimates, |estimate| estimate.verdict == verdict)
 }
 

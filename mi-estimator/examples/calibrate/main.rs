@@ -5,13 +5,18 @@
 mod channels;
 mod goals;
 mod maxima;
+#[path = "../../tests/channels/memory.rs"]
+#[allow(dead_code)]
+mod memory;
 mod report;
 mod rivals;
 mod scaling;
 mod source;
 mod trace;
 mod trials;
+mod views;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -29,16 +34,16 @@ use trials::Trials;
 #[derive(Parser)]
 struct Arguments {
     /// 1 accuracy, 2 no false closed, 3 false alarms, 4 intervals, 5 power, 6 a real trace,
-    /// 7 time and memory, capacity
-    #[arg(long, value_delimiter = ',', default_value = "1,2,3,4,5,6,7,capacity",
-          value_parser = ["1", "2", "3", "4", "5", "6", "7", "capacity"])]
+    /// 7 time and memory, 8 memory and vectors, 9 false alarms with memory, capacity
+    #[arg(long, value_delimiter = ',', default_value = "1,2,3,4,5,6,7,8,9,capacity",
+          value_parser = ["1", "2", "3", "4", "5", "6", "7", "8", "9", "capacity"])]
     goals: Vec<String>,
     /// For goal 6: matrix1.samples of channel-bench-tools, unpacked
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
     /// Only these channels
     #[arg(long, value_delimiter = ',',
-          value_parser = PossibleValuesParser::new(channels::ALL.map(|channel| channel.name)))]
+          value_parser = channel_names())]
     channels: Vec<String>,
     /// At most this many seeds for any figure
     #[arg(long, default_value = "1000")]
@@ -53,6 +58,21 @@ struct Arguments {
     time_alone: bool,
 }
 
+fn channel_names() -> PossibleValuesParser {
+    let others = [
+        &memory::LEAKS[..],
+        &memory::OTHER_LEAKS,
+        &[memory::THIN],
+        &memory::NULLS,
+    ]
+    .concat();
+    let names = channels::ALL.iter().map(|channel| channel.name);
+    let names: BTreeSet<_> = names
+        .chain(others.iter().map(|channel| channel.name))
+        .collect();
+    PossibleValuesParser::new(names)
+}
+
 fn main() -> ExitCode {
     match run(&Arguments::parse()) {
         Ok(met) => ExitCode::from(u8::from(!met)),
@@ -65,9 +85,10 @@ fn main() -> ExitCode {
 
 fn run(arguments: &Arguments) -> io::Result<bool> {
     let chosen = &arguments.channels;
+    let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|own| own == name);
     let sources: Vec<Source> = channels::ALL
         .into_iter()
-        .filter(|channel| chosen.is_empty() || chosen.iter().any(|name| name == channel.name))
+        .filter(|channel| is_chosen(channel.name))
         .map(Source::new)
         .collect();
     if arguments.list {
@@ -99,6 +120,8 @@ fn run(arguments: &Arguments) -> io::Result<bool> {
             }
             "6" => arguments.trace.as_deref().map(trace::trace).transpose()?,
             "7" => Some(scaling::scaling(&sources)?),
+            "8" => Some(views::memory(is_chosen, trials)),
+            "9" => Some(views::nulls(is_chosen, trials)),
             _ => {
                 maxima::print(&sources, trials);
                 None

@@ -3,6 +3,8 @@
 // Each test or benchmark that includes this module uses only some of it.
 #![allow(dead_code)]
 
+pub mod memory;
+
 use std::collections::BTreeMap;
 
 use mi_estimator::{Estimate, Options, Samples, estimate};

@@ -1,0 +1,128 @@
+//! A signal in bins: two at the first level, each of which the next level halves if it can.
+
+use crate::random::Random;
+
+/// The cuts come from this many values for each of the finest bins.
+const PICKS_PER_BIN: usize = 4;
+const LEAST_PICKS: usize = 4096;
+/// The bins of this many recent values are remembered, since a timer's outputs repeat.
+const MEMO_BITS: u32 = 12;
+
+pub(super) struct Ranks {
+    /// Each sample's bin at the finest level.
+    pub codes: Vec<u16>,
+    /// For each level, coarsest first, the bin that holds each of the finest. They ascend.
+    levels: Vec<Vec<u16>>,
+}
+
+/// Values from random places, in ascending order, or all of them if they are few.
+pub(super) fn sorted_picks(len: usize, count: usize, value: impl Fn(usize) -> f64) -> Vec<f64> {
+    let mut random = Random::new(0, 0);
+    // Adding zero turns -0.0 into 0.0.
+    let mut picks: Vec<f64> = match len <= count {
+        true => (0..len).map(|at| value(at) + 0.0).collect(),
+        false => (0..count).map(|_| value(random.below(len)) + 0.0).collect(),
+    };
+    picks.sort_unstable_by(f64::total_cmp);
+    picks
+}
+
+impl Ranks {
+    /// At most `depth` levels. The cuts depend on the values alone, and never on the inputs.
+    pub fn new(len: usize, depth: u32, value: impl Fn(usize) -> f64) -> Self {
+        let picks = sorted_picks(len, LEAST_PICKS.max(PICKS_PER_BIN << depth), &value);
+        let mut cuts = Vec::new();
+        halve(&picks, 0, depth, &mut cuts);
+        let last_level = cuts.iter().map(|cut| cut.1).max().unwrap_or(0);
+        let bins_at = |level: u32| {
+            let bins = cuts.iter().scan(0, |bin, cut| {
+                *bin += u16::from(cut.1 <= level);
+                Some(*bin)
+            });
+            [0].into_iter().chain(bins).collect()
+        };
+        let levels = (0..=last_level).map(bins_at).collect();
+
+        let cuts: Vec<f64> = cuts.into_iter().map(|cut| cut.0).collect();
+        let search = |value: f64| {
+            (
+                value.to_bits(),
+                cuts.partition_point(|&cut| cut < value) as u16,
+            )
+        };
+        let mut memo = [search(0.0); 1 << MEMO_BITS];
+        let code = |at| {
+            let value = value(at);
+            let hash =
+                (value.to_bits() >> 24 ^ value.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            let known = &mut memo[(hash >> (64 - MEMO_BITS)) as usize];
+            if known.0 != value.to_bits() {
+                *known = search(value);
+            }
+            known.1
+        };
+        let codes = (0..len).map(code).collect();
+        Self { codes, levels }
+    }
+
+    /// Labels below `count`, which have no order and so one level.
+    pub fn of_labels(codes: Vec<u16>, count: usize) -> Self {
+        let levels = vec![(0..count as u16).collect()];
+        Self { codes, levels }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.levels.len()
+    }
+
+    /// The bin of each code. Levels past the last are the same as it.
+    pub fn bins_at(&self, level: usize) -> &[u16] {
+        &self.levels[level.min(self.depth() - 1)]
+    }
+
+    pub fn bin_count(&self, level: usize) -> usize {
+        self.bins_at(level)
+            .last()
+            .map_or(1, |&last| usize::from(last) + 1)
+    }
+
+    /// For each bin of the next finer level, the bin that holds it at this one.
+    pub fn parents(&self, level: usize) -> Vec<usize> {
+        let mut parents = vec![0; self.bin_count(level + 1)];
+        for (&fine, &coarse) in self.bins_at(level + 1).iter().zip(self.bins_at(level)) {
+            parents[usize::from(fine)] = coarse.into();
+        }
+        parents
+    }
+}
+
+/// Appends the cuts between these sorted values in ascending order, each with its level.
+fn halve(picks: &[f64], level: u32, depth: u32, cuts: &mut Vec<(f64, u32)>) {
+    if level == depth || picks.first() == picks.last() {
+        return;
+    }
+    let (half, middle) = (picks.len() / 2, picks[picks.len() / 2]);
+    let below = picks.partition_point(|&pick| pick < middle);
+    let above = picks.partition_point(|&pick| pick <= middle);
+    let cuts_below = above == picks.len() || below > 0 && half - below <= above - half;
+    let (lower, upper) = picks.split_at(if cuts_below { below } else { above });
+    halve(lower, level + 1, depth, cuts);
+    let between = lower[lower.len() - 1].midpoint(upper[0]);
+    cuts.push((between.min(upper[0].next_down()), level));
+    halve(upper, level + 1, depth, cuts);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rare_values_get_their_own_bins_at_once() {
+        let value = |at: usize| [9.0, 1.0, 7.0].get(at % 100).copied().unwrap_or(5.0);
+        let ranks = Ranks::new(3000, 8, value);
+        assert_eq!(ranks.codes[..4], [3, 0, 2, 1]);
+        assert_eq!(ranks.bins_at(0), [0, 0, 1, 1]);
+        assert_eq!(ranks.parents(0), [0, 0, 1, 1]);
+        assert_eq!(Ranks::new(10, 8, |_| 3.0).bin_count(0), 1);
+    }
+}

@@ -1,0 +1,102 @@
+//! Which views these samples get, and how they are tested.
+
+use std::ops::Range;
+
+use super::catalogue::{self, View};
+use super::held_out::{self, halves};
+use super::information::Weights;
+use super::learner::{self, learn};
+use super::signal::{Filter, Source};
+use super::survey::{Reading, Survey};
+use crate::bounds::Level;
+use crate::order::Order;
+use crate::{Samples, groups};
+
+pub(super) struct Search<'a> {
+    pub survey: Survey<'a>,
+    pub order: Order,
+    pub parts: Vec<Range<usize>>,
+    pub fixed: Vec<View>,
+    /// Learnt on the first half of the parts, and so measured only on the second.
+    pub learned: Vec<View>,
+    /// What the best weighting of a vector's columns carries.
+    pub of_means: Option<Level>,
+}
+
+/// The held-out test of the plain view alone, which holds for inputs in any order.
+pub(crate) fn plain_p_value(samples: &Samples) -> f64 {
+    let survey = Survey {
+        samples,
+        weights: Weights::new(samples),
+        decoder: None,
+    };
+    let parts = held_out::parts(samples.len(), false, 1);
+    held_out::p_value(&survey, &[View::of(Source::Sum, Filter::None)], &parts)
+}
+
+impl<'a> Search<'a> {
+    pub fn new(samples: &'a Samples, order: Order) -> Self {
+        let (inputs, width) = (samples.input_count(), samples.width());
+        let mut fixed = catalogue::fixed(inputs, width);
+        fixed.retain(|view| order.is_in_time() || !view.needs_order());
+        let learns = width > 1 && inputs <= learner::MOST_INPUTS;
+        let halvings = 1 + usize::from(learns);
+        let parts = held_out::parts(samples.len(), order == Order::Independent, halvings);
+        let weights = Weights::new(samples);
+        let learnt = learns.then(|| learn(samples, &weights, &halves(&parts)[0]));
+        let sources =
+            (learnt.iter()).flat_map(|own| [Source::Guess, Source::Pair(own.pair.0, own.pair.1)]);
+        Self {
+            order,
+            parts,
+            fixed,
+            learned: sources
+                .map(|source| View::of(source, Filter::None))
+                .collect(),
+            of_means: learnt.as_ref().map(|learnt| learnt.of_means),
+            survey: Survey {
+                samples,
+                weights,
+                decoder: learnt.map(|learnt| learnt.decoder),
+            },
+        }
+    }
+
+    pub fn read_learned(&self) -> Vec<Reading<'_>> {
+        self.survey.read(&self.learned, &halves(&self.parts)[1])
+    }
+
+    /// The p-value of all views together, or any that is at most `enough`.
+    ///
+    /// Views are tested only if one of their readings stands out, which can only spare a rejection.
+    pub fn p_value(&self, readings: &[Reading], enough: f64) -> f64 {
+        let (learned, fixed): (Vec<&Reading>, Vec<_>) = (readings.iter())
+            .filter(|reading| reading.stands_out())
+            .partition(|reading| reading.view.signal.source.is_learned());
+        if let Order::Groups(_) = self.order {
+            return self.p_value_of_groups(&fixed);
+        }
+        let tests = if self.learned.is_empty() { 1.0 } else { 2.0 };
+        let mut p_value = 1.0;
+        if !learned.is_empty() {
+            p_value =
+                tests * held_out::p_value(&self.survey, &self.learned, &halves(&self.parts)[1]);
+        }
+        if !fixed.is_empty() && p_value > enough {
+            p_value =
+                p_value.min(tests * held_out::p_value(&self.survey, &self.fixed, &self.parts));
+        }
+        p_value
+    }
+
+    /// Within a group there is nothing to compare, so only the boundaries can tell.
+    fn p_value_of_groups(&self, readings: &[&Reading]) -> f64 {
+        let numbers = readings
+            .iter()
+            .filter(|reading| reading.view.is_one_number());
+        let best = numbers.max_by(|a, b| a.lower().total_cmp(&b.lower()));
+        best.map_or(1.0, |best| {
+            self.fixed.len() as f64 * groups::p_value(&best.view.numbers(self.survey.samples))
+        })
+    }
+}
