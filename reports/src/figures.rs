@@ -1,6 +1,6 @@
 //! How figures are written, the same on a terminal and on a page.
 
-use mi_estimator::{Estimate, Lag, Verdict};
+use mi_estimator::{Estimate, Verdict};
 use tpbench_datasets::{ChannelResult, Results};
 
 /// Bits are shown to a tenth of a millibit.
@@ -19,7 +19,7 @@ pub(crate) fn result_row(result: &ChannelResult) -> [String; 6] {
         result.channel.clone(),
         result.scenario.clone(),
         result.estimate.verdict.to_string(),
-        mi_with_interval(&result.estimate),
+        marked_mi(&result.estimate),
         bits_per_second(result),
         count(result.estimate.samples),
     ]
@@ -60,6 +60,11 @@ pub(crate) fn mi_with_interval(estimate: &Estimate) -> String {
     format!("{} [{lower}, {upper}]", bits(estimate.mi_bits))
 }
 
+/// For a table, whose star leads to a note on the view.
+pub(crate) fn marked_mi(estimate: &Estimate) -> String {
+    mi_with_interval(estimate) + if estimate.is_plain() { "" } else { " *" }
+}
+
 pub(crate) fn p_value(p: f64) -> String {
     match p {
         ..1e-99 => "< 1e-99".to_owned(),
@@ -76,17 +81,6 @@ pub(crate) fn measures(estimate: &Estimate) -> [(&'static str, String); 4] {
         ("discrete MI", bits(estimate.discrete_mi_bits)),
         ("smallest detectable", upper_bits(estimate.detectable_bits)),
     ]
-}
-
-pub(crate) fn lag(lag: Lag) -> String {
-    let distance = lag.samples.unsigned_abs();
-    format!(
-        "{} bits show {distance} sample{} {} their input (p-value {})",
-        bits(lag.mi_bits),
-        if distance == 1 { "" } else { "s" },
-        if lag.samples < 0 { "before" } else { "after" },
-        p_value(lag.p_value)
-    )
 }
 
 /// Only a leak has a rate. A closed channel has a bound, and a zero beside an inconclusive

@@ -12,6 +12,7 @@ pub mod site;
 mod summary;
 pub mod terminal;
 pub mod text;
+pub mod views;
 
 #[doc(hidden)]
 pub use cells::distinct;

@@ -4,8 +4,9 @@ use mi_estimator::{Estimate, Verdict};
 use tpbench_datasets::Results;
 
 use crate::cells::{self, distinct};
+use crate::views;
 
-pub(crate) const MEASURES: &str = "All measures are in bits a sample. M and M0 are the estimate of \
+const MEASURES: &str = "All measures are in bits a sample. M and M0 are the estimate of \
     the Time Protection paper, which finds a leak where M > M0 and M is 1 mb or more. They have no part in the verdict.";
 
 /// More names than this before one reason are shortened where they can be.
@@ -39,7 +40,14 @@ pub(crate) fn on_run(results: &Results) -> Vec<Remark> {
     let skipped = cells::skipped(results)
         .map(|skipped| ((&*skipped.what, &*skipped.scenario), &*skipped.reason));
 
+    let seen: Vec<_> = (results.channels.iter())
+        .filter(|result| !result.estimate.is_plain())
+        .filter_map(|r| Some(((&*r.channel, &*r.scenario), views::aside(&r.estimate)?)))
+        .collect();
+    let seen = seen.iter().map(|(cell, aside)| (*cell, &**aside));
+
     [
+        ("Strongest view (*)", by_reason(results, seen)),
         ("Inconclusive", warnings(true)),
         ("Warnings", warnings(false)),
         ("Closed", closed.into_iter().collect()),
@@ -60,15 +68,46 @@ pub(crate) fn on_run(results: &Results) -> Vec<Remark> {
     .collect()
 }
 
+/// What the figures beside the MI are.
+pub(crate) fn measures_meaning<'a>(mut estimates: impl Iterator<Item = &'a Estimate>) -> String {
+    match estimates.all(Estimate::is_plain) {
+        true => MEASURES.to_owned(),
+        false => format!("{MEASURES} {}.", views::M_IS_PLAIN),
+    }
+}
+
+/// Says which results an earlier release judged, if any. No page may pass them off as today's.
+pub(crate) fn plain_alone(results: &Results) -> Option<String> {
+    let earlier: Vec<_> = (results.channels.iter())
+        .filter(|result| !result.has_views())
+        .map(|result| (&*result.channel, &*result.scenario))
+        .collect();
+    let which = match earlier.len() {
+        0 => return None,
+        all if all == results.channels.len() => "this run".to_owned(),
+        _ => names(results, &earlier),
+    };
+    Some(format!(
+        "tpbench {} judged {which} by {}: each output against its own input. There, \"closed\" \
+         does not rule out a leak that comes late, builds up or hides in drift. \
+         \"tpbench verify\" names each verdict that today's method changes.",
+        results.tool_version,
+        views::PLAIN_ALONE
+    ))
+}
+
 /// What `closed` claims and assumes, if any of these estimates is.
-pub(crate) fn closed_meaning<'a>(estimates: impl Iterator<Item = &'a Estimate>) -> Option<String> {
+pub(crate) fn closed_meaning<'a>(
+    estimates: impl Iterator<Item = &'a Estimate> + Clone,
+) -> Option<String> {
+    let coverage = views::coverage(estimates.clone())?;
     let (resolution_bits, seen_once) = estimates
         .filter(|estimate| estimate.verdict == Verdict::Closed)
         .map(|estimate| (estimate.resolution_bits, estimate.seen_once_share))
         .reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)))?;
     Some(format!(
         "\"Closed\" means that this sender and probe pass at most {resolution_bits} bits a sample; \
-         another pair might do better. The bound assumes that outputs seen only once \
+         another pair might do better. {coverage} The bound assumes that outputs seen only once \
          (up to {:.1}% of the samples) leak no more than the others.",
         (seen_once * 1000.0).ceil() / 10.0
     ))

@@ -189,17 +189,11 @@ fn the_page_shows_the_other_measures_and_sets_backticks_as_code() {
     let mut results = results();
     let estimate = &mut results.channels[0].estimate;
     (estimate.capacity_bits, estimate.detectable_bits) = (1.75, 0.002);
-    estimate.lag = Some(mi_estimator::Lag {
-        samples: 2,
-        mi_bits: 0.5,
-        p_value: 0.004,
-    });
     estimate.warnings = vec![Warning::new("slow", "raise `<slice_us>`, not ` this")];
     let html = page(&results, &[(0, 1.0)]);
     for expected in [
         "<dt>capacity</dt><dd>1.7500 bits",
         "<dt>smallest detectable</dt><dd>0.0020 bits",
-        "0.5000 bits show 2 samples after their input",
         "raise <code>&lt;slice_us&gt;</code>, not ` this",
     ] {
         assert!(html.contains(expected), "no `{expected}`");

@@ -18,6 +18,8 @@ pub fn results(label: &str) -> Results {
     let mut results = RunDir::load(example).unwrap().1;
     (results.target.label, results.target.timing) = (label.to_owned(), Timing::Hardware);
     results.channels[0].controls.clear();
+    let estimate = &mut results.channels[0].estimate;
+    (estimate.paired_mi_bits, estimate.bound_covers) = (Some(1.5), "every view".into());
     results.channels.push(results.channels[0].clone());
     results.channels[1].channel = "tlb".into();
     judge(&mut results, 1, Verdict::Closed, [0.0, 0.0, 0.004]);

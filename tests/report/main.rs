@@ -10,6 +10,7 @@ mod private;
 #[path = "../../src/report/recipe.rs"]
 mod recipe;
 mod text;
+mod views;
 
 mod sources {
     pub use crate::common::sources;

@@ -2,8 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::matrix::Matrix;
-use super::svg::{AXIS_BOTTOM, PLOT_LEFT, PLOT_WIDTH};
+use super::frame::{AXIS_BOTTOM, PLOT_LEFT, PLOT_WIDTH};
+use super::inputs::Inputs;
 use crate::text::{markup, shorten};
 
 const MAX_NUMBERS: usize = 8;
@@ -14,16 +14,16 @@ const LABEL_COLUMNS: usize = 16;
 const CHAR_WIDTH: f64 = 6.8;
 
 /// The axis, and its height.
-pub(super) fn draw(matrix: &Matrix) -> (String, f64) {
-    let count = matrix.columns.len();
-    let numbers = matrix
-        .columns
+pub(super) fn draw(inputs: &Inputs) -> (String, f64) {
+    let count = inputs.labels.len();
+    let numbers = inputs
+        .labels
         .iter()
-        .all(|column| column.label.parse::<f64>().is_ok());
+        .all(|label| label.parse::<f64>().is_ok());
     let step = count.div_ceil(if numbers { MAX_NUMBERS } else { MAX_WORDS });
-    let shown = matrix.columns.iter().enumerate().step_by(step);
+    let shown = inputs.labels.iter().enumerate().step_by(step);
     let labels: Vec<_> = shown
-        .map(|(index, column)| (index, &column.label, shorten(&column.label, LABEL_COLUMNS)))
+        .map(|(index, label)| (index, label, shorten(label, LABEL_COLUMNS)))
         .collect();
     let widest = labels
         .iter()
@@ -56,7 +56,7 @@ pub(super) fn draw(matrix: &Matrix) -> (String, f64) {
             markup(&short)
         );
     }
-    let name = match matrix.inputs_per_column {
+    let name = match inputs.per_place {
         1 => "input symbol".to_owned(),
         pooled => format!("input symbol (up to {pooled} to a column)"),
     };

@@ -1,39 +1,28 @@
 //! Counts samples into the cells of a heat map.
 
-use std::collections::BTreeMap;
-
 use mi_estimator::Samples;
 use tpbench_datasets::read::Labels;
 
+use super::inputs::Inputs;
 use super::rows::Rows;
 
-/// Past this, a column would be too thin to see, so neighbouring inputs share one.
-const MAX_COLUMNS: usize = 64;
 /// The rows are placed from so many outputs of each column, which spares a copy of them all.
 const SURVEYED_OUTPUTS: usize = 20_000;
 /// As that, where several matrices share their rows.
 const SHARED_OUTPUTS: usize = 1000;
 
 pub(super) struct Matrix {
-    pub columns: Vec<Column>,
-    pub inputs_per_column: usize,
+    pub inputs: Inputs,
+    /// P(row | column), by column and then by [`Rows::index`]. The first and last rows are the
+    /// overflow rows.
+    pub columns: Vec<Vec<f64>>,
     pub rows: Rows,
-}
-
-pub(super) struct Column {
-    /// The label of its first input.
-    pub label: String,
-    /// P(row | column), by [`Rows::index`]. The first and last are the overflow rows.
-    pub probabilities: Vec<f64>,
 }
 
 /// Samples with the column of each input, before the rows are chosen.
 struct Columns<'a> {
     samples: &'a Samples,
-    labels: Vec<String>,
-    totals: Vec<usize>,
-    column_of: BTreeMap<u32, usize>,
-    inputs_per_column: usize,
+    inputs: Inputs,
 }
 
 impl Matrix {
@@ -43,7 +32,7 @@ impl Matrix {
     }
 
     /// One for each set of samples that is not empty, all with the same rows.
-    pub fn together(sets: &[Samples], step_ticks: u64) -> Vec<Option<Self>> {
+    pub fn together(sets: &[&Samples], step_ticks: u64) -> Vec<Option<Self>> {
         let sets: Vec<_> = (sets.iter().map(|set| Columns::new(set, &Labels::new()))).collect();
         // Each column weighs the same, or a short run would count as a long one's outliers.
         let thinned = |outputs: Vec<f64>| -> Vec<f64> {
@@ -61,75 +50,30 @@ impl Matrix {
 
 impl<'a> Columns<'a> {
     fn new(samples: &'a Samples, labels: &Labels) -> Option<Self> {
-        if samples.is_empty() {
-            return None;
-        }
-        let mut sizes: BTreeMap<u32, usize> = BTreeMap::new();
-        for (input, _) in samples.iter() {
-            *sizes.entry(input).or_default() += 1;
-        }
-        let label = |input: u32| {
-            labels
-                .get(&input)
-                .cloned()
-                .unwrap_or_else(|| input.to_string())
-        };
-        // Numbers stand in their order, and then words in the order of the file.
-        let mut inputs: Vec<_> = sizes
-            .keys()
-            .map(|&input| (label(input).parse().unwrap_or(f64::INFINITY), input))
-            .collect();
-        inputs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let inputs_per_column = inputs.len().div_ceil(MAX_COLUMNS);
-        // Columns differ by one input at most: a nearly empty one is noisy, and looks like a leak.
-        let count = inputs.len().div_ceil(inputs_per_column);
-        let edge = |column: usize| column * inputs.len() / count;
-        let groups: Vec<_> = (0..count)
-            .map(|column| &inputs[edge(column)..edge(column + 1)])
-            .collect();
-        let column_of: BTreeMap<u32, usize> = (0..count)
-            .flat_map(|column| groups[column].iter().map(move |input| (input.1, column)))
-            .collect();
-        let totals: Vec<usize> = groups
-            .iter()
-            .map(|group| group.iter().map(|input| sizes[&input.1]).sum())
-            .collect();
-        Some(Self {
-            samples,
-            labels: groups.iter().map(|group| label(group[0].1)).collect(),
-            totals,
-            column_of,
-            inputs_per_column,
-        })
+        Inputs::new(samples, labels).map(|inputs| Self { samples, inputs })
     }
 
     fn outputs(&self) -> impl Iterator<Item = (usize, f64)> {
         let samples = self.samples.iter();
-        samples.map(|(input, output)| (self.column_of[&input], output))
+        samples.map(|(input, output)| (self.inputs.place_of[&input], output))
     }
 
     fn survey(&self) -> Vec<Vec<f64>> {
-        survey(self.outputs(), &self.totals)
+        survey(self.outputs(), &self.inputs.totals)
     }
 
     fn count(&self, rows: Rows) -> Matrix {
-        let mut counts = vec![vec![0u32; rows.count + 2]; self.totals.len()];
+        let mut counts = vec![vec![0u32; rows.count + 2]; self.inputs.totals.len()];
         for (column, output) in self.outputs() {
             counts[column][rows.index(output)] += 1;
         }
-        let columns =
-            (self.labels.iter().zip(counts).zip(&self.totals)).map(|((label, counts), &total)| {
-                Column {
-                    label: label.clone(),
-                    probabilities: counts
-                        .into_iter()
-                        .map(|count| f64::from(count) / total as f64)
-                        .collect(),
-                }
-            });
+        let shares = |(counts, &total): (Vec<u32>, &usize)| {
+            let share = |count| f64::from(count) / total as f64;
+            counts.into_iter().map(share).collect()
+        };
         Matrix {
-            columns: columns.collect(),
-            inputs_per_column: self.inputs_per_column,
+            inputs: self.inputs.clone(),
+            columns: (counts.into_iter().zip(&self.inputs.totals).map(shares)).collect(),
             rows,
         }
     }
@@ -162,7 +106,7 @@ mod tests {
         }
         let matrix = Matrix::new(&samples, step_ticks, &Labels::new()).unwrap();
         for column in &matrix.columns {
-            let total: f64 = column.probabilities.iter().sum();
+            let total: f64 = column.iter().sum();
             assert!((total - 1.0).abs() < 1e-9, "samples were dropped");
         }
         matrix
@@ -176,7 +120,7 @@ mod tests {
         });
         assert!(matrix.rows.bottom < 1001.0 && (1124.0..1200.0).contains(&matrix.rows.top()));
         for column in &matrix.columns {
-            assert!((column.probabilities[matrix.rows.count + 1] - 0.04).abs() < 1e-9);
+            assert!((column[matrix.rows.count + 1] - 0.04).abs() < 1e-9);
         }
     }
 
@@ -188,7 +132,7 @@ mod tests {
                     (0, (f64::from(90 + i % levels) * step).floor())
                 });
                 // The top row may be part full.
-                let full = &matrix.columns[0].probabilities[1..matrix.rows.count];
+                let full = &matrix.columns[0][1..matrix.rows.count];
                 assert!(full.len() >= 6);
                 assert!(
                     full.iter().all(|p| (p - full[0]).abs() < 1e-9),
@@ -213,7 +157,7 @@ mod tests {
             }
             samples
         });
-        let [Some(long), Some(short), None] = &Matrix::together(&sets, 1)[..] else {
+        let [Some(long), Some(short), None] = &Matrix::together(&sets.each_ref(), 1)[..] else {
             panic!("only the empty set has no matrix");
         };
         assert_eq!(long.rows, short.rows);
@@ -223,15 +167,12 @@ mod tests {
     #[test]
     fn thousands_of_inputs_share_columns() {
         let matrix = matrix(8192, 1, |i| (i % 4096, f64::from(i % 4096)));
-        assert_eq!((matrix.columns.len(), matrix.inputs_per_column), (64, 64));
+        assert_eq!((matrix.columns.len(), matrix.inputs.per_place), (64, 64));
     }
 
     #[test]
     fn constant_outputs_fill_one_row() {
         let matrix = matrix(64, 26, |i| (i % 2, 520.0));
-        assert_eq!(
-            matrix.columns[1].probabilities,
-            [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0]
-        );
+        assert_eq!(matrix.columns[1], [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0]);
     }
 }

@@ -1,6 +1,5 @@
 //! The colour of a probability. Every map uses this one scale, so that maps compare.
 
-pub(super) const LEGEND_HEIGHT: u32 = 50;
 const DECADES: usize = 3;
 const SHADES_PER_DECADE: usize = 8;
 pub(super) const SHADES: usize = DECADES * SHADES_PER_DECADE;
@@ -36,7 +35,7 @@ pub(super) fn colour(shade: usize) -> String {
 /// The scale as an SVG bar.
 pub fn legend() -> String {
     let title = "Colour scale: a darker cell is a likelier output";
-    super::svg::open(LEGEND_HEIGHT, title) + &legend_shapes() + "</svg>"
+    super::frame::legend(title, &legend_shapes())
 }
 
 pub(super) fn legend_shapes() -> String {

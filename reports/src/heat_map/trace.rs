@@ -3,8 +3,8 @@
 use mi_estimator::Samples;
 use tpbench_datasets::Trace;
 
-use super::scale::{self, LEGEND_HEIGHT, SHADES};
-use super::svg::open;
+use super::frame::{self, Panel};
+use super::scale::{self, SHADES};
 use crate::figures::count;
 
 /// Fewer shades than a matrix has make longer runs, and so a smaller page.
@@ -71,13 +71,20 @@ impl SetPlot {
 
     /// SVG for a page. `title` is plain text, for screen readers.
     pub fn inline(&self, title: &str, scale_ticks: f64) -> String {
-        open(FULL_HEIGHT, title) + &self.shapes(scale_ticks) + "</svg>"
+        frame::inline(title, &self.panel(scale_ticks))
     }
 
     /// An SVG file that stands alone, under these lines and with the legend.
     pub fn file(&self, titles: &[&str], scale_ticks: f64) -> String {
-        let legend = Self::legend_shapes(scale_ticks);
-        super::svg::framed(titles, &self.shapes(scale_ticks), FULL_HEIGHT, &legend)
+        frame::file(titles, &[self.panel(scale_ticks)])
+    }
+
+    fn panel(&self, scale_ticks: f64) -> Panel {
+        Panel {
+            shapes: self.shapes(scale_ticks),
+            height: FULL_HEIGHT,
+            legend: Self::legend_shapes(scale_ticks),
+        }
     }
 
     fn shapes(&self, scale_ticks: f64) -> String {
@@ -90,10 +97,10 @@ impl SetPlot {
             .map(|set| set.iter().map(level).collect())
             .collect();
         [
-            panel(&[symbols], SYMBOLS_TOP, SYMBOLS_HEIGHT, |_| {
+            strip(&[symbols], SYMBOLS_TOP, SYMBOLS_HEIGHT, |_| {
                 SENDER_COLOUR.to_owned()
             }),
-            panel(&levels, TOP, HEIGHT, colour),
+            strip(&levels, TOP, HEIGHT, colour),
             self.axes(),
         ]
         .concat()
@@ -145,7 +152,7 @@ impl SetPlot {
     /// The scale as an SVG bar.
     pub fn legend(scale_ticks: f64) -> String {
         let title = "Colour scale: a darker cell is further from rest";
-        open(LEGEND_HEIGHT, title) + &Self::legend_shapes(scale_ticks) + "</svg>"
+        frame::legend(title, &Self::legend_shapes(scale_ticks))
     }
 
     fn legend_shapes(scale_ticks: f64) -> String {
@@ -178,7 +185,7 @@ fn colour(level: usize) -> String {
 }
 
 /// Rows of levels in a frame. Each level is one path, of strokes one cell thick.
-fn panel(
+fn strip(
     rows: &[Vec<Option<usize>>],
     top: f64,
     height: f64,

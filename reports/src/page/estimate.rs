@@ -3,7 +3,7 @@
 use tpbench_datasets::read::Dataset;
 
 use super::{HOW_TO_READ, NO_SAMPLES, badge, definitions, document, evidence, points};
-use crate::heat_map::{HeatMap, legend};
+use crate::heat_map::{HeatMap, VectorMap, legend};
 use crate::text::markup;
 use crate::{Finding, figures, remarks};
 
@@ -25,22 +25,33 @@ pub fn estimate_page(name: &str, dataset: &Dataset, findings: &[Finding], seed: 
             finding,
         );
     }
-    let closed = remarks::closed_meaning(findings.iter().map(|finding| &finding.estimate));
-    let notes: Vec<_> = closed
-        .into_iter()
-        .chain([HOW_TO_READ, remarks::MEASURES].map(String::from))
-        .collect();
+    let estimates = findings.iter().map(|finding| &finding.estimate);
+    let has_vector = estimates.clone().any(|estimate| estimate.outputs > 1);
+    let notes = [
+        remarks::closed_meaning(estimates.clone()),
+        Some(HOW_TO_READ.to_owned()),
+        has_vector.then(|| VectorMap::HOW_TO_READ.to_owned()),
+        Some(remarks::measures_meaning(estimates)),
+    ];
+    let notes: Vec<_> = notes.into_iter().flatten().collect();
     document(name, &(html + &points("How to read this", &notes)))
 }
 
 fn card(name: &str, output: &str, Finding { block, estimate }: &Finding) -> String {
-    let map = HeatMap::new(&block.samples, 0, &block.labels);
+    let map = HeatMap::strongest(&block.samples, estimate, 0, &block.labels);
     let map = map.map(|map| map.inline(&format!("Channel matrix of {name}"), output) + &legend());
+    let vector = VectorMap::new(&block.samples, &block.labels);
+    let view = match estimate.is_plain() {
+        true => String::new(),
+        false => format!("{} ({})", estimate.view_description, estimate.view),
+    };
+    let columns = (estimate.outputs > 1).then(|| figures::count(estimate.outputs));
     let verdict = [
         (
             "MI [95% interval]",
             format!("{} bits", figures::mi_with_interval(estimate)),
         ),
+        ("strongest view", view),
         (
             "p-value",
             format!(
@@ -52,6 +63,7 @@ fn card(name: &str, output: &str, Finding { block, estimate }: &Finding) -> Stri
         ("resolution", format!("{} bits", estimate.resolution_bits)),
         ("samples", figures::count(estimate.samples)),
         ("inputs", figures::count(estimate.inputs)),
+        ("columns", columns.unwrap_or_default()),
     ];
     let facts = verdict
         .map(|(name, value)| (name.to_owned(), value))
@@ -63,11 +75,16 @@ fn card(name: &str, output: &str, Finding { block, estimate }: &Finding) -> Stri
         .map(|warning| format!("`{}`: {}", warning.code, warning.message))
         .collect();
     format!(
-        "<section class=\"card finding\">\n<h2>{} {}</h2>\n<div>{}{}</div>\n<div>{}</div>\n</section>\n",
+        "<section class=\"card finding{}\">\n<h2>{} {}</h2>\n<div>{}{}</div>\n{}<div>{}</div>\n</section>\n",
+        if vector.is_some() { " vector" } else { "" },
         markup(name),
         badge(estimate.verdict),
         definitions(facts),
         points("Warnings", &warnings),
+        vector.map_or(String::new(), |map| format!(
+            "<div>{}</div>\n",
+            map.inline(name)
+        )),
         map.as_deref().unwrap_or(NO_SAMPLES)
     )
 }

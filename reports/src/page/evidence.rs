@@ -30,19 +30,23 @@ pub(super) fn facts(result: &ChannelResult) -> Vec<(String, String)> {
 pub(super) fn measures(estimate: &Estimate) -> Vec<(String, String)> {
     let in_bits = figures::measures(estimate).map(|(name, value)| (name, format!("{value} bits")));
     let paper = estimate.paper.map(|paper| {
-        (
-            "paper's method",
-            format!("M {}, M0 {} bits", bits(paper.m_bits), bits(paper.m0_bits)),
-        )
+        let view = if estimate.is_plain() {
+            ""
+        } else {
+            ", of the plain view"
+        };
+        let (m, m0) = (bits(paper.m_bits), bits(paper.m0_bits));
+        ("paper's method", format!("M {m}, M0 {m0} bits{view}"))
     });
-    let lag = estimate.lag.map(|lag| ("lag", figures::lag(lag)));
+    let plain = (estimate.paired_mi_bits.filter(|_| !estimate.is_plain()))
+        .map(|plain_bits| ("plain view", format!("{} bits", bits(plain_bits))));
     // A result that was stored without these measures has zeros, which would read as safety.
     let known = in_bits
         .into_iter()
         .filter(|_| estimate.detectable_bits + estimate.capacity_bits > 0.0);
     known
+        .chain(plain)
         .chain(paper)
-        .chain(lag)
         .map(|(name, value)| (name.to_owned(), value))
         .collect()
 }

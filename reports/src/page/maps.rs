@@ -7,13 +7,16 @@ use mi_estimator::Samples;
 use tpbench_datasets::read::Labels;
 use tpbench_datasets::{ChannelResult, Error, RunDir, Trace};
 
-use crate::heat_map::HeatMap;
+use crate::heat_map::{HeatMap, VectorMap};
+
+/// The map of a result's strongest view, and that of its columns if it has several.
+type Drawn = (Option<HeatMap>, Option<VectorMap>);
 
 /// What has been read so far.
 #[derive(Default)]
 pub struct Maps {
-    /// By the hash of their samples and the timer's step.
-    matrices: HashMap<(String, u64), Option<HeatMap>>,
+    /// By the hash of their samples, the view and the timer's step.
+    matrices: HashMap<(String, String, u64), Drawn>,
     /// By their hash.
     traces: HashMap<String, Samples>,
 }
@@ -24,18 +27,18 @@ impl Maps {
         result: &ChannelResult,
         step_ticks: u64,
         directory: &RunDir,
-    ) -> Result<Option<&HeatMap>, Error> {
-        let map = match self
-            .matrices
-            .entry((result.samples_sha256.clone(), step_ticks))
-        {
+    ) -> Result<&Drawn, Error> {
+        let (hash, estimate) = (result.samples_sha256.clone(), &result.estimate);
+        let key = (hash, estimate.view.clone(), step_ticks);
+        Ok(match self.matrices.entry(key) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let samples = directory.read_samples(&result.samples_file)?;
-                entry.insert(HeatMap::new(&samples, step_ticks, &Labels::new()))
+                let (samples, labels) =
+                    (directory.read_samples(&result.samples_file)?, Labels::new());
+                let map = HeatMap::strongest(&samples, estimate, step_ticks, &labels);
+                entry.insert((map, VectorMap::new(&samples, &labels)))
             }
-        };
-        Ok(map.as_ref())
+        })
     }
 
     pub(super) fn trace(&mut self, trace: &Trace, directory: &RunDir) -> Result<&Samples, Error> {

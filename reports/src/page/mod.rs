@@ -13,9 +13,9 @@ use mi_estimator::Verdict;
 use tpbench_datasets::{Error, Results, RunDir};
 
 use crate::figures::{self, RESULT_HEADINGS};
-use crate::heat_map::legend;
+use crate::heat_map::{VectorMap, legend};
 use crate::text::{markup, prose};
-use crate::{cells, remarks};
+use crate::{cells, remarks, views};
 pub use estimate::estimate_page;
 pub use maps::Maps;
 
@@ -51,6 +51,9 @@ pub fn run_page(results: &Results, directory: &RunDir, maps: &mut Maps) -> Resul
     let provenance = crate::summary::provenance(results).join(" ");
     if !provenance.is_empty() {
         html += &format!("<p class=\"notice source\">{}</p>\n", markup(&provenance));
+    }
+    if let Some(notice) = remarks::plain_alone(results) {
+        html += &format!("<p class=\"notice\">{}</p>\n", markup(&notice));
     }
     if let Some(alarm) = crate::summary::alarm(results) {
         html += &format!("<p class=\"notice alarm\">{}</p>\n", markup(&alarm));
@@ -102,6 +105,9 @@ fn matrices(results: &Results, directory: &RunDir, maps: &mut Maps) -> Result<St
         "<h2>Channel matrices</h2>\n<p>{HOW_TO_READ}</p>\n<div class=\"legend\">{}</div>\n",
         legend()
     );
+    if results.channels.iter().any(|own| own.estimate.outputs > 1) {
+        html += &format!("<p>{}</p>\n", VectorMap::HOW_TO_READ);
+    }
     if !strips {
         let cards = cards(&channels.concat())?;
         return Ok(format!("{html}<div class=\"maps\">\n{cards}</div>\n"));
@@ -184,25 +190,32 @@ fn card(
 ) -> Result<String, Error> {
     let (result, target) = (&results.channels[index], &results.target);
     let name = format!("{}, {}", result.channel, result.scenario);
-    let map = maps.get(result, target.platform.timer.step_ticks, directory)?;
-    let map = map.map(|map| {
+    let (map, vector) = maps.get(result, target.platform.timer.step_ticks, directory)?;
+    let map = map.as_ref().map(|map| {
         map.inline(
             &format!("Channel matrix of {name}"),
             crate::defences::output_name(&result.channel),
         )
     });
+    let vector = vector.as_ref().map(|vector| vector.inline(&name));
+    let view = match result.has_views() {
+        true => views::seen_in(&result.estimate),
+        false => Some(views::PLAIN_ALONE.to_owned()),
+    };
     let mut evidence = definitions(evidence::facts(result));
     if folded && result.controls.iter().all(|control| control.passed) {
         evidence = format!("<details><summary>Evidence</summary>\n{evidence}</details>\n");
     }
     Ok(format!(
         "<section class=\"card\" id=\"result-{index}\">\n<h3><span>{}</span> {}</h3>\n\
-         <p class=\"lead\">{} bits, {} timing</p>\n{}\n{}</section>\n",
+         <p class=\"lead\">{} bits, {} timing{}</p>\n{}{}\n{}</section>\n",
         markup(&name),
         badge(result.estimate.verdict),
         figures::mi_with_interval(&result.estimate),
         target.timing,
+        view.map_or(String::new(), |view| format!(", {}", markup(&view))),
         map.as_deref().unwrap_or(NO_SAMPLES),
+        vector.unwrap_or_default(),
         evidence
     ))
 }

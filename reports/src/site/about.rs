@@ -75,6 +75,7 @@ fn of_run(run: Run, first: Run) -> String {
         }
     };
     notice("source", &summary::provenance(results).join(" "));
+    notice("", &remarks::plain_alone(results).unwrap_or_default());
     notice("alarm", &summary::alarm(results).unwrap_or_default());
     for caveat in run
         .caveats()

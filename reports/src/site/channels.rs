@@ -7,7 +7,7 @@ use super::column::{self, Column, Run, Source};
 use super::{papers, terms};
 use crate::cells::{self, distinct};
 use crate::summary::{self, Compared, Entry, Row, Summary};
-use crate::{figures, remarks};
+use crate::{figures, remarks, views};
 
 /// A channel and a scenario.
 pub(super) type Key<'a> = (&'a str, &'a str);
@@ -60,6 +60,7 @@ pub(super) fn compared(run: Run, first: Run, key: Key) -> Option<Compared> {
     let mut cell = Compared {
         verdict: Some((result.estimate.verdict, link)),
         figure: figures::mi_with_interval(&result.estimate),
+        asides: views::aside(&result.estimate).into_iter().collect(),
         ..Compared::default()
     };
     if let Some((_, theirs)) = measured(first, key).filter(|_| run.column.key != first.column.key) {
@@ -149,6 +150,10 @@ pub(super) fn verdicts(runs: &[Run]) -> Option<Summary> {
     if runs.iter().any(|run| run.results.settings.mastik.is_some()) {
         table.notes.push(summary::mastik::MEANING.to_owned());
     }
+    for run in runs {
+        let notice = remarks::plain_alone(run.results);
+        (table.notes).extend(notice.map(|notice| format!("{}: {notice}", run.column.name)));
+    }
     let estimates = runs.iter().flat_map(|run| &run.results.channels);
     table.notes.extend(remarks::closed_meaning(
         estimates.map(|result| &result.estimate),
@@ -202,11 +207,13 @@ pub(super) fn beside_published(columns: &[Column]) -> Option<Summary> {
                 // A small M from a blind probe must not read as a closed channel.
                 let doubt = (result.estimate.verdict == mi_estimator::Verdict::Inconclusive)
                     .then(|| "inconclusive".to_owned());
+                let beyond = views::seen_in(&result.estimate).map(|seen| format!("more is {seen}"));
                 with_asides(
                     mb(paper.m_bits),
                     [format!("M0 {}", mb(paper.m0_bits))]
                         .into_iter()
-                        .chain(doubt),
+                        .chain(doubt)
+                        .chain(beyond),
                 )
             })
         };
@@ -216,9 +223,8 @@ pub(super) fn beside_published(columns: &[Column]) -> Option<Summary> {
     }
     if !column::runs(columns).is_empty() {
         table.notes.push(
-            "Our M has no part in our verdicts. A paper's platform, senders, inputs, slices and \
-             scenarios are its own, so no difference is marked: compare the pattern, not the digits."
-                .to_owned(),
+            format!("Our M has no part in our verdicts. {}. A paper's platform, senders, inputs, slices and \
+             scenarios are its own, so no difference is marked: compare the pattern, not the digits.", views::M_IS_PLAIN)
         );
     }
     (!keys.is_empty()).then_some(table)

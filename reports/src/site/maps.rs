@@ -1,6 +1,6 @@
 //! The heat maps of each channel, side by side and on one scale.
 
-use mi_estimator::{Samples, Verdict};
+use mi_estimator::Verdict;
 use tpbench_datasets::read::Labels;
 
 use super::channels::{self, Key};
@@ -9,14 +9,14 @@ use super::pages::{image, timing_badge};
 use super::{Error, Files};
 use crate::cells::distinct;
 use crate::defences::output_name;
-use crate::heat_map::{HeatMap, SetPlot};
+use crate::heat_map::{HeatMap, SetPlot, VectorMap};
 use crate::page::summary::compared;
 use crate::page::{HOW_TO_READ, traces};
 use crate::text::markup;
 
 const SCALES: &str = "All maps have one colour scale, and those in a row have one output axis \
-    wherever their runs have the same timer. A leak that this axis would flatten is drawn again \
-    on its own.";
+    wherever they have the same timer and view. A leak that this axis would flatten is drawn \
+    again on its own.";
 /// Rows this much coarser than a map's own can make a leak look like none.
 const FLATTENING: f64 = 4.0;
 
@@ -67,28 +67,58 @@ fn share_timer(one: Run, other: Run) -> bool {
         && timer.hz.abs_diff(theirs.hz) <= timer.hz / 50
 }
 
-/// The map of each card, and the first card that has its axis.
-fn draw(cards: &[(Run, Key)]) -> Result<Vec<(Option<HeatMap>, usize)>, Error> {
-    let leader = |card: &(Run, Key)| cards.iter().position(|other| share_timer(other.0, card.0));
-    let mut maps: Vec<_> = cards
-        .iter()
-        .map(|card| (None, leader(card).unwrap_or(0)))
+/// A result's maps.
+struct Drawn {
+    map: HeatMap,
+    /// The same on its own output axis, if the shared one flattens a leak.
+    own: Option<HeatMap>,
+    vector: Option<VectorMap>,
+    /// Why it does not have the axis of the row's first map.
+    apart: Option<&'static str>,
+}
+
+/// Results share an output axis if they have one timer and one view.
+fn draw(cards: &[(Run, Key)]) -> Result<Vec<Option<Drawn>>, Error> {
+    let measured: Vec<_> = (cards.iter().enumerate())
+        .filter_map(|(place, &(run, key))| Some((place, run, channels::measured(run, key)?.1)))
         .collect();
-    for axis in distinct(maps.iter().map(|map| map.1)) {
-        let places: Vec<_> = (0..cards.len())
-            .filter(|&place| maps[place].1 == axis)
-            .collect();
-        let samples = |&place: &usize| match channels::measured(cards[place].0, cards[place].1) {
-            Some((_, result)) => cards[place].0.directory.read_samples(&result.samples_file),
-            None => Ok(Samples::new()),
-        };
-        let sets: Vec<_> = places.iter().map(samples).collect::<Result<_, _>>()?;
-        let step_ticks = cards[axis].0.results.target.platform.timer.step_ticks;
-        for (place, map) in places.into_iter().zip(HeatMap::together(&sets, step_ticks)) {
-            maps[place].0 = map;
+    let apart = |one: usize, other: usize| match (measured[one], measured[other]) {
+        ((_, one, _), (_, other, _)) if !share_timer(one, other) => Some("another timer"),
+        ((.., one), (.., other)) if one.estimate.view != other.estimate.view => {
+            Some("another view")
+        }
+        _ => None,
+    };
+    let leaders: Vec<_> = (0..measured.len())
+        .map(|own| {
+            (0..own)
+                .find(|&other| apart(other, own).is_none())
+                .unwrap_or(own)
+        })
+        .collect();
+    let step_ticks = |run: Run| run.results.target.platform.timer.step_ticks;
+    let mut drawn: Vec<_> = cards.iter().map(|_| None).collect();
+    for leader in distinct(leaders.iter().copied()) {
+        let group =
+            (measured.iter().zip(&leaders)).filter_map(|(own, &of)| (of == leader).then_some(own));
+        let sets = (group.clone())
+            .map(|(_, run, result)| run.directory.read_samples(&result.samples_file));
+        let sets: Vec<_> = sets.collect::<Result<_, _>>()?;
+        let (_, run, result) = measured[leader];
+        let maps = HeatMap::together(&sets, &result.estimate, step_ticks(run));
+        for ((&(place, run, result), samples), map) in group.zip(&sets).zip(maps) {
+            let (estimate, labels) = (&result.estimate, Labels::new());
+            let own = (estimate.verdict == Verdict::Leak)
+                .then(|| HeatMap::strongest(samples, estimate, step_ticks(run), &labels));
+            drawn[place] = map.map(|map| Drawn {
+                own: (own.flatten()).filter(|own| own.row_height() * FLATTENING < map.row_height()),
+                map,
+                vector: VectorMap::new(samples, &labels),
+                apart: apart(0, leader),
+            });
         }
     }
-    Ok(maps)
+    Ok(drawn)
 }
 
 fn strip(
@@ -101,36 +131,36 @@ fn strip(
     let mut html = format!(
         "<h3>{heading}</h3>\n<div class=\"maps strip\" tabindex=\"0\" role=\"region\" aria-label=\"{heading}\">\n"
     );
-    for (&(run, key), (map, axis)) in cards.iter().zip(draw(cards)?) {
+    for (&(run, key), drawn) in cards.iter().zip(draw(cards)?) {
         let (name, timing) = (&run.column.name, run.column.timing());
         let mut cell = channels::compared(run, first, key);
         if let Some(cell) = &mut cell {
             cell.figure += " bits";
-            cell.asides
-                .extend((axis > 0).then(|| "another timer, so another output axis".into()));
+            let apart = drawn.as_ref().and_then(|drawn| drawn.apart);
+            (cell.asides).extend(apart.map(|why| format!("{why}, so another output axis")));
         }
         let mut pictures = String::new();
-        if let Some((map, (_, result))) = map.zip(channels::measured(run, key)) {
+        if let Some(drawn) = drawn {
             let title = format!("{}, {} ({timing})", key.0, key.1);
-            let file = format!("map {} {} {}", key.0, key.1, run.column.key);
-            let mut show = |map: &HeatMap, file: &str| {
-                let path = files.plot(file, map.file_under(&[&title, name], output_name(key.0)));
-                image(&path, &format!("Channel matrix of {title}: {name}"))
-            };
-            pictures += &show(&map, &file);
-            if result.estimate.verdict == Verdict::Leak {
-                let samples = run.directory.read_samples(&result.samples_file)?;
-                let own = HeatMap::new(
-                    &samples,
-                    run.results.target.platform.timer.step_ticks,
-                    &Labels::new(),
+            let (titles, output) = ([&*title, name], output_name(key.0));
+            let mut show = |kind: &str, what: &str, svg| {
+                let path = files.plot(
+                    &format!("{kind} {} {} {}", key.0, key.1, run.column.key),
+                    svg,
                 );
-                if let Some(own) =
-                    own.filter(|own| own.row_height() * FLATTENING < map.row_height())
-                {
-                    pictures += "<p>The same leak on its own axis:</p>\n";
-                    pictures += &show(&own, &format!("own {file}"));
-                }
+                image(&path, &format!("{what} of {title}: {name}"))
+            };
+            pictures += &show(
+                "map",
+                "Channel matrix",
+                drawn.map.file_under(&titles, output),
+            );
+            if let Some(own) = drawn.own {
+                pictures += "<p>The same leak on its own axis:</p>\n";
+                pictures += &show("own map", "Channel matrix", own.file_under(&titles, output));
+            }
+            if let Some(vector) = drawn.vector {
+                pictures += &show("columns", "Input against column", vector.file(&titles));
             }
         }
         html += &format!(

@@ -7,7 +7,7 @@ use super::{
 use crate::page::{self, summary};
 use crate::summary::{Entry, Summary};
 use crate::text::markup;
-use crate::{overheads, plots};
+use crate::{overheads, plots, remarks};
 
 const STYLE: &str = include_str!("style.css");
 /// Some browsers give each local file an origin of its own.
@@ -104,6 +104,7 @@ fn defence_tables(run: &Run) -> Vec<Summary> {
     for table in &mut tables {
         table.heading = format!("{}: {}", run.column.name, table.heading);
         table.notes.extend(crate::defences::caveats(run.results));
+        table.notes.extend(remarks::plain_alone(run.results));
         for entry in table.rows.iter_mut().flat_map(|row| &mut row.entries) {
             *entry = Entry::Text(entry.plain());
         }
@@ -145,8 +146,9 @@ fn cost_plots(runs: &[Run], files: &mut Files) -> String {
 fn data(runs: &[Run]) -> String {
     let link = |path: &str, text: &str| format!("<li><a href=\"{path}\">{path}</a>{text}</li>\n");
     let mut html = format!(
-        "<h2>Data</h2>\n<p>In a copy of this folder, <code>tpbench verify .</code> recomputes every \
-         figure from the samples, and <code>sha256sum -c {SUMS}</code> checks the files.</p>\n<ul>\n"
+        "<h2>Data</h2>\n<p>In a copy of this folder, <code>tpbench verify .</code> recomputes the \
+         figures from the samples and names any that it cannot, and \
+         <code>sha256sum -c {SUMS}</code> checks the files.</p>\n<ul>\n"
     );
     html += &link("data/channels.csv", ": every channel's figures, unrounded");
     html += &link("data/overheads.csv", ": every cost, unrounded");

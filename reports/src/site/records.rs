@@ -3,6 +3,7 @@
 use super::column::Run;
 use super::export::csv_line;
 use super::{channels, costs, terms};
+use crate::views::PLAIN_ALONE;
 
 fn lines(heads: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
     let width = heads.split(',').count();
@@ -45,12 +46,17 @@ pub(super) fn of_channels(runs: &[Run]) -> String {
             estimate.paper.map(|paper| paper.m0_bits),
         ];
         row.extend(figures.map(|figure| figure.map(|x| x.to_string()).unwrap_or_default()));
+        row.push(estimate.view.clone());
+        row.extend(match estimate.paired_mi_bits {
+            Some(bits) => [bits.to_string(), estimate.bound_covers.clone()],
+            None => [String::new(), PLAIN_ALONE.to_owned()],
+        });
         row
     };
     let keys = channels::keys(runs);
     lines(
         "run,timing,started,channel,scenario,verdict,mi_bits,mi_lower_bits,mi_upper_bits,samples,\
-         inputs,samples_per_second,slice_us,m_bits,m0_bits",
+         inputs,samples_per_second,slice_us,m_bits,m0_bits,view,paired_mi_bits,bound_covers",
         runs.iter()
             .flat_map(|&run| keys.iter().map(move |&key| row(run, key))),
     )

@@ -75,6 +75,8 @@ pub(super) fn of_channels(
         None => slice.is_some() != their_slice.is_some(),
     };
     let differences = [
+        (own.1.has_views() != first.1.has_views())
+            .then(|| "only one of the two was judged in every view".to_owned()),
         (inputs != their_inputs).then(|| format!("{inputs} inputs against {their_inputs}")),
         slices_differ.then(|| {
             format!(

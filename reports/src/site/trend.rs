@@ -50,10 +50,14 @@ fn point(run: Run, value: Option<Interval>, cell: Option<Compared>, absence: &st
 
 /// The name of the axis and the points, if two runs have the figure.
 fn of_channel(series: &[Run], key: channels::Key) -> Option<(String, Vec<Point>)> {
-    let mut having = series
-        .iter()
-        .filter_map(|&run| Some((run, channels::measured(run, key)?.1)));
-    let ((first, base), _) = having.next().zip(having.next())?;
+    let first_of_two = |needs_views: bool| {
+        let mut having = (series.iter())
+            .filter_map(|&run| Some((run, channels::measured(run, key)?.1)))
+            .filter(|(_, result)| result.has_views() || !needs_views);
+        having.next().filter(|_| having.next().is_some())
+    };
+    // One run of a release that had no views must not keep all later ones from being compared.
+    let (first, base) = first_of_two(true).or_else(|| first_of_two(false))?;
     let points = series.iter().map(|&run| {
         let result = channels::measured(run, key).map(|found| found.1);
         let result = result

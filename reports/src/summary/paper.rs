@@ -8,6 +8,7 @@ use crate::cells::{
     self, FULL_FLUSH, PROTECTED, baseline, distinct, main_scenarios, papers_baseline,
 };
 use crate::figures::count;
+use crate::views::M_IS_PLAIN;
 
 const FULL_FLUSH_COLUMNS: std::ops::Range<usize> = 5..8;
 const DISCRETE: &str = "The paper's figure is not M, but the discrete MI of a sender of one bit, so \
@@ -64,6 +65,7 @@ pub(super) fn summary(results: &Results, paper: &Paper, theirs: &Platform) -> Op
         other_baselines(results, &channels).filter(|_| theirs_flush),
         discrete.then(|| DISCRETE.to_owned()),
         Some(method.to_owned()),
+        beyond_m(results, &channels),
         Some(credit(paper, theirs, &channels)),
     ];
     Some(Summary {
@@ -75,6 +77,21 @@ pub(super) fn summary(results: &Results, paper: &Paper, theirs: &Platform) -> Op
         columns,
         rows,
         notes: notes.into_iter().flatten().collect(),
+    })
+}
+
+/// A small M beside a leak would otherwise read as a contradiction.
+fn beyond_m(results: &Results, channels: &[&str]) -> Option<String> {
+    let named: Vec<_> = (results.channels.iter())
+        .filter(|own| !own.estimate.is_plain() && channels.contains(&&*own.channel))
+        .filter(|own| main_scenarios(results, &own.channel).contains(&own.scenario))
+        .map(|own| format!("{}/{}", own.channel, own.scenario))
+        .collect();
+    (!named.is_empty()).then(|| {
+        format!(
+            "{M_IS_PLAIN}. Another view shows more of {}.",
+            named.join(", ")
+        )
     })
 }
 

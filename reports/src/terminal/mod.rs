@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::Finding;
 use crate::figures::{self, MI_HEADING, RESULT_HEADINGS};
 use crate::text::{printable, wrap};
-use crate::{cells, remarks};
+use crate::{cells, remarks, views};
 
 const COLUMNS: usize = 100;
 const GAP: &str = "  ";
@@ -36,7 +36,9 @@ pub fn run_table(results: &Results, colour: bool) -> String {
     if !machine.is_empty() {
         out += &wrap(&machine.join(", "), COLUMNS, GAP);
     }
-    for line in crate::summary::provenance(results) {
+    for line in
+        (crate::summary::provenance(results).into_iter()).chain(remarks::plain_alone(results))
+    {
         out += &wrap(&line, COLUMNS, GAP);
     }
     if !cells::left_out(results) {
@@ -126,34 +128,36 @@ pub fn estimate_table(findings: &[Finding], colour: bool) -> String {
             },
         )
     };
-    let mut out = draw(&verdict_cells, 2) + "\n" + &draw(&measure_cells, 0);
+    let estimates = findings.iter().map(|finding| &finding.estimate);
+    let has_vector = estimates.clone().any(|estimate| estimate.outputs > 1);
+    let mut out =
+        draw(&|estimate| verdict_cells(estimate, has_vector), 2) + "\n" + &draw(&measure_cells, 0);
 
-    let lags = findings.iter().filter_map(|finding| {
-        let place = finding
-            .block
-            .name
-            .as_ref()
-            .map_or(String::new(), |name| format!(" in {name}"));
+    let other_views = findings.iter().filter(|own| !own.estimate.is_plain());
+    let seen = other_views.filter_map(|Finding { block, estimate }| {
+        let place = (block.name.as_ref()).map_or(String::new(), |name| format!(" of {name}"));
         Some(format!(
-            "Lag{place}: {}.",
-            figures::lag(finding.estimate.lag?)
+            "* The figure{place} is {}.",
+            views::aside(estimate)?
         ))
     });
-    let closed = remarks::closed_meaning(findings.iter().map(|finding| &finding.estimate));
-    for note in lags.chain(closed).chain([remarks::MEASURES.to_owned()]) {
+    let closed = remarks::closed_meaning(estimates.clone());
+    for note in (seen.chain(closed)).chain([remarks::measures_meaning(estimates)]) {
         out += &format!("\n{}", wrap(&note, COLUMNS, ""));
     }
     out
 }
 
-fn verdict_cells(estimate: &Estimate) -> Vec<(&'static str, String)> {
-    vec![
+fn verdict_cells(estimate: &Estimate, has_vector: bool) -> Vec<(&'static str, String)> {
+    let mut cells = vec![
         ("verdict", estimate.verdict.to_string()),
-        (MI_HEADING, figures::mi_with_interval(estimate)),
+        (MI_HEADING, figures::marked_mi(estimate)),
         ("p-value", figures::p_value(estimate.p_value)),
         ("samples", figures::count(estimate.samples)),
         ("inputs", figures::count(estimate.inputs)),
-    ]
+    ];
+    cells.extend(has_vector.then(|| ("columns", figures::count(estimate.outputs))));
+    cells
 }
 
 fn measure_cells(estimate: &Estimate) -> Vec<(&'static str, String)> {

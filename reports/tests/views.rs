@@ -1,0 +1,139 @@
+//! How tables and pages name a figure's view, and what they say that a bound covers.
+
+use std::path::Path;
+
+use mi_estimator::{Estimate, Paper, Samples, Verdict};
+use tpbench_datasets::{Results, RunDir, read};
+use tpbench_reports::Finding;
+use tpbench_reports::page::{Maps, estimate_page, run_page};
+use tpbench_reports::terminal::{estimate_table, run_table};
+use tpbench_reports::views::coverage;
+
+const SEEN: &str = "seen in the output 3 samples later";
+
+fn late() -> Estimate {
+    Estimate {
+        verdict: Verdict::Leak,
+        mi_bits: 2.0,
+        paired_mi_bits: Some(0.0005),
+        view: "later-3".into(),
+        view_description: "the output 3 samples later".into(),
+        paper: Some(Paper::default()),
+        ..Estimate::default()
+    }
+}
+
+fn closed(covers: &str) -> Estimate {
+    Estimate {
+        verdict: Verdict::Closed,
+        paired_mi_bits: (!covers.is_empty()).then_some(0.0),
+        bound_covers: covers.into(),
+        ..Estimate::default()
+    }
+}
+
+fn words(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn samples(width: usize) -> Samples {
+    let mut samples = Samples::new();
+    for at in 0..100 {
+        samples
+            .push_vector(at % 4, &vec![f64::from(at % 7); width])
+            .unwrap();
+    }
+    samples
+}
+
+/// The table and the page of a run on the paper's board, with a channel for each estimate.
+fn of_run(estimates: &[Estimate]) -> [String; 2] {
+    let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../datasets/tests/format-1");
+    let mut results: Results = RunDir::load(example).unwrap().1;
+    results.target.platform.board = "sabre".into();
+    let first = results.channels.remove(0);
+    for (estimate, channel) in estimates.iter().zip(["l1d", "l1i", "tlb"]) {
+        let mut result = first.clone();
+        (result.channel, result.estimate) = (channel.into(), estimate.clone());
+        results.channels.push(result);
+    }
+    let scratch = tempfile::tempdir().unwrap();
+    let run = RunDir::create(scratch.path(), &results).unwrap();
+    run.write_samples("l1d.raw", &samples(1)).unwrap();
+    let page = run_page(&results, &run, &mut Maps::default()).unwrap();
+    [words(&run_table(&results, false)), page]
+}
+
+/// The table and the page of a file.
+fn of_file(estimate: Estimate, width: usize) -> [String; 2] {
+    let text = "input,output\n0,1\n1,2\n".as_bytes();
+    let mut dataset = read::from_reader(text, "file", &read::Options::default()).unwrap();
+    dataset.blocks[0].samples = samples(width);
+    let block = &dataset.blocks[0];
+    let findings = [Finding { block, estimate }];
+    let page = estimate_page("file", &dataset, &findings, 0);
+    [words(&estimate_table(&findings, false)), page]
+}
+
+#[test]
+fn a_run_names_a_stronger_view_and_says_once_what_closed_covers() {
+    for said in of_run(&[late(), closed("16 outputs"), closed("16 outputs")]) {
+        assert_eq!(said.matches("] *").count(), 1, "{said}");
+        assert!(said.contains(&format!(
+            "l1d: {SEEN}; each output against its own input gives 0.0005"
+        )));
+        assert!(
+            said.contains("Another view shows more of l1d/raw."),
+            "{said}"
+        );
+        assert_eq!(said.matches("The bound covers 16 outputs.").count(), 1);
+    }
+}
+
+#[test]
+fn a_plain_figure_gets_no_note_on_views() {
+    let plain = Estimate {
+        view: Estimate::PLAIN_VIEW.into(),
+        ..late()
+    };
+    for said in [of_run(std::slice::from_ref(&plain)), of_file(plain, 1)].concat() {
+        assert!(!said.contains("view ") && !said.contains("] *"), "{said}");
+    }
+}
+
+#[test]
+fn an_estimate_names_its_view_and_keeps_m_with_the_plain_one() {
+    let [table, page] = of_file(late(), 1);
+    assert!(
+        table.contains(&format!("* The figure is {SEEN}")),
+        "{table}"
+    );
+    assert!(table.contains("M sees only the plain view"), "{table}");
+    assert!(page.contains("<dt>strongest view</dt><dd>the output 3 samples later (later-3)"));
+    assert!(page.contains("<dt>plain view</dt><dd>0.0005 bits"));
+}
+
+#[test]
+fn only_a_vector_has_a_map_of_its_columns() {
+    let has_map = |width| of_file(late(), width)[1].contains("<title>Input against column");
+    assert_eq!([1, 3].map(has_map), [false, true]);
+}
+
+#[test]
+fn no_bound_is_said_to_cover_what_only_another_does() {
+    let said = |covers: &[&str]| {
+        let estimates: Vec<_> = covers
+            .iter()
+            .map(|own| closed(own))
+            .chain([late()])
+            .collect();
+        coverage(estimates.iter()).unwrap_or_default()
+    };
+    assert_eq!(said(&[]), "");
+    assert_eq!(said(&[""]), "The bound covers the plain view alone.");
+    assert_eq!(
+        said(&["a", "b", "b", ""]),
+        "In 2 of the 4 closed results, the bound covers b. The field `bound_covers` gives that \
+         of each. In 1, from an earlier release, it covers the plain view alone."
+    );
+}
