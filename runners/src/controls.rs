@@ -88,7 +88,9 @@ impl Measured<'_> {
             ControlKind::Silent => !shows_clearly(control),
             ControlKind::Repeat => {
                 let is_within = budget.is_some_and(|bits| control.mi_upper_bits <= bits);
-                let is_bounded = control.lag.is_none() && estimator_doubts(control).count() == 0;
+                // The bound covers a leak that comes late. One that comes early is a mispaired log.
+                let is_mispaired = control.lag.is_some_and(|lag| lag.samples < 0);
+                let is_bounded = !is_mispaired && estimator_doubts(control).count() == 0;
                 is_bounded && (Self::closes(control) || is_within)
             }
             ControlKind::Baseline => {
@@ -195,4 +197,42 @@ pub(crate) fn sequence(
         round,
     };
     controls.into_iter().map(planned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use mi_estimator::Lag;
+    use tpbench_datasets::Budget;
+
+    use super::*;
+
+    #[test]
+    fn a_repeat_may_leak_late_within_its_budget_but_never_early() {
+        let budget = Budget {
+            channel: String::new(),
+            scenario: String::new(),
+            max_bits: Some(0.5),
+            max_bits_per_second: None,
+            max_increase_bits: None,
+            closed: false,
+        };
+        let measured = Measured {
+            estimate: &Estimate::default(),
+            haul: &Haul::default(),
+            limit: Some(&Limit::of(&budget, 1.0)),
+        };
+        let shows = |samples| {
+            let repeat = Estimate {
+                verdict: Verdict::Leak,
+                mi_upper_bits: 0.2,
+                lag: Some(Lag {
+                    samples,
+                    ..Lag::default()
+                }),
+                ..Estimate::default()
+            };
+            measured.shows(ControlKind::Repeat, &repeat)
+        };
+        assert_eq!([2, -2].map(shows), [true, false]);
+    }
 }

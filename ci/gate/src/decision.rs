@@ -29,6 +29,9 @@ pub struct Decision {
     /// Every leak in the run that does not keep the gate from passing.
     pub let_through: Vec<Leak>,
     pub warnings: Vec<String>,
+    /// What the bounds of the run's closed results cover, as a sentence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -36,6 +39,10 @@ pub struct Leak {
     /// Such as `l1d in raw`.
     pub subject: String,
     pub mi_bits: f64,
+    /// The name of the strongest view, which `mi_bits` is of.
+    pub view: String,
+    /// That view in plain words.
+    pub view_description: String,
     /// Why it was let through.
     pub reason: String,
 }

@@ -9,7 +9,7 @@ use tpbench_datasets::{Cell, ChannelResult, Results, Timing};
 use crate::decision::{Check, Outcome, Subject};
 use crate::policy::{ANY, ChannelRule, fits};
 use crate::{Case, Findings};
-pub(crate) use bound::doubt;
+pub(crate) use bound::{doubt, view_words};
 use bound::{figure, hold_to, planted_bits, require_closed};
 
 /// One baseline shows nothing of how runs vary, and two show little.

@@ -24,6 +24,8 @@ pub(crate) fn leaks(case: &Case, checks: &[Check]) -> Vec<Leak> {
         Some(Leak {
             subject,
             mi_bits: result.estimate.mi_bits,
+            view: result.estimate.view.clone(),
+            view_description: result.estimate.view_description.clone(),
             reason,
         })
     };

@@ -21,6 +21,7 @@ pub use starter::first_policy;
 use baseline::Baselines;
 use decision::Subject;
 use tpbench_datasets::{ChannelResult, Results, Row, Scenarios, Timing};
+use tpbench_reports::views::coverage;
 
 /// What every rule is judged on.
 struct Case<'a> {
@@ -70,6 +71,12 @@ pub fn judge(
         let warning = "the run is not its own baseline, so that --baseline was left out";
         findings.warnings.push(warning.to_owned());
     }
+    if run.predates_views() && !run.channels.is_empty() {
+        findings.warnings.push(format!(
+            "tpbench {} began this run, and stopped each job by the plain view alone; its samples are judged by today's method, which may need more",
+            run.tool_version
+        ));
+    }
     let is_unwatched =
         |result: &ChannelResult| result.controls.iter().any(|own| own.pairing.is_none());
     if run.target.timing == Timing::Hardware && run.channels.iter().any(is_unwatched) {
@@ -115,6 +122,7 @@ pub fn judge(
         let_through: let_through::leaks(&case, &checks),
         checks,
         warnings,
+        coverage: coverage(run.channels.iter().map(|result| &result.estimate)),
     }
 }
 

@@ -4,7 +4,7 @@ use mi_estimator::Verdict;
 use tpbench_datasets::{Cell, GEOMETRIC_MEAN, Results, Timing};
 
 use crate::Day;
-use crate::leakage::{doubt, judged_cells};
+use crate::leakage::{doubt, judged_cells, view_words};
 
 /// Room above today's upper bound, for the variation between runs.
 const HEADROOM: f64 = 1.5;
@@ -39,7 +39,11 @@ fn limits(run: &Results, cell: &Cell) -> Result<String, String> {
     };
     let estimate = &result.estimate;
     let found = match estimate.verdict {
-        Verdict::Leak => format!("it leaked {:.4} bits", estimate.mi_bits),
+        Verdict::Leak => format!(
+            "it leaked {:.4} bits{}",
+            estimate.mi_bits,
+            view_words(result)
+        ),
         verdict => format!("it was {verdict}"),
     };
     let bits = match (estimate.verdict, doubt(result)) {

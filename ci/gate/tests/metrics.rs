@@ -12,6 +12,7 @@ fn values(mi_bits: f64, overheads: &[(&str, f64)]) -> Vec<f64> {
     let estimate = &mut channel["estimate"];
     (estimate["verdict"], estimate["mi_bits"]) = (json!("closed"), json!(mi_bits));
     (estimate["mi_lower_bits"], estimate["mi_upper_bits"]) = (json!(0.0), json!(0.004));
+    estimate["paired_mi_bits"] = json!(mi_bits);
     run["channels"] = json!([channel]);
     let overhead = |(unit, median): &(&str, f64)| {
         json!({"benchmark": "any", "variant": unit, "scenario": "raw", "unit": unit,

@@ -2,6 +2,7 @@
 
 use mi_estimator::{Options, Verdict};
 use tpbench_datasets::{ChannelResult, ControlKind};
+use tpbench_reports::views::seen_in;
 
 use crate::decision::{Check, Figure, Outcome, Subject};
 
@@ -38,6 +39,11 @@ pub(super) fn figure(
     }
 }
 
+/// The words that follow a figure, unless it is of the plain view.
+pub(crate) fn view_words(result: &ChannelResult) -> String {
+    seen_in(&result.estimate).map_or(String::new(), |seen| format!(" ({seen})"))
+}
+
 /// Why the upper bound cannot be trusted, if it cannot.
 pub(crate) fn doubt(result: &ChannelResult) -> Option<String> {
     let failed = result
@@ -45,8 +51,9 @@ pub(crate) fn doubt(result: &ChannelResult) -> Option<String> {
         .iter()
         .find(|control| !control.passed && control.kind != ControlKind::Baseline);
     match (&result.doubts, failed) {
-        _ if result.estimate.lag.is_some() => {
-            Some("the leak shows in another sample than its own".to_owned())
+        _ if !result.has_views() => Some("it was judged by the plain view alone".to_owned()),
+        _ if result.estimate.lag.is_some_and(|lag| lag.samples < 0) => {
+            Some("the leak shows before its input, so the samples are mispaired".to_owned())
         }
         (Some(doubts), _) if !doubts.is_empty() => Some(doubts[0].message.clone()),
         (_, Some(control)) => Some(format!("its {} control failed", control.kind)),
@@ -67,7 +74,10 @@ pub(super) fn require_closed(
     let (bits, resolution) = (estimate.mi_bits, estimate.resolution_bits);
     let why = || Some(estimate.warnings.first()?.message.clone());
     match (estimate.verdict, doubt(result)) {
-        (Verdict::Leak, _) => subject.failed(format!("it leaks {bits:.4} bits"), MEND),
+        (Verdict::Leak, _) => subject.failed(
+            format!("it leaks {bits:.4} bits{}", view_words(result)),
+            MEND,
+        ),
         (Verdict::Closed, None) => {
             if resolution > Options::default().resolution_bits {
                 warnings.push(format!("{}: the run's --resolution lets {resolution} bits count as closed; add `max_bits` to fix that in the policy", subject.name));
@@ -107,7 +117,8 @@ pub(super) fn hold_to(
     let digits = if unit == "bits" { 4 } else { 1 };
     let step = 10_f64.powi(digits as i32);
     let [from, to] = [(lower * step).floor() / step, (upper * step).ceil() / step];
-    let found = format!("{value:.digits$} {unit} [{from:.digits$}, {to:.digits$}]");
+    let view = view_words(result);
+    let found = format!("{value:.digits$} {unit} [{from:.digits$}, {to:.digits$}]{view}");
     let limit_text = format!("{limit_name} of {}", (limit * 1e6).round() / 1e6);
     let scale = if unit == "bits" {
         1.0

@@ -61,7 +61,10 @@ fn contents(xml: &mut Xml, decision: &Decision, suite: &str) -> io::Result<()> {
                 ("advisory", decision.advisory.to_string()),
                 ("timing", decision.timing.to_string()),
                 ("label", printable(&decision.label)),
-            ] {
+            ]
+            .into_iter()
+            .chain((decision.coverage.iter()).map(|text| ("coverage", printable(text))))
+            {
                 xml.create_element("property")
                     .with_attributes([("name", name), ("value", &value)])
                     .write_empty()?;

@@ -3,7 +3,8 @@
 use tpbench_reports::text::printable;
 
 use super::{
-    LET_THROUGH, caveat, heading, leak_text, notes, tally, timing_source, with_outcome, word,
+    CLOSED, LET_THROUGH, caveat, heading, leak_text, notes, tally, timing_source, with_outcome,
+    word,
 };
 use crate::decision::{Decision, Outcome};
 
@@ -47,6 +48,9 @@ pub fn markdown(decision: &Decision) -> String {
     let passed = list(decision, Outcome::Passed);
     if !passed.is_empty() {
         out += &format!("<details><summary>Passed</summary>\n\n{passed}\n</details>\n\n");
+    }
+    if let Some(coverage) = &decision.coverage {
+        out += &format!("**{CLOSED}.** {}\n\n", text(coverage));
     }
     out
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use tpbench_datasets::{ChannelResult, Results, Timing};
 use tpbench_reports::text::printable;
+use tpbench_reports::views::seen_in;
 
 use crate::leakage::doubt;
 
@@ -27,6 +28,8 @@ struct Metric {
     upper: f64,
     /// What stands for any lower value, where a tracker divides by it.
     floor: f64,
+    /// The view of a leak in words, unless it is the plain one.
+    view: Option<String>,
 }
 
 impl Metric {
@@ -53,6 +56,7 @@ impl Metrics {
                 lower: result.estimate.mi_lower_bits,
                 upper: result.estimate.mi_upper_bits,
                 floor: run.settings.resolution_bits,
+                view: seen_in(&result.estimate),
             };
             (metric, is_sound(result))
         });
@@ -66,6 +70,7 @@ impl Metrics {
                 lower: overhead.lower,
                 upper: overhead.upper,
                 floor: LEAST_COST,
+                view: None,
             };
             // A noisy interval is wide, but it holds.
             let mut warnings = overhead.warnings.iter();
@@ -88,6 +93,7 @@ impl Metrics {
                 lower: 1.0,
                 upper: 1.0,
                 floor: 1.0,
+                view: None,
             });
         }
         Self { figures, left_out }
@@ -117,12 +123,16 @@ impl Metrics {
         let entries = costs.map(|metric| {
             // Rounded outwards, so that the interval never claims more than was shown.
             let (lower, upper) = ((metric.lower * 1e4).floor(), (metric.upper * 1e4).ceil());
-            json!({
+            let mut entry = json!({
                 "name": metric.name,
                 "unit": metric.unit,
                 "value": metric.value.max(metric.floor),
                 "range": format!("[{}, {}]", lower / 1e4, upper / 1e4),
-            })
+            });
+            if let Some(view) = &metric.view {
+                entry["extra"] = printable(view).into();
+            }
+            entry
         });
         format!("{:#}\n", Value::Array(entries.collect()))
     }

@@ -10,6 +10,7 @@ pub use markdown::markdown;
 pub use metrics::Metrics;
 pub use terminal::summary;
 
+use mi_estimator::Estimate;
 use tpbench_datasets::Timing;
 
 use crate::decision::{Check, Decision, Leak, Outcome};
@@ -75,8 +76,13 @@ fn notes(check: &Check) -> impl Iterator<Item = (&'static str, &String)> {
 }
 
 const LET_THROUGH: &str = "Leaks let through";
+const CLOSED: &str = "Closed channels";
 
 /// What follows a leak's subject.
 fn leak_text(leak: &Leak) -> String {
-    format!("{:.4} bits; {}", leak.mi_bits, leak.reason)
+    let view = match &*leak.view {
+        Estimate::PLAIN_VIEW => String::new(),
+        _ => format!(" (seen in {})", leak.view_description),
+    };
+    format!("{:.4} bits{view}; {}", leak.mi_bits, leak.reason)
 }

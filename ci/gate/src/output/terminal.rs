@@ -3,7 +3,8 @@
 use tpbench_reports::text::printable;
 
 use super::{
-    LET_THROUGH, caveat, heading, leak_text, notes, tally, timing_source, with_outcome, word,
+    CLOSED, LET_THROUGH, caveat, heading, leak_text, notes, tally, timing_source, with_outcome,
+    word,
 };
 use crate::decision::{Decision, Outcome};
 
@@ -48,6 +49,7 @@ pub fn summary(decision: &Decision, colour: bool) -> String {
     let warnings = warnings.map(|text| format!("- {}", printable(text)));
     let leaks = decision.let_through.iter();
     let leaks = leaks.map(|leak| printable(&format!("- {}: {}", leak.subject, leak_text(leak))));
+    let coverage = decision.coverage.iter().map(|text| printable(text));
     for (title, body) in [
         section(Outcome::Failed),
         section(Outcome::Undecided),
@@ -55,6 +57,7 @@ pub fn summary(decision: &Decision, colour: bool) -> String {
         section(Outcome::Waived),
         ("Warnings".to_owned(), warnings.collect()),
         section(Outcome::Passed),
+        (CLOSED.to_owned(), coverage.collect()),
     ] {
         if !body.is_empty() {
             lines.push(format!("\n{title}"));

@@ -2,6 +2,7 @@
 
 mod channels;
 mod overheads;
+mod views;
 
 use mi_estimator::{Estimate, Verdict};
 use tpbench_datasets::*;
@@ -41,6 +42,8 @@ fn result(channel: &str, scenario: &str, [lower, value, upper]: [f64; 3]) -> Cha
                 _ => Verdict::Inconclusive,
             },
             mi_bits: value,
+            paired_mi_bits: Some(value),
+            view: Estimate::PLAIN_VIEW.to_owned(),
             mi_lower_bits: lower,
             mi_upper_bits: upper,
             resolution_bits: 0.01,
