@@ -36,7 +36,8 @@ fn has_samples(directory: &RunDir, results: &Results) -> bool {
     (results.sample_files()).all(|(file, _)| directory.path().join(file).exists())
 }
 
-/// Refuses a run that lacks any of its samples, or whose samples have changed.
+/// Refuses a run that lacks any of its samples, or whose samples have changed. Names each verdict
+/// of an earlier release that today's method changes.
 pub fn recomputed(path: &Path) -> Result<Recomputed, Failure> {
     let (directory, stored) = RunDir::load(path)?;
     let mut files = stored.sample_files();
@@ -47,6 +48,9 @@ pub fn recomputed(path: &Path) -> Result<Recomputed, Failure> {
         ));
     }
     let (audit, results) = verify(&stored, &directory).map_err(no_plan(path))?;
+    for change in &audit.verdict_changes {
+        output::warn(&format!("{}: {change}", path.display()));
+    }
     let edit = first_difference(&audit);
     Ok(Recomputed { results, edit })
 }
@@ -64,25 +68,6 @@ pub fn unedited(path: &Path) -> Result<Results, Failure> {
             HELP,
         )),
     }
-}
-
-/// For a command that passes the stored figures on. It names each verdict that today's rules withdraw.
-pub fn require_unedited(path: &Path) -> Result<(), Failure> {
-    let (today, (_, stored)) = (unedited(path)?, RunDir::load(path)?);
-    for (then, now) in stored.channels.iter().zip(&today.channels) {
-        if then.estimate.verdict != now.estimate.verdict {
-            output::warn(&format!(
-                "{}: {} in {} is `{}` by the rules of tpbench {}, and `{}` by today's; measure it again",
-                path.display(),
-                then.channel,
-                then.scenario,
-                then.estimate.verdict,
-                stored.tool_version,
-                now.estimate.verdict
-            ));
-        }
-    }
-    Ok(())
 }
 
 /// A run that may have left its samples behind. Its figures must then agree with each other.

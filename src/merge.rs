@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<(), Failure> {
     let shards = load_shards(&args.shards)?;
-    (shards.iter()).try_for_each(|(shard, _)| checked::require_unedited(shard.path()))?;
+    (shards.iter()).try_for_each(|(shard, _)| checked::unedited(shard.path()).map(drop))?;
     let (directory, results) = merge(&shards, &args.out)?;
     directory.write_report(&run_page(&results, &directory, &mut Maps::default())?)?;
     if !results.complete {

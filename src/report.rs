@@ -24,7 +24,7 @@ pub struct Args {
 pub fn main(args: Args) -> Result<(), Failure> {
     site::restore(&args.out)?;
     for run in args.runs.iter().filter(|path| path.join(RESULTS).exists()) {
-        checked::require_unedited(run)?;
+        checked::unedited(run)?;
     }
     let files = site::build(&args.runs, &recipe::of_run)?;
     if let [first, rest @ ..] = &site::write(&files, &args.out)?[..] {

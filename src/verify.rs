@@ -1,12 +1,13 @@
 //! `tpbench verify`: recomputes a run's or a site's figures from the raw samples.
 
+mod page;
+
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use serde::Serialize;
-use tpbench_datasets::{Results, RunDir};
-use tpbench_reports::page::{Maps, run_page};
+use tpbench_datasets::RunDir;
 use tpbench_reports::text::printable;
 use tpbench_runners::{Audit, verify};
 
@@ -14,7 +15,6 @@ use crate::failure::Failure;
 use crate::{output, report};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const PAGE: &str = "report.html";
 
 /// What the figures rest on, and no sample can confirm.
 const TAKEN_AS_STORED: [&str; 5] = [
@@ -37,9 +37,38 @@ pub struct Args {
     json: bool,
 }
 
+/// The worst comes last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Outcome {
+    Agrees,
+    /// Nothing differs, but some of it could not be made again.
+    NotChecked,
+    Differs,
+}
+
+impl Outcome {
+    fn of(differs: bool, is_partial: bool) -> Self {
+        match (differs, is_partial) {
+            (true, _) => Self::Differs,
+            (_, true) => Self::NotChecked,
+            _ => Self::Agrees,
+        }
+    }
+
+    fn word(self) -> &'static str {
+        match self {
+            Self::Agrees => "agrees",
+            Self::NotChecked => "NOT CHECKED",
+            Self::Differs => "DIFFERS",
+        }
+    }
+}
+
 #[derive(Serialize)]
 struct Findings {
     agrees: bool,
+    outcome: Outcome,
     runs: Vec<Checked>,
     /// How a site's own files differ from what its runs give. Absent for a run.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -54,8 +83,19 @@ struct Findings {
 #[derive(Serialize)]
 struct Checked {
     path: String,
+    outcome: Outcome,
     #[serde(flatten)]
     audit: Audit,
+}
+
+impl Checked {
+    fn new(path: &Path, audit: Audit) -> Self {
+        Self {
+            path: path.display().to_string(),
+            outcome: Outcome::of(!audit.differences.is_empty(), !audit.not_checked.is_empty()),
+            audit,
+        }
+    }
 }
 
 pub fn main(args: Args) -> Result<ExitCode, Failure> {
@@ -68,9 +108,12 @@ pub fn main(args: Args) -> Result<ExitCode, Failure> {
         }
         false => (vec![check_run(&args.path)?], None, None),
     };
+    let differs = site_differences.iter().any(|faults| !faults.is_empty());
+    let of_site = Outcome::of(differs, pages_drawn_by.is_some());
+    let outcome = runs.iter().map(|run| run.outcome).fold(of_site, Ord::max);
     let findings = Findings {
-        agrees: runs.iter().all(|run| run.audit.differences.is_empty())
-            && site_differences.iter().all(Vec::is_empty),
+        agrees: outcome == Outcome::Agrees,
+        outcome,
         runs,
         site_differences,
         pages_drawn_by,
@@ -81,7 +124,7 @@ pub fn main(args: Args) -> Result<ExitCode, Failure> {
         true => output::print_json(&findings)?,
         false => output::print(&summary(&findings))?,
     }
-    Ok(ExitCode::from(u8::from(!findings.agrees)))
+    Ok(ExitCode::from(u8::from(outcome == Outcome::Differs)))
 }
 
 /// The site vouches for its runs, so one that cannot be read is a difference and not bad input.
@@ -93,8 +136,7 @@ fn check_carried(path: &Path) -> Checked {
             "results.json",
             said.lines().next().unwrap_or_default(),
         );
-        let path = path.display().to_string();
-        Checked { path, audit }
+        Checked::new(path, audit)
     })
 }
 
@@ -112,91 +154,51 @@ fn check_run(path: &Path) -> Result<Checked, Failure> {
             ),
         )
     })?;
-    match results.tool_version == VERSION {
-        true => check_page(&results, &directory, &mut audit),
-        false => audit.notes.push(format!(
-            "tpbench {} wrote this run and this is {VERSION}, so {PAGE} was not checked. If figures differ, verify with that release.",
+    page::check(&results, &directory, &mut audit);
+    if results.tool_version != VERSION {
+        audit.notes.push(format!(
+            "tpbench {} wrote this run and this is {VERSION}. That release can check the rest.",
             results.tool_version
-        )),
+        ));
     }
-    let path = path.display().to_string();
-    Ok(Checked { path, audit })
-}
-
-fn check_page(results: &Results, directory: &RunDir, audit: &mut Audit) {
-    if directory.report_path().symlink_metadata().is_err() {
-        return audit.notes.push(format!("There is no {PAGE} to check."));
-    }
-    let stored = match directory.read_file(PAGE) {
-        Ok(stored) => stored,
-        Err(error) => return audit.differ(PAGE, "page", error.to_string()),
-    };
-    let mut maps = Maps::default();
-    let mut page =
-        |results: &Results| run_page(results, directory, &mut maps).map(String::into_bytes);
-    match page(results) {
-        Ok(again) if again == stored => {}
-        Err(error) => audit.differ(PAGE, "page", format!("it cannot be drawn again: {error}")),
-        Ok(_)
-            if one_result_earlier(results)
-                .any(|then| page(&then).is_ok_and(|page| page == stored)) =>
-        {
-            audit.notes.push(format!(
-                "{PAGE} lacks the last result, as when a run is interrupted."
-            ));
-        }
-        Ok(again) => {
-            let same = stored
-                .iter()
-                .zip(&again)
-                .take_while(|(one, other)| one == other);
-            let line = same.filter(|(byte, _)| **byte == b'\n').count() + 1;
-            audit.differ(
-                PAGE,
-                "page",
-                format!("from line {line}, it is not what results.json gives"),
-            );
-        }
-    }
-}
-
-/// The page is written after `results.json`, so that of an unfinished run may show any of these.
-fn one_result_earlier(results: &Results) -> impl Iterator<Item = Results> {
-    let settings = &results.settings;
-    let cells = settings
-        .own_cells()
-        .map(|cell| (&cell.channel, Some(&cell.scenario)));
-    let mut steps: Vec<_> = cells
-        .chain(settings.own_rows().map(|row| (&row.benchmark, None)))
-        .collect();
-    steps.dedup();
-    steps.retain(|_| !results.complete);
-    steps.into_iter().map(|(what, scenario)| {
-        let stays = |name: &String, place: &String| {
-            name != what || scenario.is_some_and(|own| own != place)
-        };
-        let mut then = results.clone();
-        then.channels.retain(|c| stays(&c.channel, &c.scenario));
-        then.overheads.retain(|o| stays(&o.benchmark, &o.scenario));
-        then.skipped.retain(|s| stays(&s.what, &s.scenario));
-        then
-    })
+    let changes = audit.verdict_changes.iter();
+    audit
+        .notes
+        .extend(changes.map(|change| format!("{change}.")));
+    Ok(Checked::new(path, audit))
 }
 
 fn summary(findings: &Findings) -> String {
     let mut text = String::new();
     let mut line = |line: &str| _ = writeln!(text, "{}", printable(line));
-    let outcome = |agrees| if agrees { "agrees" } else { "DIFFERS" };
-    for Checked { path, audit } in &findings.runs {
-        let outcome = outcome(audit.differences.is_empty());
-        line(&format!(
-            "{outcome}: {path} (files hashed: {}, values compared: {})",
-            audit.files, audit.figures
-        ));
+    for Checked {
+        path,
+        outcome,
+        audit,
+    } in &findings.runs
+    {
+        let (word, files, values) = (outcome.word(), audit.files, audit.figures);
+        line(&match outcome {
+            Outcome::NotChecked => format!(
+                "{word} in full: {path} (no difference in {files} files hashed and {values} values compared)"
+            ),
+            _ => format!("{word}: {path} (files hashed: {files}, values compared: {values})"),
+        });
         for difference in &audit.differences {
             line(&format!(
                 "  {}: {}: {}",
                 difference.subject, difference.figure, difference.message
+            ));
+        }
+        for alike in audit
+            .not_checked
+            .chunk_by(|one, next| one.what == next.what)
+        {
+            let subjects: Vec<_> = alike.iter().map(|own| &*own.subject).collect();
+            line(&format!(
+                "  not checked: {}: {}",
+                subjects.join(", "),
+                alike[0].what
             ));
         }
         for note in &audit.notes {
@@ -204,15 +206,31 @@ fn summary(findings: &Findings) -> String {
         }
     }
     if let Some(differences) = &findings.site_differences {
-        let outcome = outcome(differences.is_empty());
-        match &findings.pages_drawn_by {
-            None => line(&format!("{outcome}: the site's pages, tables and plots")),
-            Some(version) => {
-                line(&format!("{outcome}: the site's checksums"));
-                line(&format!(
-                    "not checked: its pages, tables and plots; only tpbench {version} draws those"
-                ));
+        let is_whole = findings
+            .runs
+            .iter()
+            .all(|run| run.audit.not_checked.is_empty());
+        let word = Outcome::of(
+            !differences.is_empty(),
+            findings.pages_drawn_by.is_some() || !is_whole,
+        )
+        .word();
+        line(&match &findings.pages_drawn_by {
+            None if is_whole || !differences.is_empty() => {
+                format!("{word}: the site's pages, tables and plots")
             }
+            None => format!(
+                "{word} in full: the site, whose pages show its runs' figures as they are stored"
+            ),
+            Some(_) if differences.is_empty() => {
+                format!("{word} in full: the site, whose files match their checksums")
+            }
+            Some(_) => format!("{word}: the site's checksums"),
+        });
+        if let Some(version) = &findings.pages_drawn_by {
+            line(&format!(
+                "  not checked: its pages, tables and plots; only tpbench {version} draws those"
+            ));
         }
         for difference in differences {
             line(&format!("  {difference}"));

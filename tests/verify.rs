@@ -270,7 +270,7 @@ fn a_changed_page_is_named_if_this_release_wrote_it() {
     edit(run.path(), |results| {
         results["tool_version"] = json!("0.0.1")
     });
-    assert!(succeed(run.path(), "verify .").contains("report.html was not checked"));
+    assert!(succeed(run.path(), "verify .").contains("not checked: report.html"));
 }
 
 #[test]

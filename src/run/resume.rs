@@ -110,6 +110,16 @@ pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Resumed, Failure> {
             results.tool_version
         ));
     }
+    if let earlier @ 1.. = results
+        .channels
+        .iter()
+        .filter(|own| !own.has_views())
+        .count()
+    {
+        warn(&format!(
+            "{earlier} of its results keep their figures of the plain view alone; begin a new run to judge them in every view"
+        ));
+    }
     let mut backend = open_target(&plan, &sources())?;
     stored_code::check_words(&results, backend.target(), run)?;
     backend.resume(&results.target)?;

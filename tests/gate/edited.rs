@@ -1,12 +1,9 @@
 //! No command acts on figures that the samples do not give.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::{Value, json};
-use tpbench_datasets::ControlKind::Repeat;
 use tpbench_datasets::{Shard, Timing};
-use tpbench_runners::Role;
 
 use crate::lab::{Lab, control, mock, plan};
 
@@ -101,48 +98,6 @@ fn a_controls_pairing_is_verified() {
         results["channels"][0]["controls"][1]["pairing"]["overruns"] = json!(400);
     });
     lab.expect("verify run", 1, "controls[silent].passed: stored true");
-}
-
-#[test]
-fn a_run_of_the_first_release_verifies_reports_and_gates() {
-    let lab = Lab::new("[[channel]]\nname = 'fpu'\nmax_bits = 0.1\n");
-    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/gate/release-0.1.1");
-    std::os::unix::fs::symlink(stored, lab.path("run")).unwrap();
-    lab.expect("verify run", 0, "agrees");
-    lab.expect("report run --out site", 0, "Site");
-    lab.expect("merge run --out merged", 0, "closed");
-    lab.gate("run", 0, "PASSED");
-}
-
-#[test]
-fn the_first_releases_unearned_closed_is_named_and_does_not_pass() {
-    let lab = Lab::new(BUDGET);
-    let mut lossy = mock(Timing::Hardware, |job, symbol, _| match job.role {
-        Role::Control(Repeat) => symbol / 2,
-        _ => control(job, symbol).unwrap_or(0),
-    });
-    lossy.garbles = |job, line, text| {
-        job.role == Role::Control(Repeat) && text.starts_with('S') && line % 7 == 1
-    };
-    lab.run("run", &plan("l1d", "raw", ""), &lossy);
-    lab.edit("run", "run", |results| {
-        results["tool_version"] = json!("0.1.1");
-        let result = &mut results["channels"][0];
-        (result["estimate"]["warnings"], result["doubts"]) = (json!([]), json!([]));
-        result["estimate"]["verdict"] = json!("closed");
-        for control in result["controls"].as_array_mut().unwrap() {
-            (control["passed"], control["pairing"]) = (json!(true), Value::Null);
-        }
-    });
-    lab.expect("verify run", 0, "Today's give `inconclusive`");
-    lab.expect("report run --out site", 0, "`inconclusive` by today's");
-    lab.gate("run", 3, "a second measurement");
-
-    // No release would have called this closed.
-    lab.edit("run", "run", |results| {
-        results["channels"][0]["pairing"]["late"] = json!(9000);
-    });
-    lab.expect("verify run", 1, "estimate.verdict");
 }
 
 #[test]

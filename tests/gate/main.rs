@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod earlier;
 mod earned;
 mod edited;
 mod lab;

@@ -1,5 +1,8 @@
 //! What was checked, and what differed.
 
+use std::fmt;
+
+use mi_estimator::Verdict;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -14,7 +17,10 @@ pub struct Audit {
     /// How many stored values were compared with recomputed ones.
     pub figures: u64,
     pub differences: Vec<Difference>,
-    /// What could not be checked in this run, beyond what never can.
+    /// What another release made, and this one cannot make again. It neither agrees nor differs.
+    pub not_checked: Vec<Unchecked>,
+    pub verdict_changes: Vec<VerdictChange>,
+    /// What else a reader should know of this run.
     pub notes: Vec<String>,
 }
 
@@ -27,7 +33,39 @@ pub struct Difference {
     pub message: String,
 }
 
+#[derive(Debug, Serialize)]
+pub struct Unchecked {
+    /// A result or a file.
+    pub subject: String,
+    pub what: &'static str,
+}
+
+/// A verdict of an earlier release that today's method does not give the same samples.
+#[derive(Debug, Serialize)]
+pub struct VerdictChange {
+    pub subject: String,
+    pub stored: Verdict,
+    pub today: Verdict,
+    pub reason: Option<String>,
+}
+
+impl fmt::Display for VerdictChange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (subject, stored, today) = (&self.subject, self.stored, self.today);
+        write!(
+            f,
+            "{subject} is stored as `{stored}`, and is `{today}` by today's method"
+        )?;
+        (self.reason.iter()).try_for_each(|reason| write!(f, ": {reason}"))
+    }
+}
+
 impl Audit {
+    pub fn leave_unchecked(&mut self, subject: &str, what: &'static str) {
+        let subject = subject.to_owned();
+        self.not_checked.push(Unchecked { subject, what });
+    }
+
     pub fn differ(&mut self, subject: &str, figure: &str, message: impl Into<String>) {
         self.differences.push(Difference {
             subject: subject.to_owned(),
@@ -40,6 +78,8 @@ impl Audit {
         self.files += other.files;
         self.figures += other.figures;
         self.differences.extend(other.differences);
+        self.not_checked.extend(other.not_checked);
+        self.verdict_changes.extend(other.verdict_changes);
         self.notes.extend(other.notes);
     }
 

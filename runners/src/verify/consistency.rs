@@ -5,6 +5,7 @@ use tpbench_datasets::{ChannelResult, ControlKind};
 
 use super::Audit;
 use super::roll::name;
+use crate::faults::schedule_faults;
 
 /// A bound that is cut off at the most that the symbols carry may differ in its last bits.
 const ROUNDING_BITS: f64 = 1e-9;
@@ -42,11 +43,12 @@ pub(super) fn check(result: &ChannelResult, symbols: u32, audit: &mut Audit) {
         Verdict::Closed => {
             let mut controls = result.controls.iter();
             !leaks
+                && schedule_faults(&result.pairing).is_empty()
                 && estimate.closing_bits.max(estimate.mi_bits) <= estimate.resolution_bits
                 && controls.all(|control| control.passed || control.kind == ControlKind::Baseline)
         }
     };
-    let message = "it does not follow from the figures and the controls";
+    let message = "it does not follow from the figures, the pairing and the controls";
     require(follows, "estimate.verdict", message);
     let is_a_rate = result.samples_per_second > 0.0 || estimate.samples == 0;
     require(is_a_rate, "samples_per_second", "it is not above zero");

@@ -1,114 +1,65 @@
-//! Reads what a stored result holds only in words, and the results of release 0.1, which kept no
-//! control's pairing. Those are judged by today's rules too, and a stricter verdict is a note.
+//! Results of a release that had no views. Their estimator is gone, so their figures are only held
+//! against each other, and their samples are judged afresh.
 
-use mi_estimator::{Estimate, Verdict, Warning};
+use mi_estimator::{Estimate, Verdict};
 use tpbench_datasets::{ChannelResult, Control, ControlKind, Results};
 
-use super::Audit;
+use super::audit::{Audit, VerdictChange};
+use super::consistency;
 use super::roll::name;
-use crate::controls::Extra;
-use crate::faults::LOST_REPORT;
-use crate::judge::{DOUBTFUL_CONTROL, NOT_REPEATED, lost_control, stalled};
 
-/// Stands for a reason, to find where a message holds it.
-const HOLE: &str = "\0";
-
+/// Any other result must agree in every figure, so removing a field from one is a difference.
 pub(super) fn wrote(run: &Results, result: &ChannelResult) -> bool {
-    run.tool_version != env!("CARGO_PKG_VERSION")
-        && (result.controls.iter()).all(|control| control.pairing.is_none())
+    let estimate = &result.estimate;
+    let names_a_view = !estimate.is_plain() || !estimate.bound_covers.is_empty();
+    run.predates_views() && !result.has_views() && !names_a_view
 }
 
-/// What stands in place of the hole in one of these warnings.
-fn reason(warnings: &[Warning], pattern: Warning) -> Option<String> {
-    let (before, after) = pattern.message.split_once(HOLE)?;
-    let mut alike = warnings.iter().filter(|own| own.code == pattern.code);
-    alike.find_map(|warning| {
-        let why = warning.message.strip_prefix(before)?.strip_suffix(after)?;
-        Some(why.to_owned())
-    })
-}
-
-pub(super) fn why_stopped(stored: &ChannelResult) -> Option<String> {
-    reason(&stored.estimate.warnings, stalled(HOLE).warning)
-}
-
-/// No baseline took turns with such a result.
-pub(super) fn extra(stored: &ChannelResult, today: Extra, verdict: Verdict) -> Extra {
-    let has_repeat = (stored.controls.iter()).any(|control| control.kind == ControlKind::Repeat);
-    match has_repeat || today != Extra::None && verdict == Verdict::Closed {
-        true => Extra::Repeat,
-        false => Extra::None,
-    }
-}
-
-/// A control with the reason why it stopped, and with a pairing unless it `is_earlier`.
-pub(super) fn completed(control: &Control, result: &ChannelResult, is_earlier: bool) -> Control {
-    let mut control = control.clone();
-    if is_earlier {
-        // `doubts` has the warning even where the verdict is a `leak`, which it does not withdraw.
-        let warnings = result.doubts.as_ref().unwrap_or(&result.estimate.warnings);
-        control.stopped = reason(warnings, lost_control(control.kind, HOLE).warning);
-    } else {
-        control.pairing.get_or_insert_default();
-    }
-    control
-}
-
-/// Allows for a pairing that shows only in the stored bound and verdict. Returns whether it was sound.
+/// Release 0.1 kept no control's pairing, which shows only in the stored bound and verdict. Allows
+/// for it, and returns whether it was sound.
 pub(super) fn weigh_control(stored: &Control, again: &mut Estimate) -> bool {
     again.mi_upper_bits = again.mi_upper_bits.max(stored.mi_upper_bits.unwrap_or(0.0));
     let was_withdrawn = stored.verdict == Verdict::Inconclusive && again.verdict != stored.verdict;
     // Silence only has to show no leak, which its samples settle.
-    !was_withdrawn || stored.kind == ControlKind::Silent
+    stored.passed && (!was_withdrawn || stored.kind == ControlKind::Silent)
 }
 
-/// Whether release 0.1 could have passed this doubt over.
-fn is_new(doubt: &Warning) -> bool {
-    [NOT_REPEATED, LOST_REPORT, DOUBTFUL_CONTROL].contains(&&*doubt.code)
-}
-
-/// Today's result in the stored one's terms. `of_samples` is the verdict of the samples alone.
-pub(super) fn as_then(
+/// Checks the counts, names the rest as not checked, and says whether today's verdict differs.
+pub(super) fn check(
     stored: &ChannelResult,
     today: &ChannelResult,
-    of_samples: Verdict,
+    symbols: u32,
     audit: &mut Audit,
-) -> ChannelResult {
-    let mut then = today.clone();
-    let mut rules_differ = [stored, today].iter().any(|result| {
-        let mut warnings = (result.doubts.iter().flatten()).chain(&result.estimate.warnings);
-        warnings.any(is_new)
-    });
-    for (own, stored) in then.controls.iter_mut().zip(&stored.controls) {
-        (own.pairing, own.stopped) = (None, None);
-        own.mi_upper_bits = own.mi_upper_bits.filter(|_| stored.mi_upper_bits.is_some());
-        let was_withdrawn =
-            stored.verdict == Verdict::Inconclusive && own.verdict != stored.verdict;
-        if was_withdrawn || own.kind == ControlKind::Repeat {
-            rules_differ |= own.passed != stored.passed;
-            (own.passed, own.verdict) = (stored.passed, stored.verdict);
-        }
+) {
+    let (subject, then, now) = (name(&stored.cell()), &stored.estimate, &today.estimate);
+    consistency::check(stored, symbols, audit);
+    audit.compare(&subject, "pairing", &stored.pairing, &today.pairing);
+    audit.compare(&subject, "estimate.samples", &then.samples, &now.samples);
+    audit.compare(&subject, "estimate.inputs", &then.inputs, &now.inputs);
+    let (stated, planned) = (then.resolution_bits, now.resolution_bits);
+    audit.compare(&subject, "estimate.resolution_bits", &stated, &planned);
+    for (own, again) in stored.controls.iter().zip(&today.controls) {
+        let figure = format!("controls[{}].samples", own.kind);
+        audit.compare(&subject, &figure, &own.samples, &again.samples);
     }
-    let (claim, now) = (&stored.estimate, &today.estimate);
-    let was_right = claim.verdict == now.verdict
-        || claim.verdict == of_samples && today.doubts.iter().flatten().all(is_new);
-    if rules_differ && was_right {
-        let mut reasons = (today.doubts.iter().flatten()).chain(&now.warnings);
-        let why = reasons.next().map(|doubt| format!(": {}", doubt.message));
-        audit.notes.push(format!(
-            "{} was judged `{}` by the rules of its release. Today's give `{}`{}.",
-            name(&stored.cell()),
-            claim.verdict,
-            now.verdict,
-            why.unwrap_or_default()
-        ));
-        then.doubts.clone_from(&stored.doubts);
-        then.estimate = Estimate {
-            verdict: claim.verdict,
-            warnings: claim.warnings.clone(),
-            samples_to_close: claim.samples_to_close,
-            ..then.estimate
+    if then.verdict != now.verdict {
+        let reason = match now.verdict {
+            Verdict::Leak => Some(format!(
+                "{:.4} bits in {}",
+                now.mi_bits, now.view_description
+            )),
+            Verdict::Closed => None,
+            Verdict::Inconclusive => now.warnings.first().map(|own| own.message.clone()),
         };
+        audit.verdict_changes.push(VerdictChange {
+            subject: subject.clone(),
+            stored: then.verdict,
+            today: now.verdict,
+            reason,
+        });
     }
-    then
+    audit.leave_unchecked(
+        &subject,
+        "its verdict, its figures and those of its controls",
+    );
 }

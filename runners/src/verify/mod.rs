@@ -5,9 +5,12 @@
 mod audit;
 mod channel;
 mod consistency;
+mod controls;
 mod earlier;
+mod job;
 mod overheads;
 mod roll;
+mod stopped;
 
 use std::collections::BTreeSet;
 
@@ -60,6 +63,9 @@ pub fn check_consistency(results: &Results) -> Result<Audit, Error> {
         let (subject, planned) = (roll::name(&result.cell()), results.settings.resolution_bits);
         let stored = result.estimate.resolution_bits;
         audit.compare(&subject, "estimate.resolution_bits", &stored, &planned);
+        if !result.has_views() && !earlier::wrote(results, result) {
+            audit.differ(&subject, "estimate.paired_mi_bits", "it is absent");
+        }
     }
     run.check_overheads(&mut audit)?;
     Ok(audit)
