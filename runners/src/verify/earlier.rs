@@ -60,6 +60,6 @@ pub(super) fn check(
     }
     audit.leave_unchecked(
         &subject,
-        "its verdict, its figures and those of its controls",
+        "the verdict, the figures and those of the controls",
     );
 }
