@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use mi_estimator::{Estimate, Paper, Samples, Verdict};
+use mi_estimator::{Estimate, Paper, Samples, Verdict, viewed};
 use tpbench_datasets::{Results, RunDir, read};
 use tpbench_reports::Finding;
+use tpbench_reports::heat_map::standalone;
 use tpbench_reports::page::{Maps, estimate_page, run_page};
 use tpbench_reports::terminal::{estimate_table, run_table};
 use tpbench_reports::views::coverage;
@@ -97,7 +98,9 @@ fn a_plain_figure_gets_no_note_on_views() {
         ..late()
     };
     for said in [of_run(std::slice::from_ref(&plain)), of_file(plain, 1)].concat() {
-        assert!(!said.contains("view ") && !said.contains("] *"), "{said}");
+        for note in ["plain view", "trongest view", "seen in", "] *"] {
+            assert!(!said.contains(note), "`{note}` in {said}");
+        }
     }
 }
 
@@ -136,4 +139,51 @@ fn no_bound_is_said_to_cover_what_only_another_does() {
         "In 2 of the 4 closed results, the bound covers b. The field `bound_covers` gives that \
          of each. In 1, from an earlier release, it covers the plain view alone."
     );
+}
+
+#[test]
+fn a_map_draws_the_strongest_view_under_its_own_name() {
+    let (mut samples, mut earlier) = (Samples::new(), [0; 3]);
+    for at in 0..400_u32 {
+        let input = (at * at / 7 + at / 3) % 4;
+        let output = std::mem::replace(&mut earlier[at as usize % 3], input);
+        samples.push(input, f64::from(output)).unwrap();
+    }
+    let (labels, view) = (Default::default(), viewed(&samples, "later-3").unwrap());
+    let draw = |samples, estimate, output| standalone(samples, &labels, estimate, "", output);
+    let (late, plain) = (late(), Estimate::default());
+    let map = draw(&samples, &late, "ticks");
+    assert_eq!(map, draw(&view.samples, &plain, &view.axis));
+    assert_ne!(map, draw(&samples, &plain, &view.axis));
+    let named = format!(
+        ">{}</text>",
+        viewed(&self::samples(1), "later-3").unwrap().axis
+    );
+    for page in [
+        &of_run(std::slice::from_ref(&late))[1],
+        &of_file(late.clone(), 1)[1],
+    ] {
+        assert!(page.contains(&named), "{page}");
+    }
+}
+
+#[test]
+fn a_receivers_guesses_have_the_inputs_labels() {
+    let (mut samples, mut pointer) = (Samples::new(), 0);
+    for at in 0..2000_u32 {
+        let bit = at.wrapping_mul(at).wrapping_mul(2_654_435_761) >> 31;
+        pointer ^= bit;
+        samples.push(4096 * bit, f64::from(pointer)).unwrap();
+    }
+    let estimate = Estimate {
+        view: "with-output-1".into(),
+        ..late()
+    };
+    let labels = [(0, "<a>".to_owned()), (4096, "slow".to_owned())].into();
+    let svg = standalone(&samples, &labels, &estimate, "", "ticks").unwrap();
+    assert_eq!(
+        [">&lt;a&gt;<", ">slow<"].map(|label| svg.matches(label).count()),
+        [2, 2]
+    );
+    assert!(svg.contains("d=\"M0 1h1v1h-1zM1 0h1v1h-1z\""), "{svg}");
 }

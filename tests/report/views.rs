@@ -1,5 +1,8 @@
 //! A site names each figure's view, and sets no figure against one of another method.
 
+use std::fs;
+use std::path::PathBuf;
+
 use mi_estimator::Verdict;
 use tpbench_datasets::Results;
 
@@ -64,8 +67,14 @@ fn a_change_of_method_is_not_marked_and_later_runs_still_make_a_trend() {
 }
 
 #[test]
-fn maps_of_different_views_share_no_axis() {
+fn each_map_is_of_its_own_view_and_shares_no_axis_with_another() {
     let lab = Lab::with_site(&[results("plain"), late("late", 2.0)], &[]);
+    let is_late = |plot: &PathBuf| fs::read_to_string(plot).unwrap().contains("1 sample later");
+    let late: Vec<_> = (lab.files("site/plots", "svg").into_iter().filter(is_late)).collect();
+    assert!(
+        late.len() == 1 && late[0].to_string_lossy().contains("map-tlb-raw-runs-2"),
+        "{late:?}"
+    );
     let page = lab.read("site/maps.html");
     assert_eq!(
         page.matches("another view, so another output axis").count(),

@@ -1,6 +1,7 @@
 //! The channel matrix as a picture: inputs across, outputs up, P(output | input) as colour.
 
 mod frame;
+mod guesses;
 mod input_axis;
 mod inputs;
 mod matrix;
@@ -11,11 +12,10 @@ mod svg;
 mod trace;
 mod vector;
 
-use std::borrow::Cow;
-
 use mi_estimator::{Estimate, Samples, Viewed, viewed};
 use tpbench_datasets::read::Labels;
 
+use guesses::Guesses;
 use matrix::Matrix;
 pub use scale::legend;
 pub(crate) use trace::SetPlot;
@@ -23,9 +23,14 @@ pub(crate) use vector::VectorMap;
 
 /// One channel's matrix in its strongest view, ready to draw.
 pub struct HeatMap {
-    matrix: Matrix,
+    cells: Cells,
     /// What its outputs are, unless they are the measured ones.
     axis: Option<String>,
+}
+
+enum Cells {
+    Outputs(Matrix),
+    Guesses(Guesses),
 }
 
 /// An SVG file of the strongest view, with the title and the legend. A vector's map of input
@@ -43,16 +48,9 @@ pub fn standalone(
     Some(frame::file(&[title], &panels))
 }
 
-fn in_view<'a>(samples: &'a Samples, estimate: &Estimate) -> (Cow<'a, Samples>, Option<String>) {
-    let other = (!estimate.is_plain()).then(|| viewed(samples, &estimate.view));
-    match (other.flatten(), samples.width()) {
-        (Some(Viewed { samples, axis }), _) => (Cow::Owned(samples), Some(axis)),
-        (None, 1) => (Cow::Borrowed(samples), None),
-        (None, width) => (
-            Cow::Borrowed(samples),
-            Some(format!("sum of the {width} columns")),
-        ),
-    }
+/// `None` where the samples show the view as they are.
+fn in_view(samples: &Samples, estimate: &Estimate) -> Option<Viewed> {
+    (!estimate.is_plain()).then(|| viewed(samples, &estimate.view))?
 }
 
 /// A view that is computed from several outputs need not keep to the timer's step.
@@ -76,9 +74,10 @@ impl HeatMap {
         step_ticks: u64,
         labels: &Labels,
     ) -> Option<Self> {
-        let (samples, axis) = in_view(samples, estimate);
-        let matrix = Matrix::new(&samples, step_in_view(estimate, step_ticks), labels)?;
-        Some(Self { matrix, axis })
+        let view = in_view(samples, estimate);
+        let shown = view.as_ref().map_or(samples, |view| &view.samples);
+        let matrix = Matrix::new(shown, step_in_view(estimate, step_ticks), labels)?;
+        Some(Self::of(matrix, view.as_ref(), samples, labels))
     }
 
     /// Maps of this estimate's view with one output axis, and `None` for a set without samples.
@@ -87,11 +86,28 @@ impl HeatMap {
         estimate: &Estimate,
         step_ticks: u64,
     ) -> Vec<Option<Self>> {
-        let (sets, axes): (Vec<_>, Vec<_>) = sets.iter().map(|set| in_view(set, estimate)).unzip();
-        let sets: Vec<&Samples> = sets.iter().map(Cow::as_ref).collect();
-        let matrices = Matrix::together(&sets, step_in_view(estimate, step_ticks));
-        let map = |(matrix, axis): (Option<_>, _)| matrix.map(|matrix| Self { matrix, axis });
-        matrices.into_iter().zip(axes).map(map).collect()
+        let views: Vec<_> = sets
+            .iter()
+            .map(|set| (set, in_view(set, estimate)))
+            .collect();
+        let shown: Vec<_> = (views.iter())
+            .map(|(set, view)| view.as_ref().map_or(*set, |view| &view.samples))
+            .collect();
+        let matrices = Matrix::together(&shown, step_in_view(estimate, step_ticks));
+        (matrices.into_iter().zip(&views))
+            .map(|(matrix, (set, view))| {
+                Some(Self::of(matrix?, view.as_ref(), set, &Labels::new()))
+            })
+            .collect()
+    }
+
+    fn of(matrix: Matrix, view: Option<&Viewed>, samples: &Samples, labels: &Labels) -> Self {
+        let sum = (samples.width() > 1).then(|| format!("sum of the {} columns", samples.width()));
+        let guesses = view.and_then(|view| Guesses::new(view, samples, labels));
+        Self {
+            cells: guesses.map_or(Cells::Outputs(matrix), Cells::Guesses),
+            axis: view.map(|view| view.axis.clone()).or(sum),
+        }
     }
 
     /// SVG for a page that has its own headings and [`legend`]. `title` is for screen readers,
@@ -110,11 +126,18 @@ impl HeatMap {
     }
 
     fn panel(&self, output: &str) -> frame::Panel {
-        svg::plot(&self.matrix, self.axis.as_deref().unwrap_or(output))
+        let axis = self.axis.as_deref().unwrap_or(output);
+        match &self.cells {
+            Cells::Outputs(matrix) => svg::plot(matrix, axis),
+            Cells::Guesses(guesses) => guesses.panel(axis),
+        }
     }
 
     /// The range of outputs that one row takes in.
     pub(crate) fn row_height(&self) -> f64 {
-        self.matrix.rows.height
+        match &self.cells {
+            Cells::Outputs(matrix) => matrix.rows.height,
+            Cells::Guesses(_) => 1.0,
+        }
     }
 }

@@ -22,8 +22,9 @@ pub use maps::Maps;
 pub(crate) const STYLE: &str = include_str!("style.css");
 const NO_SAMPLES: &str = "<p class=\"notice\">There are no samples to draw.</p>";
 pub(crate) const HOW_TO_READ: &str = "Each column is one symbol that the sender chose, and shows how often \
-    the probe then measured each time: darker is likelier, and outliers are gathered in the \
-    strips above and below. Where all columns look alike the probe learnt little or nothing, \
+    the probe then measured each time, or each value of the view that the axis names: darker is \
+    likelier, and outliers are gathered in the strips above and below. \
+    Where all columns look alike the probe learnt little or nothing, \
     and a clear difference between them is information crossing from one domain to the other.";
 /// A longer table is folded where summaries stand in for it.
 const MAX_UNFOLDED_RESULTS: usize = 40;
