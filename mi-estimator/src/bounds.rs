@@ -187,6 +187,22 @@ impl Scale {
         by_entropy.min(by_divergence).min(self.ln_inputs)
     }
 
+    /// What a level shows beyond a control, with the noise of both.
+    pub fn difference(&self, level: &Level, control: &Level) -> Level {
+        let shared_chi_squared = control.excess_chi_squared.max(0.0);
+        let shared = control.estimate.max(0.0);
+        Level {
+            estimate: level.estimate - shared,
+            generous: level.generous - shared,
+            variance: level.variance + control.variance + 2.0 * self.slope() * shared,
+            excess_chi_squared: level.excess_chi_squared - shared_chi_squared,
+            chi_squared_variance: level.chi_squared_variance
+                + control.chi_squared_variance
+                + 8.0 * self.heaviest * shared_chi_squared,
+            ..*level
+        }
+    }
+
     /// What an event could leak that is so rare that these samples miss it with probability `risk`.
     pub fn unseen(&self, risk: f64) -> f64 {
         -log(risk) * self.ln_inputs * self.heaviest / self.samples

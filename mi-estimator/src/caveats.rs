@@ -8,9 +8,9 @@ use crate::{Estimate, Lag, Verdict, Warning};
 const NOTABLE_IMBALANCE: f64 = 1.5;
 
 /// The gravest comes first.
-pub(crate) fn list(estimate: &Estimate, evidence: &Evidence) -> Vec<Warning> {
+pub(crate) fn list(estimate: &Estimate, evidence: &Evidence, may_be_blind: bool) -> Vec<Warning> {
     let warnings = [
-        evidence.is_constant.then(constant),
+        may_be_blind.then(constant),
         estimate.lag.map(lagged),
         arrangement(estimate, evidence),
         evidence.period.map(cyclic),

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::Samples;
+use crate::memo::Memo;
 use crate::random::Random;
 use crate::table::Column;
 
@@ -13,14 +14,16 @@ pub(crate) const MOST_COLUMNS: usize = 1 << 19;
 /// The columns in any order and, for each sample, the index of its own. `None` if too many.
 pub(crate) fn exact(samples: &Samples) -> Option<(Vec<Column>, Vec<u32>)> {
     let mut known = HashMap::<u64, u32>::default();
-    let mut columns = Vec::<Column>::new();
+    let (mut columns, mut memo) = (Vec::<Column>::new(), Memo::new());
     let mut ids = Vec::with_capacity(samples.len());
     for index in 0..samples.len() {
         // Adding zero turns -0.0 into 0.0.
         let value = samples.output(index) + 0.0;
-        let id = *known.entry(value.to_bits()).or_insert_with(|| {
-            columns.push(Column::empty(value));
-            columns.len() as u32 - 1
+        let id = memo.get(value, || {
+            *known.entry(value.to_bits()).or_insert_with(|| {
+                columns.push(Column::empty(value));
+                columns.len() as u32 - 1
+            })
         });
         if id as usize == MOST_COLUMNS {
             return None;

@@ -40,6 +40,7 @@ mod error;
 mod groups;
 mod levels;
 mod likelihood;
+mod memo;
 mod moments;
 mod options;
 mod order;
@@ -66,6 +67,9 @@ pub use result::{Estimate, Lag, Paper, Verdict, Warning};
 pub use samples::Samples;
 pub use views::{Viewed, viewed};
 
+/// Beyond this many samples the plain view and the others take turns, to save memory.
+const MOST_SAMPLES_AT_ONCE: usize = 1 << 22;
+
 /// Estimates how much the outputs reveal about the inputs.
 ///
 /// Samples that cannot support a verdict give an inconclusive estimate with a warning.
@@ -88,8 +92,15 @@ fn judge(samples: &Samples, options: &Options) -> Estimate {
             ..verdict::unknown(samples, options)
         };
     }
-    let (mut estimate, mut evidence) = plain::measure(samples, options);
-    evidence.widest_view = views::weigh(&mut estimate, samples, evidence.order, options);
+    let order = order::Order::of(samples);
+    let search = views::Search::new(samples, order);
+    let measure = || plain::measure(samples, order, options);
+    let read = || search.read(options.closed_risk);
+    let ((mut estimate, mut evidence), readings) = match samples.len() <= MOST_SAMPLES_AT_ONCE {
+        true => rayon::join(measure, read),
+        false => (measure(), read()),
+    };
+    evidence.widest_view = views::weigh(&mut estimate, &search, &readings, options);
     if options.extras {
         // What any view carries, the channel can carry.
         estimate.capacity_bits = estimate.capacity_bits.max(estimate.mi_bits);

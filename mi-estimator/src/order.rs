@@ -61,9 +61,11 @@ fn is_dependent(samples: &Samples) -> bool {
     let strays = |distance| {
         excess_deviations(matches(rows, distance), distance, samples).abs() > DEPENDENT_DEVIATIONS
     };
-    (1..=DISTANCES.min(rows.len() / 2)).any(strays)
-        || has_favoured_successors(samples)
-        || period(samples).is_some()
+    let (repeats, succeeds) = rayon::join(
+        || (1..=DISTANCES.min(rows.len() / 2)).any(strays) || period(samples).is_some(),
+        || has_favoured_successors(samples),
+    );
+    repeats || succeeds
 }
 
 /// Pearson's test of each input against the next, where every such pair is expected several times.
@@ -114,10 +116,25 @@ pub(crate) fn period(samples: &Samples) -> Option<usize> {
         })
 }
 
+/// The inputs of the samples about half the set away, by a whole number of blocks of every likely
+/// length. They are in the same order as the real ones, and in the same step with the outputs.
+pub(crate) fn displaced(samples: &Samples) -> Vec<u16> {
+    let (rows, half) = (samples.rows(), samples.len() / 2);
+    let blocks = [8400, 1200, 120, 12, 4, 1].map(|each| each * samples.input_count());
+    let block = blocks.into_iter().find(|&block| block <= half).unwrap_or(1);
+    let distance = half - half % block;
+    let input = |at: usize| rows[at.checked_sub(distance).unwrap_or(at + distance)];
+    (0..rows.len()).map(input).collect()
+}
+
 /// How many samples have the same input as the one this far before them.
 fn matches(rows: &[u16], distance: usize) -> usize {
-    let pairs = rows.iter().zip(&rows[distance..]);
-    pairs.map(|(a, b)| u32::from(a == b)).sum::<u32>() as usize
+    // Counts as narrow as the rows let the comparison fill whole vectors.
+    const BATCH: usize = 1 << 15;
+    let count =
+        |(a, b): (&[u16], &[u16])| a.iter().zip(b).map(|(a, b)| u16::from(a == b)).sum::<u16>();
+    let batches = rows.chunks(BATCH).zip(rows[distance..].chunks(BATCH));
+    batches.map(count).map(usize::from).sum()
 }
 
 /// The sum, over the inputs, of a power of their share.

@@ -14,9 +14,9 @@ use crate::verdict::{self, Doubt, Evidence};
 use crate::{Estimate, Options, Samples, capacity, groups, order, views};
 
 /// Everything but the verdict. The samples have two or more inputs.
-pub(crate) fn measure(samples: &Samples, options: &Options) -> (Estimate, Evidence) {
-    let (layout, order) = rayon::join(|| Layout::new(samples), || Order::of(samples));
-    let (layout, table) = (&layout, &mut layout.empty_table());
+pub(crate) fn measure(samples: &Samples, order: Order, options: &Options) -> (Estimate, Evidence) {
+    let layout = &Layout::new(samples);
+    let table = &mut layout.empty_table();
     let (levels, ()) = rayon::join(
         || Levels::new(layout),
         || layout.fill(table, samples.rows().iter().copied()),

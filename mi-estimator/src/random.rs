@@ -34,7 +34,7 @@ impl Random {
 
     /// How many of `marked` items are among `drawn` taken from `total`, without replacement.
     ///
-    /// This is Stadlober's ratio-of-uniforms method (1990), which is exact.
+    /// This is Stadlober's ratio-of-uniforms method (1990). The sampler of `statrs` draws item by item.
     pub fn hypergeometric(
         &mut self,
         logs: &LnFactorials,
@@ -57,21 +57,66 @@ impl Random {
         const SLOPE: f64 = 1.715_527_769_921_413_5;
         const INTERCEPT: f64 = 0.898_916_162_058_898_8;
         let (n, m, d) = (f64::from(total), f64::from(marked), f64::from(drawn));
-        let mean = d * m / n;
-        let variance = d * m * (n - m) * (n - d) / (n * n * (n - 1.0));
+        // Each draw waits for the last one's `drawn`, so the divisions do without it.
+        let mean = d * (m / n);
+        let variance = d * (n - d) * (m * (n - m) / (n * n * (n - 1.0)));
         let width = SLOPE * (variance + 0.5).sqrt() + INTERCEPT;
-        let mode = (u64::from(drawn) + 1) * (u64::from(marked) + 1) / (u64::from(total) + 2);
+        let mode = ((d + 1.0) * ((m + 1.0) / (n + 2.0))) as u32;
         let spare = total - marked - drawn;
-        let rarity =
-            |k| logs.get(k) + logs.get(marked - k) + logs.get(drawn - k) + logs.get(spare + k);
-        let at_mode = rarity(mode as u32);
+        let small = |k| logs.get(k) + logs.get(drawn - k);
+        let large = LargeFactorials::new(marked - mode, spare + mode);
+        let at_mode = small(mode);
         loop {
             let u = self.unit();
-            let x = mean + 0.5 + width * (self.unit() - 0.5) / u;
-            if x >= 0.0 && x < f64::from(most + 1) && 2.0 * ln(u) <= at_mode - rarity(x as u32) {
-                return x as u32;
+            let x = mean + 0.5 + width * ((self.unit() - 0.5) / u);
+            if x >= 0.0 && x < f64::from(most + 1) {
+                let k = x as u32;
+                let ln_ratio = at_mode - small(k) - large.growth(logs, k as i32 - mode as i32);
+                // Two bounds on 2 ln u spare nearly every logarithm.
+                let is_in = u * (4.0 - u) - 3.0 <= ln_ratio;
+                if is_in || u * (u - ln_ratio) < 1.0 && 2.0 * ln(u) <= ln_ratio {
+                    return k;
+                }
             }
         }
+    }
+}
+
+/// The product a! b!, as a falls and b rises by a step. A table of such large factorials would
+/// miss the cache on every draw.
+struct LargeFactorials {
+    falling: u32,
+    rising: u32,
+    /// 1 / (a + 1/2) and 1 / (b + 1/2).
+    inverses: [f64; 2],
+    ln_ratio: f64,
+}
+
+impl LargeFactorials {
+    #[inline(always)]
+    fn new(falling: u32, rising: u32) -> Self {
+        let inverses = [falling, rising].map(|count| 1.0 / (f64::from(count) + 0.5));
+        Self {
+            falling,
+            rising,
+            inverses,
+            ln_ratio: ln(inverses[0] * (f64::from(rising) + 0.5)),
+        }
+    }
+
+    /// ln of (a - step)! (b + step)! / (a! b!), by its Taylor series where that errs by under 1e-7
+    /// for each unit of the step.
+    #[inline(always)]
+    fn growth(&self, logs: &LnFactorials, step: i32) -> f64 {
+        let (falling, rising) = (self.falling, self.rising);
+        if step.unsigned_abs() + 32 > falling.min(rising) / 32 {
+            let moved = logs.get(falling.wrapping_add_signed(-step))
+                + logs.get(rising.wrapping_add_signed(step));
+            return moved - logs.get(falling) - logs.get(rising);
+        }
+        let step = f64::from(step);
+        let series = |x: f64| x * (0.5 - x * (1.0 / 6.0 - x * (1.0 / 12.0)));
+        step * (self.ln_ratio + series(step * self.inverses[1]) - series(-step * self.inverses[0]))
     }
 }
 
@@ -81,7 +126,7 @@ pub(crate) struct LnFactorials(Vec<f64>);
 impl LnFactorials {
     pub fn up_to(largest: usize) -> Self {
         const EXACT: usize = 32;
-        let mut table = vec![0.0; largest.clamp(EXACT, 1 << 18) + 1];
+        let mut table = vec![0.0; largest.clamp(EXACT, 1 << 14) + 1];
         for k in 2..EXACT {
             table[k] = table[k - 1] + ln(k as f64);
         }
@@ -93,27 +138,45 @@ impl LnFactorials {
     pub fn get(&self, k: u32) -> f64 {
         match self.0.get(k as usize) {
             Some(&known) => known,
-            None => stirling(f64::from(k)),
+            None => Self::beyond(k),
         }
+    }
+
+    #[inline(never)]
+    fn beyond(k: u32) -> f64 {
+        stirling(f64::from(k))
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use statrs::distribution::{Discrete, Hypergeometric};
+
     use super::*;
+
+    #[test]
+    fn the_series_agrees_with_the_factorials() {
+        let logs = LnFactorials::up_to(1 << 14);
+        for (falling, rising, step) in [(3000, 9000, 60), (16_000, 1100, -2), (5000, 5000, -120)] {
+            let get =
+                |count: u32, by: i32| logs.get(count.wrapping_add_signed(by)) - logs.get(count);
+            let found = LargeFactorials::new(falling, rising).growth(&logs, step);
+            let error = found - get(falling, -step) - get(rising, step);
+            assert!(error.abs() < 1e-7 * f64::from(step.abs()), "{error}");
+        }
+    }
 
     #[test]
     fn hypergeometric_draws_follow_the_exact_distribution() {
         const DRAWS: f64 = 100_000.0;
         let logs = LnFactorials::up_to(1000);
-        let ln_factorial = |k: u32| libm::lgamma(f64::from(k) + 1.0);
-        let ln_choose = |n, k| ln_factorial(n) - ln_factorial(k) - ln_factorial(n - k);
         let cases = [
             (2, 1, 1),
             (10, 7, 8),
             (50, 1, 20),
             (900, 300, 500),
             (5_000_000, 40_000, 90),
+            (30_000, 4000, 700),
         ];
         for (total, marked, drawn) in cases {
             let mut random = Random::new(1, u64::from(total));
@@ -122,8 +185,8 @@ mod tests {
                 seen[random.hypergeometric(&logs, total, marked, drawn) as usize] += 1.0;
             }
             for k in (drawn + marked).saturating_sub(total)..=marked.min(drawn) {
-                let ways = ln_choose(marked, k) + ln_choose(total - marked, drawn - k);
-                let expected = DRAWS * (ways - ln_choose(total, drawn)).exp();
+                let exact = Hypergeometric::new(total.into(), marked.into(), drawn.into()).unwrap();
+                let expected = DRAWS * exact.ln_pmf(k.into()).exp();
                 let error = (seen[k as usize] - expected).abs();
                 assert!(
                     error < 4.5 * expected.sqrt() + 2.0,

@@ -45,10 +45,12 @@ pub(crate) fn ln(x: f64) -> f64 {
     let exponent = f64::from_bits(TWO_TO_52.to_bits() | shifted >> 52) - (TWO_TO_52 + 1023.0);
     let mantissa = f64::from_bits((shifted & ((1 << 52) - 1)) + lowest);
     let s = (mantissa - 1.0) / (mantissa + 1.0);
-    let mut series = 0.0;
-    for odd in [19.0, 17.0, 15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0] {
-        series = series * (s * s) + 2.0 / odd;
-    }
+    // The terms are added in pairs, so that few of them wait for another.
+    let (z, z2) = (s * s, (s * s) * (s * s));
+    let pair = |odd: f64| 2.0 / odd + 2.0 / (odd + 2.0) * z;
+    let four = |odd: f64| pair(odd) + pair(odd + 4.0) * z2;
+    let z4 = z2 * z2;
+    let series = four(1.0) + four(9.0) * z4 + pair(17.0) * (z4 * z4);
     exponent * LN_2 + s * series
 }
 

@@ -89,7 +89,7 @@ pub(crate) fn decide(estimate: &mut Estimate, evidence: &Evidence, options: &Opt
         estimate.warnings.push(warning);
         estimate.samples_to_close = samples_to_close;
     }
-    let caveats = caveats::list(estimate, evidence);
+    let caveats = caveats::list(estimate, evidence, may_be_blind);
     estimate.warnings.extend(caveats);
 }
 

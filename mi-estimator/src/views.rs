@@ -6,6 +6,7 @@
 mod catalogue;
 mod counts;
 mod features;
+mod figures;
 mod held_out;
 mod information;
 mod learner;
@@ -17,6 +18,6 @@ mod strongest;
 mod survey;
 mod whitening;
 
+pub(crate) use figures::weigh;
 pub use picture::{Viewed, viewed};
-pub(crate) use search::plain_p_value;
-pub(crate) use strongest::weigh;
+pub(crate) use search::{Search, plain_p_value};

@@ -2,7 +2,7 @@
 
 mod channels;
 
-use channels::{Channel, as_decimals, collect};
+use channels::{Channel, as_decimals, collect, warns};
 use mi_estimator::{Error, Estimate, Options, Samples, Verdict, estimate};
 
 #[test]
@@ -121,20 +121,20 @@ fn samples_that_show_nothing_say_why() {
 }
 
 #[test]
-fn constant_outputs_close_only_with_enough_samples() {
-    for (count, verdict) in [(300, Verdict::Inconclusive), (3000, Verdict::Closed)] {
-        let found = estimate(
-            &collect((0..count).map(|i| (i % 4, 7.0))),
-            &Options::default(),
-        )
-        .unwrap();
+fn constant_outputs_close_only_with_a_checked_timer_and_enough_samples() {
+    let cases = [
+        (300, true, Verdict::Inconclusive),
+        (3000, false, Verdict::Inconclusive),
+        (3000, true, Verdict::Closed),
+    ];
+    for (count, timer_is_checked, verdict) in cases {
+        let options = Options {
+            timer_is_checked,
+            ..Options::default()
+        };
+        let found = estimate(&collect((0..count).map(|i| (i % 4, 7.0))), &options).unwrap();
         assert_eq!(found.verdict, verdict);
-        assert!(
-            found
-                .warnings
-                .iter()
-                .any(|warning| warning.code == "constant-outputs")
-        );
+        assert_eq!(warns(&found, "constant-outputs"), !timer_is_checked);
         assert!(!found.paper.unwrap().leak);
     }
 }

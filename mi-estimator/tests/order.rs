@@ -145,3 +145,18 @@ fn silent_channels_show_no_lag() {
     let lags = (0..300).filter_map(|seed| judge(&silent.sample(1000, seed)).lag);
     assert!(lags.count() <= 1);
 }
+
+#[test]
+fn groups_whose_gap_dwarfs_a_drift_far_above_the_noise_leak() {
+    let samples = grouped(&Channel::shifted(2, 0, 1).sample(2000, 1));
+    let wandering = drifting(&samples, |t| {
+        100.0 * (23.0 * t).sin() + 60.0 * (71.0 * t).sin()
+    });
+    for (gap, verdict) in [(3000.0, Verdict::Leak), (0.0, Verdict::Inconclusive)] {
+        let found = judge(&collect(
+            wandering.iter().map(|(x, y)| (x, y + gap * f64::from(x))),
+        ));
+        assert_eq!(found.verdict, verdict, "{found:?}");
+        assert_eq!(found.mi_lower_bits > 0.8, gap > 0.0);
+    }
+}

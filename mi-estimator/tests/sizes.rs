@@ -3,7 +3,7 @@
 mod channels;
 
 use channels::{Channel, as_decimals, collect, judge, warns};
-use mi_estimator::Verdict;
+use mi_estimator::{Samples, Verdict};
 
 #[test]
 fn unequal_classes_give_the_mi_of_uniform_inputs() {
@@ -15,7 +15,7 @@ fn unequal_classes_give_the_mi_of_uniform_inputs() {
             let (found, truth) = (judge(&collect(kept.map(|kept| kept.0))), channel.mi_bits());
             assert!((found.mi_bits / truth - 1.0).abs() < 0.1, "{found:?}");
             assert!(found.mi_lower_bits <= truth && truth <= found.mi_upper_bits + 1e-9);
-            assert!(found.mi_upper_bits - found.mi_lower_bits < 0.2);
+            assert!(found.mi_upper_bits - found.mi_lower_bits < 0.2, "{found:?}");
             assert!(warns(&found, "unequal-inputs"));
         }
     }
@@ -49,4 +49,35 @@ fn too_many_distinct_outputs_are_binned_and_cannot_close() {
     let found = judge(&as_decimals(&Channel::shifted(4, 0, 30).sample(600_000, 1)));
     assert_eq!(found.verdict, Verdict::Inconclusive);
     assert!(warns(&found, "too-many-outputs"));
+}
+
+#[test]
+fn a_few_rare_inputs_do_not_drown_a_leak_and_keep_silence_from_closing() {
+    for (step, verdict) in [(30, Verdict::Leak), (0, Verdict::Inconclusive)] {
+        let channel = Channel::shifted(4, step, 20);
+        let samples = channel.sample(50_000, 1);
+        let relabel = |((input, output), at): (_, u32)| match at % 4000 {
+            1 => (100 + at, output),
+            _ => (input, output),
+        };
+        let found = judge(&collect(samples.iter().zip(0..).map(relabel)));
+        assert_eq!(
+            (found.verdict, found.samples, found.inputs),
+            (verdict, 50_000, 17)
+        );
+        assert!(
+            (found.mi_bits - channel.mi_bits()).abs() < 0.02,
+            "{found:?}"
+        );
+        assert_eq!(warns(&found, "rare-inputs"), step > 0);
+    }
+}
+
+#[test]
+fn one_leaking_input_among_many_counts_as_much_as_any_other() {
+    // It has 6% more samples than the rest, which uniform draws could give.
+    let others = (1..64).map(|input| (input, 0.0, 1000));
+    let found = judge(&Samples::from_counts(others.chain([(0, 1.0, 1060)])).unwrap());
+    let truth = 6.0 - 63.0 / 64.0 * 63f64.log2();
+    assert!((found.mi_bits / truth - 1.0).abs() < 0.01, "{found:?}");
 }

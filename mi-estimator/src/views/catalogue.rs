@@ -40,7 +40,7 @@ fn of_one_number(source: Source, inputs: usize) -> Vec<View> {
     let mut views = of_outputs(source, inputs);
     let difference = View::of(source, Filter::Difference);
     views.extend((0..=REACH as i32).map(|offset| difference.at([offset])));
-    views.push(difference.given([1]));
+    views.extend((0..=REACH as i32).map(|offset| difference.at([offset]).given([1])));
     views.extend([Filter::NearLevel, Filter::WideLevel].map(|filter| View::of(source, filter)));
     views
 }
@@ -51,7 +51,7 @@ fn of_outputs(source: Source, inputs: usize) -> Vec<View> {
     let mut views = vec![output.clone()];
     views.extend(lags.map(|offset| output.at([offset])));
     views.extend((1..=REACH).map(|distance| output.given([distance])));
-    views.extend((1..=JOINT_REACH).map(|offset| output.at([offset]).given([1])));
+    views.extend((1..=REACH as i32).map(|offset| output.at([offset]).given([1])));
     views.extend((1..=JOINT_REACH).map(|distance| output.at([0, -distance])));
     views.extend((1..=JOINT_REACH).map(|offset| output.at([offset, offset - 1])));
     views.extend([output.at([0, -1, -2]), output.at([0, -1]).given([1])]);

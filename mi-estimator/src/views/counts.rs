@@ -29,6 +29,15 @@ impl<'a> Counter<'a> {
         }
     }
 
+    /// The same view of other inputs.
+    pub fn of_rows(&self, rows: &'a [u16]) -> Self {
+        Self {
+            rows,
+            factors: self.factors.clone(),
+            ..*self
+        }
+    }
+
     /// The cells in one bin: the combinations of the earlier inputs and the input.
     pub fn keys(&self) -> usize {
         self.inputs.pow(self.earlier.len() as u32 + 1)
@@ -49,42 +58,43 @@ impl<'a> Counter<'a> {
     pub fn table(&self, level: usize, spans: &[Range<usize>]) -> Vec<u32> {
         let mut table = vec![0; self.bins(level) * self.keys()];
         for span in spans {
-            self.visit(level, span.clone(), |cells| {
-                cells.iter().for_each(|&cell| table[cell as usize] += 1);
-            });
+            self.visit(level, span.clone(), |cell| table[cell] += 1);
         }
         table
     }
 
-    /// Calls `visit` with the samples' cells, in batches. Samples near either end lack their
-    /// neighbours, and are left out.
-    pub fn visit(&self, level: usize, span: Range<usize>, mut visit: impl FnMut(&[u32])) {
+    /// Calls `visit` with each sample's cell. Samples near either end lack their neighbours, and
+    /// are left out.
+    #[inline(always)]
+    pub fn visit(&self, level: usize, span: Range<usize>, mut visit: impl FnMut(usize)) {
         let end = span.end.min(self.rows.len().saturating_sub(REACH));
         let mut buffer = [0; BATCH];
         for start in (span.start.max(REACH)..end).step_by(BATCH) {
-            let cells = &mut buffer[..BATCH.min(end - start)];
-            cells.fill(0);
+            let numbers = &mut buffer[..BATCH.min(end - start)];
+            numbers.fill(0);
             for &(ranks, offset) in &self.factors {
                 let codes = &ranks.codes[start.wrapping_add_signed(offset as isize)..];
                 let (bins, count) = (ranks.bins_at(level), ranks.bin_count(level));
                 if count == bins.len() {
-                    append(cells, count, codes.iter().copied());
+                    append(numbers, count, codes.iter().copied());
                 } else {
                     append(
-                        cells,
+                        numbers,
                         count,
                         codes.iter().map(|&code| bins[usize::from(code)]),
                     );
                 }
             }
-            for distance in self.earlier.iter().chain(&[0]) {
+            for distance in self.earlier {
                 append(
-                    cells,
+                    numbers,
                     self.inputs,
                     self.rows[start - distance..].iter().copied(),
                 );
             }
-            visit(cells);
+            for (&number, &row) in numbers.iter().zip(&self.rows[start..]) {
+                visit(usize::from(number) * self.inputs + usize::from(row));
+            }
         }
     }
 
@@ -115,11 +125,11 @@ impl<'a> Counter<'a> {
     }
 }
 
-/// Appends one digit to the number of each cell.
+/// Appends one digit to each number. No view has 65,536 combinations of bin and earlier inputs.
 #[inline(always)]
-fn append(cells: &mut [u32], base: usize, digits: impl Iterator<Item = u16>) {
-    for (cell, digit) in cells.iter_mut().zip(digits) {
-        *cell = *cell * base as u32 + u32::from(digit);
+fn append(numbers: &mut [u16], base: usize, digits: impl Iterator<Item = u16>) {
+    for (number, digit) in numbers.iter_mut().zip(digits) {
+        *number = *number * base as u16 + digit;
     }
 }
 

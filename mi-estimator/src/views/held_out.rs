@@ -2,7 +2,7 @@
 //! tests that one score.
 //!
 //! Each part of the second half is compared with all pairings of its own inputs and outputs. If
-//! the two sequences are independent the difference has mean zero, whatever order either has.
+//! the two sequences are independent the difference has mean zero, unless both keep one rhythm.
 
 use std::ops::Range;
 
@@ -45,9 +45,15 @@ pub(super) fn p_value(survey: &Survey, views: &[View], parts: &Spans) -> f64 {
     let Some(chosen) = readings.iter().max_by(by_score) else {
         return 1.0;
     };
-    let scores = survey.each(std::slice::from_ref(chosen.view), |_, counter| {
-        let odds = ln_odds(counter, chosen, &learning);
-        let score = |part| score(counter, &odds, &counter.table(chosen.depth, part));
+    let scores = survey.each(std::slice::from_ref(chosen.view), |view, counter| {
+        let (odds, control) = (
+            ln_odds(counter, chosen, &learning),
+            survey.control(view, counter),
+        );
+        let of =
+            |counter: &Counter, part| score(counter, &odds, &counter.table(chosen.depth, part));
+        let score =
+            |part| of(counter, part) - control.as_ref().map_or(0.0, |control| of(control, part));
         scoring.chunks(1).map(score).collect()
     });
     let Moments { mean, variance } = Moments::of(scores.iter().copied());

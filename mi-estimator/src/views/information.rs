@@ -18,6 +18,8 @@ const DENSE_SAMPLES_PER_INPUT: usize = 12;
 pub(super) struct Weights {
     /// For each input, the mean number of samples per input over its own.
     pub of_input: Vec<f64>,
+    /// The weight of the rarest input, whose samples say how sparse a table is.
+    pub heaviest: f64,
     ln_of_input: Vec<f64>,
     digammas: Vec<f64>,
     /// By a bin's number of samples, the bias of each under independence.
@@ -74,6 +76,7 @@ impl Weights {
             tail -= power / count as f64;
         }
         Self {
+            heaviest: of_input.iter().copied().fold(1.0, f64::max),
             ln_of_input: of_input.iter().map(|&weight| ln(weight)).collect(),
             of_input,
             digammas,
@@ -85,7 +88,7 @@ impl Weights {
         Scale {
             samples,
             ln_inputs: ln(self.of_input.len() as f64),
-            heaviest: self.of_input.iter().copied().fold(1.0, f64::max),
+            heaviest: self.heaviest,
         }
     }
 
@@ -98,7 +101,7 @@ impl Weights {
     /// Adds a bin that holds `total` samples, with these counts for the inputs.
     #[inline(always)]
     fn add_bin(&self, entropy: &mut Entropy, counts: &[u32], total: u32) {
-        let (mut mass, mut squares, mut cells, mut singletons) = (0.0, 0.0, 0.0, 0);
+        let (mut mass, mut squares, mut cells, mut singletons) = (0.0, 0.0, 0.0, 0.0);
         for ((&count, weight), ln_weight) in
             counts.iter().zip(&self.of_input).zip(&self.ln_of_input)
         {
@@ -106,14 +109,15 @@ impl Weights {
             mass += own;
             squares += weight * own;
             cells += own * (self.digamma(count) + ln_weight);
-            singletons += u32::from(count == 1);
+            singletons += weight * f64::from(count == 1);
         }
         let mean_weight = mass / f64::from(total);
         // Unequal weights make the bin's mass vary more than ψ allows for.
         let spread = (squares / mass - mean_weight) / 2.0;
         entropy.sum += cells - mass * (self.digamma(total) + ln(mean_weight)) + spread;
-        entropy.bias += mass * self.biases.get(total as usize).unwrap_or(&0.0);
-        entropy.singletons += mean_weight * f64::from(singletons);
+        let even_total = (f64::from(total) / self.heaviest + 0.5).max(1.0) as usize;
+        entropy.bias += mass * self.biases.get(even_total).unwrap_or(&0.0);
+        entropy.singletons += singletons;
     }
 }
 

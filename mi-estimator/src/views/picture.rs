@@ -13,6 +13,8 @@ pub struct Viewed {
     pub samples: Samples,
     /// What those outputs are, in a few words for an axis.
     pub axis: String,
+    /// Whether they are inputs that a receiver guessed, and not times.
+    pub are_guesses: bool,
 }
 
 /// The samples as the view of this name shows them. `None` for `plain` and for an unknown name.
@@ -35,11 +37,13 @@ pub fn viewed(samples: &Samples, view: &str) -> Option<Viewed> {
         return Some(Viewed {
             samples: view.numbers(samples),
             axis: axis.strip_prefix("the ").unwrap_or(&axis).to_owned(),
+            are_guesses: false,
         });
     }
     Some(Viewed {
         samples: guesses(&search.survey, &view, &learning, &scoring),
         axis: "input guessed by a receiver".to_owned(),
+        are_guesses: true,
     })
 }
 
@@ -58,11 +62,8 @@ fn guesses(survey: &Survey, view: &View, learning: &Spans, scoring: &Spans) -> S
         let guesses: Vec<f64> = odds.chunks(labels.len()).map(likeliest).collect();
         let mut pairs = Vec::new();
         for span in scoring {
-            counter.visit(best.depth, span.clone(), |cells| {
-                let cells = cells.iter().map(|&cell| cell as usize);
-                pairs.extend(
-                    cells.map(|cell| (labels[cell % labels.len()], guesses[cell / labels.len()])),
-                );
+            counter.visit(best.depth, span.clone(), |cell| {
+                pairs.push((labels[cell % labels.len()], guesses[cell / labels.len()]));
             });
         }
         pairs

@@ -1,12 +1,12 @@
 //! A signal in bins: two at the first level, each of which the next level halves if it can.
 
+use crate::memo::Memo;
 use crate::random::Random;
 
 /// The cuts come from this many values for each of the finest bins.
 const PICKS_PER_BIN: usize = 4;
 const LEAST_PICKS: usize = 4096;
-/// The bins of this many recent values are remembered, since a timer's outputs repeat.
-const MEMO_BITS: u32 = 12;
+const LEAST_SKIPPED_BINS: u16 = 16;
 
 pub(super) struct Ranks {
     /// Each sample's bin at the finest level.
@@ -23,6 +23,8 @@ pub(super) fn sorted_picks(len: usize, count: usize, value: impl Fn(usize) -> f6
         true => (0..len).map(|at| value(at) + 0.0).collect(),
         false => (0..count).map(|_| value(random.below(len)) + 0.0).collect(),
     };
+    // The difference of two extreme outputs can overflow.
+    picks.retain(|pick| pick.is_finite());
     picks.sort_unstable_by(f64::total_cmp);
     picks
 }
@@ -41,25 +43,19 @@ impl Ranks {
             });
             [0].into_iter().chain(bins).collect()
         };
-        let levels = (0..=last_level).map(bins_at).collect();
+        let mut levels: Vec<Vec<u16>> = (0..=last_level).rev().map(bins_at).collect();
+        // Deep levels part only a few rare values, and each costs as much as the finest.
+        levels.dedup_by(|coarse, fine| {
+            let [coarse, fine] = [coarse, fine].map(|bins| bins[bins.len() - 1]);
+            coarse >= LEAST_SKIPPED_BINS && 4 * coarse > 3 * fine
+        });
+        levels.reverse();
 
         let cuts: Vec<f64> = cuts.into_iter().map(|cut| cut.0).collect();
-        let search = |value: f64| {
-            (
-                value.to_bits(),
-                cuts.partition_point(|&cut| cut < value) as u16,
-            )
-        };
-        let mut memo = [search(0.0); 1 << MEMO_BITS];
+        let mut memo = Memo::new();
         let code = |at| {
             let value = value(at);
-            let hash =
-                (value.to_bits() >> 24 ^ value.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            let known = &mut memo[(hash >> (64 - MEMO_BITS)) as usize];
-            if known.0 != value.to_bits() {
-                *known = search(value);
-            }
-            known.1
+            memo.get(value, || cuts.partition_point(|&cut| cut < value) as u32) as u16
         };
         let codes = (0..len).map(code).collect();
         Self { codes, levels }

@@ -1,35 +1,40 @@
 //! Which views these samples get, and how they are tested.
 
 use std::ops::Range;
+use std::slice;
 
 use super::catalogue::{self, View};
 use super::held_out::{self, halves};
 use super::information::Weights;
 use super::learner::{self, learn};
 use super::signal::{Filter, Source};
-use super::survey::{Reading, Survey};
-use crate::bounds::Level;
+use super::strongest::known_nats;
+use super::survey::{Floor, Reading, Survey};
+use crate::bounds::{INTERVAL_RISK, Level, deviate};
 use crate::order::Order;
 use crate::{Samples, groups};
 
-pub(super) struct Search<'a> {
-    pub survey: Survey<'a>,
-    pub order: Order,
-    pub parts: Vec<Range<usize>>,
-    pub fixed: Vec<View>,
+pub(crate) struct Search<'a> {
+    pub(super) survey: Survey<'a>,
+    pub(super) order: Order,
+    pub(super) parts: Vec<Range<usize>>,
+    pub(super) fixed: Vec<View>,
     /// Learnt on the first half of the parts, and so measured only on the second.
-    pub learned: Vec<View>,
+    pub(super) learned: Vec<View>,
     /// What the best weighting of a vector's columns carries.
-    pub of_means: Option<Level>,
+    pub(super) of_means: Option<Level>,
+}
+
+pub(crate) struct Readings<'a> {
+    pub(super) all: Vec<Reading<'a>>,
+    /// The most that the strongest view may carry. Views below it need no bound of their own.
+    pub(super) floor_nats: f64,
 }
 
 /// The held-out test of the plain view alone, which holds for inputs in any order.
 pub(crate) fn plain_p_value(samples: &Samples) -> f64 {
-    let survey = Survey {
-        samples,
-        weights: Weights::new(samples),
-        decoder: None,
-    };
+    // The plain view holds no earlier inputs, so it needs no displaced ones.
+    let survey = Survey::new(samples, Weights::new(samples), None, Order::Independent);
     let parts = held_out::parts(samples.len(), false, 1);
     held_out::p_value(&survey, &[View::of(Source::Sum, Filter::None)], &parts)
 }
@@ -54,22 +59,36 @@ impl<'a> Search<'a> {
                 .map(|source| View::of(source, Filter::None))
                 .collect(),
             of_means: learnt.as_ref().map(|learnt| learnt.of_means),
-            survey: Survey {
-                samples,
-                weights,
-                decoder: learnt.map(|learnt| learnt.decoder),
-            },
+            survey: Survey::new(samples, weights, learnt.map(|learnt| learnt.decoder), order),
         }
     }
 
-    pub fn read_learned(&self) -> Vec<Reading<'_>> {
-        self.survey.read(&self.learned, &halves(&self.parts)[1])
+    /// Reads every view, except those that a first look puts below a leak that others show.
+    pub fn read(&self, closed_risk: f64) -> Readings<'_> {
+        let (all, plain) = (
+            0..self.survey.samples.len(),
+            View::of(Source::Sum, Filter::None),
+        );
+        let of_plain = self
+            .survey
+            .read(slice::from_ref(&plain), slice::from_ref(&all));
+        let learned = self.survey.read(&self.learned, &halves(&self.parts)[1]);
+        let floor = Floor {
+            nats: known_nats(&of_plain, self.order).max(known_nats(&learned, self.order)),
+            z: deviate(INTERVAL_RISK.min(closed_risk)),
+        };
+        let mut all = self.survey.read_above(&self.fixed, floor);
+        all.extend(learned);
+        Readings {
+            floor_nats: known_nats(&all, self.order).max(floor.nats),
+            all,
+        }
     }
 
     /// The p-value of all views together, or any that is at most `enough`.
     ///
     /// Views are tested only if one of their readings stands out, which can only spare a rejection.
-    pub fn p_value(&self, readings: &[Reading], enough: f64) -> f64 {
+    pub(super) fn p_value(&self, readings: &[Reading], enough: f64) -> f64 {
         let (learned, fixed): (Vec<&Reading>, Vec<_>) = (readings.iter())
             .filter(|reading| reading.stands_out())
             .partition(|reading| reading.view.signal.source.is_learned());

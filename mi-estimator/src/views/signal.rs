@@ -158,7 +158,7 @@ fn near_levels(outputs: &Outputs, samples: usize) -> Vec<f64> {
         }
         let mean = first + (sum - slowest) / (end - start - 1).max(1) as f64;
         match first.fract() == 0.0 && sum.fract() == 0.0 {
-            true => mean.round(),
+            true => (mean + 0.5).floor(),
             false => mean,
         }
     };

@@ -1,6 +1,7 @@
 //! Measures many views on some of the samples.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -8,13 +9,17 @@ use super::catalogue::View;
 use super::counts::Counter;
 use super::information::{Margins, Weights};
 use super::learner::Decoder;
-use super::signal::Source;
+use super::ranks::Ranks;
+use super::signal::{Filter, Source};
 use crate::Samples;
 use crate::bounds::{Level, Scale};
+use crate::order::{self, Order};
 
 /// The upper bound covers every level with at most this many cells, and each view's coarsest.
 /// More would keep quiet channels from closing within a run's samples.
 pub(super) const COVERED_CELLS: usize = 256;
+/// A long history of inputs is covered only with this many samples to a cell.
+const SAMPLES_PER_HISTORY: f64 = 16.0;
 /// Finer levels are searched up to this many cells, and fewer where there is a view for each column.
 const MOST_CELLS: usize = 1 << 16;
 const MOST_CELLS_OF_COLUMN: usize = 1 << 13;
@@ -48,7 +53,11 @@ pub(super) struct Floor {
 pub(super) struct Survey<'a> {
     pub samples: &'a Samples,
     pub weights: Weights,
-    pub decoder: Option<Decoder>,
+    decoder: Option<Decoder>,
+    /// The inputs moved far in time, unless they are independent.
+    displaced: Option<Vec<u16>>,
+    /// The ranks of the outputs themselves, which most views share.
+    of_outputs: OnceLock<Vec<Ranks>>,
 }
 
 impl Reading<'_> {
@@ -67,7 +76,23 @@ impl Reading<'_> {
     }
 }
 
-impl Survey<'_> {
+impl<'a> Survey<'a> {
+    pub fn new(
+        samples: &'a Samples,
+        weights: Weights,
+        decoder: Option<Decoder>,
+        order: Order,
+    ) -> Self {
+        Self {
+            samples,
+            weights,
+            decoder,
+            displaced: matches!(order, Order::Dependent | Order::Runs(_))
+                .then(|| order::displaced(samples)),
+            of_outputs: OnceLock::new(),
+        }
+    }
+
     /// Every level of every view, in the order of the views.
     pub fn read<'v>(&self, views: &'v [View], spans: &Spans) -> Vec<Reading<'v>> {
         self.each(views, |view, counter| self.levels(view, counter, spans))
@@ -105,24 +130,56 @@ impl Survey<'_> {
         measure: impl Fn(&'v View, &Counter) -> Vec<T> + Sync,
     ) -> Vec<T> {
         let of_signal = |views: &'v [View]| -> Vec<T> {
-            let ranks = views[0].signal.ranks(self.samples, self.decoder.as_ref());
-            let of_view = |view| measure(view, &Counter::new(self.samples, view, &ranks));
+            let signal = views[0].signal;
+            let rank = || signal.ranks(self.samples, self.decoder.as_ref());
+            let ranks = match (signal.source, signal.filter) {
+                (Source::Sum, Filter::None) => self.of_outputs.get_or_init(rank),
+                _ => &rank(),
+            };
+            let of_view = |view| measure(view, &Counter::new(self.samples, view, ranks));
             views.par_iter().flat_map_iter(of_view).collect()
         };
         let signals = views.par_chunk_by(|a, b| a.signal == b.signal);
         signals.flat_map_iter(of_signal).collect()
     }
 
+    /// The same view of displaced inputs, where it could mistake their order for a leak.
+    ///
+    /// In shuffled blocks an input repeats only where a block starts. Outputs with a rhythm of their
+    /// own tell when that is, and so tell of the input once the earlier ones are known.
+    pub fn control<'c>(&'c self, view: &View, counter: &Counter<'c>) -> Option<Counter<'c>> {
+        let rows = self.displaced.as_ref().filter(|_| !view.earlier.is_empty());
+        rows.map(|rows| counter.of_rows(rows))
+    }
+
     pub fn levels<'v>(&self, view: &'v View, counter: &Counter, spans: &Spans) -> Vec<Reading<'v>> {
+        let mut readings = self.as_counted(view, counter, spans);
+        let is_wanted = |_: &Counter| readings.iter().any(Reading::stands_out);
+        if let Some(control) = self.control(view, counter).filter(is_wanted) {
+            let controls = self.as_counted(view, &control, spans);
+            for (reading, control) in readings.iter_mut().zip(controls) {
+                if control.level.score() > 0.0 {
+                    reading.level = reading.scale.difference(&reading.level, &control.level);
+                }
+            }
+        }
+        readings
+    }
+
+    fn as_counted<'v>(&self, view: &'v View, counter: &Counter, spans: &Spans) -> Vec<Reading<'v>> {
         let samples: usize = spans.iter().map(Range::len).sum();
         let most_cells = match view.signal.source {
             Source::Column(_) => MOST_CELLS_OF_COLUMN,
             _ => MOST_CELLS,
         };
-        let finest = counter.finest_level((2 * samples).clamp(COVERED_CELLS, most_cells));
+        let filled_cells = (samples as f64 / (2.0 * self.weights.heaviest)) as usize;
+        let finest = counter.finest_level(filled_cells.clamp(COVERED_CELLS, most_cells));
         let covered = counter.finest_level(COVERED_CELLS);
         let mut table = counter.table(finest, spans);
         let margins = Margins::new(&self.weights, &counter.totals(&table));
+        let filling = (counter.bins(0) * counter.keys()) as f64 * self.weights.heaviest;
+        let is_bounded =
+            view.earlier.len() < 2 || margins.scale.samples >= SAMPLES_PER_HISTORY * filling;
         let reading = |depth| {
             if depth < finest {
                 table = counter.coarser(depth, &table);
@@ -130,7 +187,7 @@ impl Survey<'_> {
             Reading {
                 view,
                 depth,
-                is_covered: depth <= covered,
+                is_covered: is_bounded && depth <= covered,
                 level: margins.level(&table),
                 scale: margins.scale,
             }
