@@ -188,12 +188,6 @@ impl Evidence<'_> {
                 "this target has no real timing, so the run only shows that the plumbing works";
             object(estimate, Fault::new(Voids::Both, "untimed", message));
         } else {
-            // That warning doubts the timer, which a passed control has just seen at work.
-            if failed(ControlKind::Planted).is_none() && failed(ControlKind::Timer).is_none() {
-                estimate
-                    .warnings
-                    .retain(|warning| warning.code != "constant-outputs");
-            }
             let kinds = [
                 ControlKind::Silent,
                 ControlKind::Planted,

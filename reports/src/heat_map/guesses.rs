@@ -8,8 +8,6 @@ use super::inputs::Inputs;
 use super::{input_axis, scale};
 use crate::text::{markup, shorten};
 
-/// How the estimator's name for such an axis begins.
-const AXIS: &str = "input guessed";
 const TOP: f64 = 4.0;
 const MAX_TICKS: usize = 16;
 /// What fits to the left of the plot.
@@ -24,7 +22,7 @@ pub(super) struct Guesses {
 impl Guesses {
     /// `None` for any other view of `samples`.
     pub fn new(view: &Viewed, samples: &Samples, labels: &Labels) -> Option<Self> {
-        if !view.axis.starts_with(AXIS) || view.samples.is_empty() {
+        if !view.are_guesses || view.samples.is_empty() {
             return None;
         }
         let inputs = Inputs::new(samples, labels)?;
