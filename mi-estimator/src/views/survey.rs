@@ -25,6 +25,7 @@ const MOST_CELLS: usize = 1 << 16;
 const MOST_CELLS_OF_COLUMN: usize = 1 << 13;
 /// A level stands out from this many deviations on, which few of some thousand levels reach by luck.
 pub(super) const DEVIATIONS: f64 = 4.5;
+const DEVIATIONS_ABOVE_FLOOR: f64 = 3.0;
 /// A first look takes this many samples over the nats of the leak that is already known.
 const FIRST_LOOK_NATS: f64 = 8000.0;
 const FIRST_LOOK_SPAN: usize = 256;
@@ -72,7 +73,12 @@ impl Reading<'_> {
     /// Whether the upper bound has to cover it. The bounds of fine levels are wide, and would
     /// drown that of a known leak which they merely show again.
     pub fn counts(&self, floor_nats: f64) -> bool {
-        self.is_covered || self.stands_out() && self.level.cautious_estimate() > floor_nats
+        self.is_covered || self.exceeds(floor_nats, DEVIATIONS_ABOVE_FLOOR)
+    }
+
+    fn exceeds(&self, floor_nats: f64, deviations: f64) -> bool {
+        let least = self.level.cautious_estimate() - deviations * self.scale.deviation(&self.level);
+        self.stands_out() && (floor_nats == 0.0 || least > floor_nats)
     }
 }
 
@@ -112,7 +118,7 @@ impl<'a> Survey<'a> {
             let Reading { level, scale, .. } = reading;
             match reading.is_covered {
                 true => scale.upper(level, floor.z) > floor.nats,
-                false => reading.counts(floor.nats + scale.deviation(level)),
+                false => reading.exceeds(floor.nats, 1.0),
             }
         };
         self.each(views, |view, counter| {
