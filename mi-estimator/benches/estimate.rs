@@ -5,6 +5,7 @@ mod channels;
 
 use std::hint::black_box;
 
+use channels::memory::Memory;
 use channels::{Channel, as_decimals, collect};
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use mi_estimator::{Options, estimate};
@@ -57,6 +58,16 @@ fn hot_loops(criterion: &mut Criterion) {
             "likelihood-ratio",
             Channel::lowest_bit(300, 1.5).sample(100_000, 1),
             small_alpha,
+        ),
+        (
+            "views",
+            Memory::named("null-pointer").sample(100_000, 1),
+            shuffles,
+        ),
+        (
+            "columns",
+            Memory::named("null-sets").sample(20_000, 1),
+            shuffles,
         ),
     ];
 

@@ -12,6 +12,7 @@ mod report;
 mod rivals;
 mod scaling;
 mod source;
+mod speed;
 mod trace;
 mod trials;
 mod views;
@@ -34,13 +35,23 @@ use trials::Trials;
 #[derive(Parser)]
 struct Arguments {
     /// 1 accuracy, 2 no false closed, 3 false alarms, 4 intervals, 5 power, 6 a real trace,
-    /// 7 time and memory, 8 memory and vectors, 9 false alarms with memory, capacity
-    #[arg(long, value_delimiter = ',', default_value = "1,2,3,4,5,6,7,8,9,capacity",
-          value_parser = ["1", "2", "3", "4", "5", "6", "7", "8", "9", "capacity"])]
+    /// 7 time and memory, 8 memory and vectors, 9 false alarms with memory, 10 speed,
+    /// 11 real traces with random inputs, capacity
+    #[arg(long, value_delimiter = ',', default_value = "1,2,3,4,5,6,7,8,9,10,11,capacity",
+          value_parser = ["1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "capacity"])]
     goals: Vec<String>,
     /// For goal 6: matrix1.samples of channel-bench-tools, unpacked
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// For goal 10: the tpbench binary
+    #[arg(long, value_name = "FILE", requires = "baseline")]
+    tpbench: Option<PathBuf>,
+    /// For goal 10: a Python script that takes a CSV file and prints its seconds last
+    #[arg(long, value_name = "FILE", requires = "tpbench")]
+    baseline: Option<PathBuf>,
+    /// For goal 11: files of `input output` lines
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    random_traces: Vec<PathBuf>,
     /// Only these channels
     #[arg(long, value_delimiter = ',',
           value_parser = channel_names())]
@@ -122,6 +133,15 @@ fn run(arguments: &Arguments) -> io::Result<bool> {
             "7" => Some(scaling::scaling(&sources)?),
             "8" => Some(views::memory(is_chosen, trials)),
             "9" => Some(views::nulls(is_chosen, trials)),
+            "10" => {
+                let overlap = sources.iter().find(|source| source.name() == "overlap");
+                let commands = arguments
+                    .tpbench
+                    .as_deref()
+                    .zip(arguments.baseline.as_deref());
+                Some(speed::speed(overlap, commands)?)
+            }
+            "11" => Some(trace::random_inputs(&arguments.random_traces)?),
             _ => {
                 maxima::print(&sources, trials);
                 None

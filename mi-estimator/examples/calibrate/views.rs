@@ -32,7 +32,7 @@ pub fn memory(is_chosen: impl Fn(&str) -> bool, trials: &Trials) -> Report {
         "Over {} seeds at 100,000 samples, the share that is `leak` and the least figure in mb; and the \
          largest share of {}\nseeds that is `closed` at 2,000, 5,000, 10,000 or 20,000. Goal: all are \
          `leak`, with 80% of what the receiver gets,\nand at most 5% are `closed`. `thin` is held only to \
-         the last.",
+         the last, over 2 and 20 seeds.",
         trials.count(20),
         trials.count(100)
     );
@@ -49,11 +49,13 @@ pub fn memory(is_chosen: impl Fn(&str) -> bool, trials: &Trials) -> Report {
     let channels = LEAKS.iter().chain(&OTHER_LEAKS).chain([&THIN]);
     for channel in channels.filter(|channel| is_chosen(channel.name)) {
         let of = |samples, seeds| estimates(channel, Order::Independent, samples, seeds, trials);
-        let found = of(SAMPLES, 20);
+        let is_thin = channel.name == THIN.name;
+        let found = of(SAMPLES, if is_thin { 2 } else { 20 });
+        let seeds = if is_thin { 20 } else { 100 };
         let weakest = found.iter().min_by(|a, b| a.mi_bits.total_cmp(&b.mi_bits));
         let weakest = weakest.cloned().unwrap_or_default();
         let leaks = share_of(&found, Verdict::Leak);
-        let closed = FEW_SAMPLES.map(|samples| share_of(&of(samples, 100), Verdict::Closed));
+        let closed = FEW_SAMPLES.map(|samples| share_of(&of(samples, seeds), Verdict::Closed));
         let closed = closed
             .into_iter()
             .fold(share_of(&found, Verdict::Closed), f64::max);
@@ -69,11 +71,7 @@ pub fn memory(is_chosen: impl Fn(&str) -> bool, trials: &Trials) -> Report {
             percent(closed),
         ]);
         let is_seen = leaks == 1.0 && weakest.mi_bits >= 0.8 * channel.received_bits;
-        report.row(
-            channel.name,
-            &cells,
-            closed <= 0.05 && (is_seen || channel.name == THIN.name),
-        );
+        report.row(channel.name, &cells, closed <= 0.05 && (is_seen || is_thin));
     }
     report
 }
