@@ -1,13 +1,14 @@
 //! `tpbench estimate`: the verdict on one file of samples.
 
 mod destination;
+mod judge;
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use mi_estimator::{Options, Verdict, Warning};
-use tpbench_datasets::read::{self, Dataset, Decimal, Format};
+use mi_estimator::Options;
+use tpbench_datasets::read::{self, Comments, Decimal, Format};
 use tpbench_reports::heat_map::HeatMap;
 use tpbench_reports::{Finding, page, terminal};
 
@@ -56,7 +57,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
 
-    /// The one block of a log to judge, such as `online` or `pmu-0`
+    /// The one block of a log or group of rows to judge, such as `online` or `pmu-0`
     #[arg(long, value_name = "NAME")]
     block: Option<String>,
 
@@ -68,13 +69,21 @@ pub struct Args {
     #[arg(long, help_heading = READING, value_name = "COLUMN")]
     input_column: Option<String>,
 
-    /// The column of outputs
-    #[arg(long, help_heading = READING, value_name = "COLUMN")]
+    /// The column of outputs; several, as `A,B` or the range `A..B`, are a vector
+    #[arg(long, help_heading = READING, value_name = "COLUMNS")]
     output_column: Option<String>,
 
-    /// The column of counts in a long histogram
+    /// The column of counts in a long histogram, or those of a transposed one
     #[arg(long, help_heading = READING, value_name = "COLUMN")]
     count_column: Option<String>,
+
+    /// The columns that split the rows into groups, each with a result of its own, or `none`
+    #[arg(long, help_heading = READING, value_name = "COLUMNS")]
+    group_column: Option<String>,
+
+    /// What to do with lines that start with `#` but have the shape of a row
+    #[arg(long, help_heading = READING, value_name = "USE", value_parser = one_of([("skip".into(), Comments::Skip), ("data".into(), Comments::Data)]))]
+    comments: Option<Comments>,
 
     /// What stands between columns
     #[arg(long, help_heading = READING, value_parser = one_of(DELIMITERS.map(|(name, alias, c)| (PossibleValue::new(name).alias(alias), c))))]
@@ -116,6 +125,8 @@ pub fn main(args: Args) -> Result<(), Failure> {
         input_column: args.input_column,
         output_column: args.output_column,
         count_column: args.count_column,
+        group_column: args.group_column,
+        comments: args.comments,
         block: args.block,
     };
     let name = source.map_or("standard input".to_owned(), |path| {
@@ -125,43 +136,18 @@ pub fn main(args: Args) -> Result<(), Failure> {
         Some(path) => read::from_path(path, &reading)?,
         None => read::from_reader(io::stdin().lock(), &name, &reading)?,
     };
-    if args.json {
-        needs_one_block("--json", &name, &dataset)?;
-    } else if args.heat_map.is_some() {
-        needs_one_block("--heat-map", &name, &dataset)?;
-    }
     for note in &dataset.notes {
         output::warn(&format!("{name}: {note}"));
     }
-
-    let mut findings = Vec::new();
-    for block in &dataset.blocks {
-        let mut estimate = mi_estimator::estimate(&block.samples, &options)?;
-        if dataset.layout_in_doubt && estimate.verdict == Verdict::Closed {
-            estimate.verdict = Verdict::Inconclusive;
-            let message = "no leak shows, but the file may have been misread; confirm its layout with --format";
-            estimate
-                .warnings
-                .insert(0, Warning::new("layout-in-doubt", message));
-        }
-        findings.push(Finding { block, estimate });
-    }
+    let findings = judge::every_block(&dataset, &options)?;
 
     // A picture may be passed on, and the folders above the file are no part of the result.
     let short_name = source
         .and_then(|path| path.file_name())
         .map_or(name.into(), |name| name.to_string_lossy());
     if let Some(path) = &args.heat_map {
-        let block = &dataset.blocks[0];
-        let title = block.name.as_ref().map_or(short_name.to_string(), |block| {
-            format!("{short_name}, {block}")
-        });
-        if let Some(map) = HeatMap::new(&block.samples, 0, &block.labels) {
-            destination::write(
-                path,
-                &map.file(&title, dataset.output_name.as_deref().unwrap_or("output")),
-            )?;
-        }
+        let output_name = dataset.output_name.as_deref().unwrap_or("output");
+        draw_heat_map(path, &short_name, output_name, judge::worst(&findings))?;
     }
     if let Some(path) = &args.report {
         destination::write(
@@ -170,39 +156,22 @@ pub fn main(args: Args) -> Result<(), Failure> {
         )?;
     }
     if args.json {
-        let mut estimate = findings[0].estimate.clone();
-        let notes = dataset.notes.iter();
-        estimate
-            .warnings
-            .extend(notes.map(|note| Warning::new("reading", note)));
-        output::print_json(&estimate)?;
+        output::print_json(&judge::document(&findings, &dataset.notes))?;
     } else {
         output::print(&terminal::estimate_table(&findings, output::colour()))?;
     }
-    for Finding { block, estimate } in &findings {
-        let place = block
-            .name
-            .as_ref()
-            .map_or(String::new(), |name| format!("{name}: "));
-        for warning in &estimate.warnings {
-            output::warn(&format!("{place}{} [{}]", warning.message, warning.code));
-        }
-    }
+    judge::print_warnings(&findings);
     Ok(())
 }
 
-fn needs_one_block(flag: &str, name: &str, dataset: &Dataset) -> Result<(), Failure> {
-    if dataset.blocks.len() == 1 {
-        return Ok(());
+fn draw_heat_map(path: &Path, file: &str, output: &str, finding: &Finding) -> Result<(), Failure> {
+    let block = finding.block;
+    let title = match &block.name {
+        Some(name) => format!("{file}, {name}"),
+        None => file.to_owned(),
+    };
+    match HeatMap::new(&block.samples, 0, &block.labels) {
+        Some(map) => destination::write(path, &map.file(&title, output)),
+        None => Ok(()),
     }
-    let names: Vec<_> = dataset
-        .blocks
-        .iter()
-        .flat_map(|block| &block.name)
-        .map(|name| format!("`{name}`"))
-        .collect();
-    Err(Failure::usage(
-        format!("{name} has {} blocks, and {flag} takes one", names.len()),
-        format!("give --block one of {}", names.join(", ")),
-    ))
 }

@@ -20,8 +20,12 @@ impl Trace {
         Self(folder)
     }
 
-    /// Four random inputs. Each output is noise below 8, plus `gain` times its input.
     fn of_channel(samples: usize, gain: u64) -> Self {
+        Self::of_text(&Self::text_of_channel(samples, gain))
+    }
+
+    /// Four random inputs. Each output is noise below 8, plus `gain` times its input.
+    fn text_of_channel(samples: usize, gain: u64) -> String {
         let mut state = 1u64;
         let mut text = "input,output\n".to_owned();
         for _ in 0..samples {
@@ -31,7 +35,7 @@ impl Trace {
             let (input, noise) = (state >> 62, (state >> 50) & 7);
             text += &format!("{input},{}\n", 1000 + gain * input + noise);
         }
-        Self::of_text(&text)
+        text
     }
 
     fn command(&self, args: &str) -> Command {
@@ -164,7 +168,7 @@ fn a_closed_pipe_is_no_failure_but_a_full_disk_is() {
 }
 
 #[test]
-fn a_log_shows_each_block_and_json_asks_for_one() {
+fn a_log_shows_each_block_and_one_can_be_chosen() {
     let block = |name: &str, lines: usize| {
         format!("{name} start\n{}{name} end\n", "0 5\n1 9\n".repeat(lines))
     };
@@ -181,13 +185,7 @@ fn a_log_shows_each_block_and_json_asks_for_one() {
         table.contains("\nonline time ") && table.contains("\noffline time "),
         "{table}"
     );
-    for args in ["- --json", "- --heat-map map.svg"] {
-        assert!(
-            trace
-                .refusal(args)
-                .contains("--block one of `online time`, `offline time`")
-        );
-    }
+    assert_eq!(trace.json("-")["blocks"][1]["block"], "offline time");
     assert_eq!(trace.json("- --block offline")["samples"], 40);
 }
 
@@ -251,15 +249,43 @@ fn the_input_is_never_overwritten() {
 }
 
 #[test]
-fn a_file_that_may_be_misread_is_not_closed() {
-    let rows = (0..20_000).map(|row| format!("{},{},7\n", row + 50, row * row % 7 % 2));
-    let trace = Trace::of_text(&format!(",hit,miss\n{}", rows.collect::<String>()));
-    let doubted = trace.json("trace.csv");
+fn a_guess_is_not_closed_until_the_flag_in_its_warning_is_given() {
+    let silent = Trace::text_of_channel(20_000, 0);
+    let outputs: Vec<_> = silent.lines().skip(1).map(|line| &line[2..]).collect();
+    let rows = outputs.chunks(2).map(|row| row.join(",") + "\n");
+    let trace = Trace::of_text(&format!("fixed,random\n{}", rows.collect::<String>()));
+    let doubted = trace.json("-");
     let warnings = doubted["warnings"].as_array().unwrap();
     assert_eq!(doubted["verdict"], "inconclusive");
+    assert_eq!(warnings[0]["code"], "layout-in-doubt");
     assert!(warnings.iter().any(|warning| warning["code"] == "reading"));
-    assert_eq!(
-        trace.json("trace.csv --format samples")["verdict"],
-        "closed"
+    let flags = warnings[0]["message"].as_str().unwrap().rsplit('`').nth(1);
+    let settled = trace.json(&format!("- {}", flags.unwrap()));
+    assert_eq!(settled["verdict"], "closed");
+    assert_eq!(settled["inputs"], 2);
+}
+
+#[test]
+fn groups_share_alpha_and_the_worst_speaks_for_the_file() {
+    let mut text = "bench,input,output\n".to_owned();
+    for (name, gain) in [("quiet", 0), ("loud", 100), ("calm", 0)] {
+        let rows = Trace::text_of_channel(2000, gain);
+        text.extend(rows.lines().skip(1).map(|row| format!("{name},{row}\n")));
+    }
+    let trace = Trace::of_text(&text);
+    let json = trace.json("- --alpha 0.03 --shuffles 40 --heat-map map.svg");
+    assert_eq!([&json["block"], &json["verdict"]], ["loud", "leak"]);
+    assert_eq!([&json["alpha"], &json["blocks"][2]["alpha"]], [0.01; 2]);
+    assert_eq!(json["blocks"][2]["block"], "calm");
+    assert!(
+        json["warnings"]
+            .to_string()
+            .contains("--shuffles was raised")
     );
+    let map = fs::read_to_string(trace.0.path().join("map.svg")).unwrap();
+    assert!(map.contains("standard input, loud"));
+
+    let alone = trace.json("- --alpha 0.03 --block calm");
+    assert_eq!(alone["alpha"], 0.03);
+    assert!(alone.get("blocks").is_none());
 }

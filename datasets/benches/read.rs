@@ -38,6 +38,14 @@ fn readers(criterion: &mut Criterion) {
             "index-column",
             trace(",input,output\n", |i, x, y| format!("{i},{x},{y}\n"), ""),
         ),
+        (
+            "vector",
+            trace(
+                "input,output_0,output_1,output_2\n",
+                |_, x, y| format!("{x},{y},{y},{y}\n"),
+                "",
+            ),
+        ),
     ];
     let mut group = criterion.benchmark_group("read");
     group

@@ -18,6 +18,7 @@ pub(crate) fn read(path: &Path) -> Result<Samples, Error> {
         format: Some(read::Format::Samples),
         delimiter: Some(','),
         decimal: Some(read::Decimal::Point),
+        group_column: Some("none".to_owned()),
         ..read::Options::default()
     };
     let file = ordinary_file::open(path, MOST_DATA_MIB).map_err(Error::reading(path))?;
@@ -39,12 +40,13 @@ fn numbered(block: read::Block) -> Option<Samples> {
         return Some(block.samples);
     }
     let mut samples = Samples::new();
-    for (input, output) in block.samples.iter() {
+    let outputs = block.samples.to_array();
+    for ((input, _), outputs) in block.samples.iter().zip(outputs.rows()) {
         let symbol = block
             .labels
             .get(&input)
             .map_or(Ok(input), |label| label.parse());
-        samples.push(symbol.ok()?, output).ok()?;
+        samples.push_vector(symbol.ok()?, outputs).ok()?;
     }
     Some(samples)
 }
@@ -53,9 +55,39 @@ pub(crate) fn compressed_csv(samples: &Samples) -> io::Result<Vec<u8>> {
     let mut encoder = zstd::Encoder::new(Vec::new(), zstd::DEFAULT_COMPRESSION_LEVEL)?;
     encoder.include_checksum(true)?;
     let mut csv = BufWriter::new(encoder);
-    writeln!(csv, "input,output")?;
-    for (input, output) in samples.iter() {
-        writeln!(csv, "{input},{output}")?;
+    let mut columns: Vec<_> = (0..samples.width()).map(|at| samples.column(at)).collect();
+    let names: Vec<_> = match columns.len() {
+        1 => vec!["output".to_owned()],
+        width => (0..width).map(|at| format!("output_{at}")).collect(),
+    };
+    writeln!(csv, "input,{}", names.join(","))?;
+    for (input, _) in samples.iter() {
+        write!(csv, "{input}")?;
+        for (_, output) in columns.iter_mut().filter_map(Iterator::next) {
+            write!(csv, ",{output}")?;
+        }
+        writeln!(csv)?;
     }
     csv.into_inner()?.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_vector_comes_back_as_it_was_written() {
+        for (width, input) in [(1, 0), (3, u32::MAX - 1), (Samples::MAX_WIDTH, 0)] {
+            let mut samples = Samples::new();
+            for row in 0..30 {
+                let outputs: Vec<_> = (0..width).map(|at| (row + at) as f64 / 2.0).collect();
+                (samples.push_vector(input + row as u32 % 2, &outputs)).unwrap();
+            }
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, compressed_csv(&samples).unwrap()).unwrap();
+            let read = read(file.path()).unwrap();
+            assert!(read.iter().eq(samples.iter()));
+            assert_eq!(read.to_array(), samples.to_array());
+        }
+    }
 }

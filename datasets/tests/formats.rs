@@ -1,50 +1,9 @@
 //! Particular files: what each is read as, or why it is refused.
 
+mod common;
+
+use common::{check, detected, outcome};
 use tpbench_datasets::read::{self, Decimal, Format, Options};
-
-/// The samples as `label=output`, then any notes; or the error and its remedy.
-fn outcome(text: impl AsRef<[u8]>, options: &Options) -> String {
-    let dataset = match read::from_reader(text.as_ref(), "f", options) {
-        Ok(dataset) => dataset,
-        Err(error) => return format!("{error}; {}", error.help()),
-    };
-    let mut words = Vec::new();
-    for block in &dataset.blocks {
-        words.extend(block.name.as_ref().map(|name| format!("[{name}]")));
-        words.extend(
-            block
-                .samples
-                .iter()
-                .map(|(input, output)| match block.labels.get(&input) {
-                    Some(label) => format!("{label}={output}"),
-                    None => format!("{input}={output}"),
-                }),
-        );
-    }
-    words.extend(dataset.notes.iter().map(|note| format!("! {note}")));
-    words.join(" ")
-}
-
-/// `…` in an expectation stands for any text.
-fn check(options: &Options, cases: &[(&str, &str)]) {
-    let matches = |found: &str, expected: &str| {
-        let mut parts = expected.split('…');
-        let rest = found.strip_prefix(parts.next()?)?;
-        let rest = parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))?;
-        (rest.is_empty() || expected.ends_with('…')).then_some(())
-    };
-    let found = cases
-        .iter()
-        .map(|(text, expected)| (text, expected, outcome(text, options)));
-    let wrong: Vec<_> = found
-        .filter(|(_, expected, found)| matches(found, expected).is_none())
-        .collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
-}
-
-fn detected(cases: &[(&str, &str)]) {
-    check(&Options::default(), cases);
-}
 
 #[test]
 fn spreadsheets_pandas_r_and_numpy_give_the_same_samples() {
@@ -63,8 +22,8 @@ fn spreadsheets_pandas_r_and_numpy_give_the_same_samples() {
     ];
     detected(&texts.map(|text| (text, "0=5 1=6.5 0=7")));
     assert_eq!(
-        outcome(b"in;\xb5s\n\xe9;1\n\xe9;2\n", &Options::default()),
-        "é=1 é=2"
+        outcome(b"in;\xb5s\n\xe9;1\n\xe8;2\n", &Options::default()),
+        r"\xe9=1 \xe8=2"
     );
 }
 
@@ -73,17 +32,17 @@ fn whatever_is_left_out_is_reported() {
     detected(&[
         (
             "My run\nSamples,2\ninput,output\n0,5\n0,6\n",
-            "0=5 0=6 ! lines 1 to 2 were…",
+            "0=5 0=6 ! …titles: 1, 2",
         ),
-        ("input,output\n,ns\n0,5\n0,6\n", "0=5 0=6 ! line 2 was…"),
+        ("input,output\n,ns\n0,5\n0,6\n", "0=5 0=6 ! …titles: 2"),
         (
             "input,output,core\n0,5,1\n0,5,2\n",
             "0=5 0=5 ! …leaves out `core`…",
         ),
-        ("a,5\n#b,6\na,7\n", "a=5 a=7 ! comments…from line 2…"),
+        ("a,5\n#a,6\na,7\n", "a=5 a=7 ! comments…from line 2…"),
         (
             "900 100\n100 900\n",
-            "900=100 100=900 ! no input comes twice…",
+            "900=100 100=900 ! the inputs look like measurements…",
         ),
     ]);
 }
@@ -98,7 +57,7 @@ fn labels_keep_their_text() {
         ),
         (
             "1e2 5\n100 6\n-1 7\n0.50 8\n0.5 9\n",
-            "1e2=5 100=6 -1=7 0.5=8 0.5=9",
+            "1e2=5 100=6 -1=7 0.50=8 0.5=9…",
         ),
         ("0,5\nidle,6\n0,7\nidle,8\n", "0=5 idle=6 0=7 idle=8"),
         ("4294967295,5\n4294967295,6\n", "4294967295=5 4294967295=6"),
@@ -149,7 +108,7 @@ fn a_bad_line_is_named_and_never_skipped() {
     detected(&[
         ("a,b\n\n1,x\n", "f:3: the output `x`…"),
         ("1,2\n1,3\na,b\n", "f:3: the output `b`…"),
-        ("1x 2y\n1 2\n", "f:1: the output `2y`…"),
+        ("1 2y\n1 2\n", "f:1: the output `2y`…"),
         ("nan nan\n1 2\n", "f:1: the input `nan`…"),
         ("hit,1\nmiss,oops\nmiss,2\n", "f:2: the output `oops`…"),
         ("1,2\n1,3\n1x,4\n", "f:3: the input `1x`…"),
@@ -162,6 +121,7 @@ fn a_bad_line_is_named_and_never_skipped() {
         ("1,2\n#DIV/0!,3\n", "f:2: the input `#DIV/0!` is a missing…"),
         ("input,output,count\n", "f holds no samples…"),
         ("5\n6\n", "f:1: expected 2 columns, found 1…"),
+        ("1\0,\x002\0", "f:1: …UTF-16 without a byte-order mark…"),
         ("PK\x03\x04", "f: this is a workbook…"),
         ("", "f holds no samples…"),
         ("input,output\n", "f holds no samples…"),
@@ -171,14 +131,11 @@ fn a_bad_line_is_named_and_never_skipped() {
 #[test]
 fn an_ambiguous_table_names_the_remedy() {
     detected(&[
-        (
-            "0,5,3\n1,5,4\n",
-            "f:1: 3 columns without a header…--format…",
-        ),
-        ("a,1,2,3\nb,4,5,6\n", "f:1: 4 columns without a header…"),
+        ("0,5,3\n1,5,4\n", "f:1: …`column 3` are ambiguous…--format…"),
+        ("a,1,2,3\nb,4,5,6\n", "f:1: …`column 4` are ambiguous…"),
         (
             "input,output\n0,12,5\n0,13,5\n",
-            "f:2: 3 columns without a header…",
+            "f:2: …`column 3` are ambiguous…",
         ),
         (
             "a,b,c\n0,5,3\n1,5,4\n",
@@ -254,7 +211,7 @@ fn histograms_are_checked_before_they_are_expanded() {
             "a=5 a=5 b=6",
         ),
         (Format::CountMatrix, "2 0 0\n0 0 1\n", "0=0 0=0 1=2"),
-        (Format::Samples, "input,output,n\n0,5,3\n", "0=5 ! …"),
+        (Format::Samples, "input,output,n\n0,5,3\n", "0=5"),
     ] {
         check(
             &Options {
@@ -283,7 +240,7 @@ fn logs_give_every_whole_block_and_refuse_a_damaged_one() {
         ),
         (
             &format!("{two}1 2\n"),
-            "[online time] 0=5 [pmu counter 1] 1=6 ! …from line 7",
+            "[online time] 0=5 [pmu counter 1] 1=6 ! …from line 7…",
         ),
         (&cut, "f:7: the block `offline time` is truncated…"),
         (
@@ -304,7 +261,7 @@ fn logs_give_every_whole_block_and_refuse_a_damaged_one() {
         ),
     ]);
     for (block, expected) in [
-        ("online", "[online time] 0=5 ! line 7: …truncated…"),
+        ("online", "[online time] 0=5 ! …line 7 is truncated"),
         ("pmu-1", "[pmu counter 1] 1=6 ! …"),
         ("offline time", "f:7: …truncated…"),
         ("pmu", "f: there is no block `pmu`…`online time`…"),

@@ -1,38 +1,53 @@
-//! The form of nearly every line: digits, one delimiter, digits and the line's end.
+//! The form of nearly every line: whole numbers, with one delimiter between each two.
 
 use mi_estimator::Samples;
 
 /// Any number of this many digits fits a `u32`.
 const MOST_DIGITS: usize = 9;
 
-/// Takes such lines from the front of `batch`, and says how many. It stops before a line of any
-/// other form or one that `samples` refuses, and leaves the complaint to the general parser.
-pub(super) fn take(batch: &mut &[u8], delimiter: u8, samples: &mut Samples) -> u64 {
-    let (mut rest, before) = (*batch, samples.len());
+/// Takes such lines from the front of `batch`, and says how many. Each fills `row`. It stops before
+/// a line of any other form or one that `accept` refuses, and leaves that to the general parser.
+#[inline]
+pub(super) fn take(
+    batch: &mut &[u8],
+    delimiter: u8,
+    row: &mut [u32],
+    mut accept: impl FnMut(&[u32]) -> bool,
+) -> u64 {
+    let (mut rest, mut taken) = (*batch, 0);
     let other = if delimiter == b' ' { b'\t' } else { delimiter };
-    while let Some((input, output, after)) = line(rest, [delimiter, other])
-        && samples.push(input, f64::from(output)).is_ok()
+    while let Some(after) = line(rest, [delimiter, other], row)
+        && accept(row)
     {
-        rest = after;
+        (rest, taken) = (after, taken + 1);
     }
     *batch = rest;
-    (samples.len() - before) as u64
+    taken
 }
 
-#[inline]
-fn line(bytes: &[u8], delimiters: [u8; 2]) -> Option<(u32, u32, &[u8])> {
-    let (input, rest) = integer(bytes)?;
-    let (&between, rest) = rest.split_first()?;
-    if between != delimiters[0] && between != delimiters[1] {
-        return None;
+/// As [`take`], compiled for an input and one output.
+pub(super) fn take_pairs(batch: &mut &[u8], delimiter: u8, samples: &mut Samples) -> u64 {
+    let push = |row: &[u32]| samples.push(row[0], f64::from(row[1])).is_ok();
+    take(batch, delimiter, &mut [0; 2], push)
+}
+
+#[inline(always)]
+fn line<'a>(mut rest: &'a [u8], delimiters: [u8; 2], row: &mut [u32]) -> Option<&'a [u8]> {
+    let (last, others) = row.split_last_mut()?;
+    for value in others {
+        (*value, rest) = integer(rest)?;
+        let is_delimiter = |&byte: &u8| byte == delimiters[0] || byte == delimiters[1];
+        rest = rest.split_first().filter(|next| is_delimiter(next.0))?.1;
     }
-    match integer(rest)? {
-        (output, [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..]) => Some((input, output, rest)),
+    (*last, rest) = integer(rest)?;
+    match rest {
+        [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] => Some(rest),
         _ => None,
     }
 }
 
-#[inline]
+/// A leading zero is not taken, since `01` may be another label than `1`.
+#[inline(always)]
 fn integer(bytes: &[u8]) -> Option<(u32, &[u8])> {
     let (mut value, mut length) = (0, 0);
     while length < MOST_DIGITS
@@ -41,5 +56,5 @@ fn integer(bytes: &[u8]) -> Option<(u32, &[u8])> {
         value = value * 10 + u32::from(digit - b'0');
         length += 1;
     }
-    (length > 0).then(|| (value, &bytes[length..]))
+    (length == 1 || (length > 1 && bytes[0] != b'0')).then(|| (value, &bytes[length..]))
 }

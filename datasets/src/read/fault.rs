@@ -1,45 +1,59 @@
-//! Why a file is refused, before its name is attached.
+//! What the reader tells the user: why a file is refused, or what was assumed about it.
 
+use std::io;
+
+use super::{Block, Dataset, Format};
 use crate::Error;
 
 /// How much of a field a message quotes.
 const QUOTED_CHARS: usize = 40;
 
-#[derive(Debug)]
-pub(super) struct Fault {
-    line: Option<u64>,
-    problem: String,
-    help: String,
+/// Returns a [`Fault`], from a problem and its remedy as `format!` takes them.
+macro_rules! refuse {
+    ($($problem:expr),+; $($help:expr),+ $(; at $line:expr)?) => {
+        return Err($crate::read::Fault::Content(None, format!($($problem),+), format!($($help),+))$(.at($line))?)
+    };
+}
+pub(super) use refuse;
+
+/// Why a file is refused, before its name is attached.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Fault {
+    /// The line, the problem and the remedy.
+    #[error("{1}")]
+    Content(Option<u64>, String, String),
+    #[error(transparent)]
+    Io(#[from] io::Error),
 }
 
 impl Fault {
-    pub fn new(problem: impl Into<String>, help: impl Into<String>) -> Self {
-        Self {
-            line: None,
-            problem: problem.into(),
-            help: help.into(),
+    /// Names the line, unless one is named already.
+    pub fn at(self, line: u64) -> Self {
+        match self {
+            Self::Content(None, problem, help) => Self::Content(Some(line), problem, help),
+            other => other,
         }
     }
 
-    /// Names the line, unless one is named already.
-    pub fn at(mut self, line: u64) -> Self {
-        self.line.get_or_insert(line);
-        self
-    }
-
     pub fn in_file(self, name: &str) -> Error {
-        let (name, problem, help) = (name.to_owned(), self.problem, self.help);
-        match self.line {
-            Some(line) => Error::BadLine {
+        let name = name.to_owned();
+        match self {
+            Self::Content(Some(line), problem, help) => Error::BadLine {
                 name,
                 line,
                 problem,
                 help,
             },
-            None => Error::BadFile {
+            Self::Content(None, problem, help) => Error::BadFile {
                 name,
                 problem,
                 help,
+            },
+            Self::Io(source) if source.raw_os_error().is_some() => Error::Read { name, source },
+            // What does not come from the system comes from a decompressor.
+            Self::Io(source) => Error::Damaged {
+                name,
+                reason: source.to_string(),
             },
         }
     }
@@ -50,7 +64,45 @@ impl From<mi_estimator::Error> for Fault {
         // The estimator puts the remedy after a semicolon.
         let text = error.to_string();
         let (problem, help) = text.split_once("; ").unwrap_or((&text, ""));
-        Self::new(problem, help)
+        Self::Content(None, problem.to_owned(), help.to_owned())
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Notes {
+    pub all: Vec<String>,
+    pub doubts: Vec<String>,
+}
+
+impl Notes {
+    /// Something that cannot hide a leak.
+    pub fn add(&mut self, note: String) {
+        self.all.push(note);
+    }
+
+    /// Something that could change the answer, and the options that ask for the same reading.
+    pub fn doubt(&mut self, what: String, flags: &str) {
+        let note = format!("{what}; if that is right, give `{flags}`");
+        self.doubts.push(note.clone());
+        self.add(note);
+    }
+
+    /// A doubt while the options leave it open, and a note once they have settled it.
+    pub fn doubt_if(&mut self, is_open: bool, what: String, flags: &str) {
+        match is_open {
+            true => self.doubt(what, flags),
+            false => self.add(what),
+        }
+    }
+
+    pub fn attach(self, format: Format, blocks: Vec<Block>, name: Option<String>) -> Dataset {
+        Dataset {
+            format,
+            blocks,
+            output_name: name,
+            notes: self.all,
+            doubts: self.doubts,
+        }
     }
 }
 

@@ -1,89 +1,104 @@
-//! Cuts a stream into batches of whole lines, in constant memory.
+//! Cuts a stream into numbered lines of text, in constant memory.
 
-use std::io::{self, ErrorKind, Read};
-use std::ops::Range;
+use std::borrow::Cow;
+use std::io::{BufRead, BufReader, Read};
+use std::str::Utf8Chunk;
 
-use super::limits::MAX_LINE_BYTES;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::fault::{Fault, refuse};
+use super::limits::{self, MAX_LINE_BYTES};
 
 /// Small enough that a batch is parsed while it is still in the cache.
-const READ_BYTES: usize = 64 * 1024;
-/// A serial console and its logger can each add a carriage return to a line's end.
-const MOST_RETURNS: usize = 3;
+const BATCH_BYTES: usize = 64 * 1024;
 
-pub(super) enum LineError {
-    Io(io::Error),
-    TooLong,
+pub(super) struct Lines<'a> {
+    source: BufReader<Box<dyn Read + 'a>>,
+    line: Vec<u8>,
+    number: u64,
+    /// The line feeds and carriage returns since the line of that number.
+    ends: (u64, u64),
+    pub bytes: u64,
+    /// How many outputs and cells the lines so far have held, which raises the limits.
+    pub records: u64,
+    /// While this is set, the text seems to end before the first line that passes it.
+    pub stop: Option<fn(&str) -> bool>,
+    pub has_stopped: bool,
 }
 
-pub(super) struct Lines<R> {
-    source: R,
-    buffer: Vec<u8>,
-    /// The start of a line whose end has not been read yet.
-    unfinished: Range<usize>,
-    ended: bool,
-}
-
-impl<R: Read> Lines<R> {
-    pub(super) fn new(source: R) -> Self {
+impl<'a> Lines<'a> {
+    pub fn new(bytes: impl Read + 'a) -> Self {
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        let text = decoder.utf8_passthru(true).strip_bom(true).build(bytes);
         Self {
-            source,
-            buffer: vec![0; MAX_LINE_BYTES + MOST_RETURNS + 1],
-            unfinished: 0..0,
-            ended: false,
+            source: BufReader::with_capacity(BATCH_BYTES, Box::new(text)),
+            line: Vec::new(),
+            number: 1,
+            ends: (0, 0),
+            bytes: 0,
+            records: 0,
+            stop: None,
+            has_stopped: false,
         }
     }
 
-    /// One or more lines, each with its ending even if the stream's last has none.
-    /// Handing out many at once lets a parser find each end while it reads the digits.
-    pub(super) fn next_batch(&mut self) -> Result<Option<&[u8]>, LineError> {
-        let mut filled = self.unfinished.len();
-        self.buffer
-            .copy_within(std::mem::take(&mut self.unfinished), 0);
-        while !self.ended {
-            if filled == self.buffer.len() {
-                return Err(LineError::TooLong);
+    /// Passes over line ends, and gives the number of the line after them.
+    fn seek_line(&mut self) -> Result<u64, Fault> {
+        loop {
+            // Serial consoles add carriage returns at will, so those count only without feeds.
+            let (feeds, returns) = self.ends;
+            limits::check_text(self.records, self.number + feeds + returns, self.bytes)?;
+            match self.source.fill_buf()?.first() {
+                Some(b'\n') => self.ends.0 += 1,
+                Some(b'\r') => self.ends.1 += 1,
+                _ => return Ok(self.number + if feeds > 0 { feeds } else { returns }),
             }
-            let room = filled..self.buffer.len().min(filled + READ_BYTES);
-            let fresh = match self.source.read(&mut self.buffer[room]) {
-                Ok(count) => filled..filled + count,
-                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-                Err(error) => return Err(LineError::Io(error)),
-            };
-            self.ended = fresh.is_empty();
-            filled = fresh.end;
-            // A carriage return ends a line only once no line feed can follow it.
-            let ends_line = |&at: &usize| match self.buffer[at..filled] {
-                [b'\n', ..] => true,
-                [b'\r', next, ..] => next != b'\r',
-                _ => false,
-            };
-            if let Some(last) = (fresh.start.saturating_sub(1)..filled)
-                .rev()
-                .find(ends_line)
-            {
-                self.unfinished = last + 1..filled;
-                return Ok(Some(&self.buffer[..self.unfinished.start]));
-            }
+            self.consume(1);
         }
-        if filled == 0 {
-            return Ok(None);
-        }
-        self.buffer[filled] = b'\n';
-        Ok(Some(&self.buffer[..=filled]))
     }
-}
 
-/// The first line of a batch, without its ending, and the lines after it.
-pub(super) fn split_first(batch: &[u8]) -> (&[u8], &[u8]) {
-    let end = batch.iter().position(|b| matches!(b, b'\n' | b'\r'));
-    let (line, ending) = batch.split_at(end.unwrap_or(batch.len()));
-    let returns = ending
-        .iter()
-        .take(MOST_RETURNS)
-        .take_while(|&&b| b == b'\r')
-        .count();
-    match ending[returns..] {
-        [b'\n', ..] => (line, &ending[returns + 1..]),
-        _ => (line, &ending[returns.min(1)..]),
+    fn consume(&mut self, bytes: usize) {
+        self.source.consume(bytes);
+        self.bytes += bytes as u64;
+    }
+
+    /// Lets `take` remove whole lines from the front of what has arrived, and say how many.
+    pub fn take_fast(&mut self, take: impl FnOnce(&mut &[u8]) -> u64) -> Result<u64, Fault> {
+        if self.has_stopped {
+            return Ok(0);
+        }
+        let first = self.seek_line()?;
+        let mut batch = self.source.buffer();
+        let (before, taken) = (batch.len(), take(&mut batch));
+        if taken > 0 {
+            (self.number, self.ends) = (first + taken - 1, (1, 0));
+        }
+        self.consume(before - batch.len());
+        Ok(taken)
+    }
+
+    /// The next line that is not empty, and its number.
+    pub fn next(&mut self) -> Result<Option<(u64, Cow<'_, str>)>, Fault> {
+        if !self.has_stopped {
+            (self.number, self.ends) = (self.seek_line()?, (0, 0));
+            self.line.clear();
+        }
+        while !self.has_stopped && !matches!(self.source.fill_buf()?, [] | [b'\n' | b'\r', ..]) {
+            let batch = self.source.buffer();
+            let end = batch.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+            let end = end.unwrap_or(batch.len());
+            self.line.extend_from_slice(&batch[..end]);
+            self.consume(end);
+            if self.line.len() > MAX_LINE_BYTES {
+                refuse!("the line is longer than {MAX_LINE_BYTES} bytes";
+                    "check that this is text, with a sample on each line"; at self.number);
+            }
+        }
+        // Escapes keep different labels different, where a replacement character would merge them.
+        let escape = |part: Utf8Chunk| format!("{}{}", part.valid(), part.invalid().escape_ascii());
+        let escaped = |_| self.line.utf8_chunks().map(escape).collect();
+        let text = str::from_utf8(&self.line).map_or_else(escaped, Cow::from);
+        self.has_stopped = self.stop.is_some_and(|stop| stop(&text));
+        Ok((!text.is_empty() && !self.has_stopped).then_some((self.number, text)))
     }
 }

@@ -1,11 +1,10 @@
 //! Readers of sample files: delimited text, histograms and channel-bench logs.
 //!
 //! Bytes are decompressed, decoded, cut into lines and parsed as they arrive, so only the samples
-//! are ever held. Where content could be read in two ways it is refused, with the option that
-//! settles it.
+//! are ever held. One rule covers every layout: whatever is guessed or left out, and could change
+//! the answer, is one of the [`Dataset::doubts`]. Where no guess is likely, the file is refused.
 
 mod decompress;
-mod encoding;
 mod fast;
 mod fault;
 mod inputs;
@@ -14,11 +13,10 @@ mod lines;
 mod log;
 mod numbers;
 mod options;
-mod parser;
 mod table;
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
 use mi_estimator::Samples;
@@ -26,28 +24,28 @@ use mi_estimator::Samples;
 use crate::Error;
 use fault::Fault;
 pub use inputs::Labels;
-use lines::{LineError, Lines};
-pub use options::{Decimal, Format, Options};
-use parser::Parser;
+use lines::Lines;
+pub use options::{Comments, Decimal, Format, Options};
 
 /// What a file holds.
 #[derive(Debug)]
 pub struct Dataset {
     pub format: Format,
-    /// At least one. Only a log has more.
+    /// The blocks of a log or the groups of a table's rows. There is at least one.
     pub blocks: Vec<Block>,
     /// The heading of the output column.
     pub output_name: Option<String>,
     /// What was left out or assumed. The user should see each.
     pub notes: Vec<String>,
-    /// A note says that the columns may not hold what they were taken for.
-    pub layout_in_doubt: bool,
+    /// The notes that could change the answer, each with the option that settles it.
+    /// While there is one, no block may be called closed.
+    pub doubts: Vec<String>,
 }
 
 /// The samples of one channel.
 #[derive(Debug)]
 pub struct Block {
-    /// Its name in a log.
+    /// Its name in a log, or the value that its rows share.
     pub name: Option<String>,
     pub samples: Samples,
     pub labels: Labels,
@@ -71,34 +69,29 @@ pub(crate) fn up_to(
     name: &str,
     options: &Options,
 ) -> Result<Dataset, Error> {
-    let unreadable = |source: io::Error| match source.raw_os_error() {
-        Some(_) => Error::Read {
-            name: name.to_owned(),
-            source,
-        },
-        // What does not come from the system comes from a decompressor.
-        None => Error::Damaged {
-            name: name.to_owned(),
-            reason: source.to_string(),
-        },
-    };
-    let refused = |fault: Fault| fault.in_file(name);
-
-    let mut parser = Parser::new(options).map_err(refused)?;
-    let (magic, bytes) = decompress::detect(source)
-        .and_then(|text| decompress::peek(decompress::Bounded(text.take(most_bytes))))
-        .map_err(unreadable)?;
-    let mut lines = Lines::new(encoding::detect(&magic, bytes).map_err(refused)?);
-    loop {
-        match lines.next_batch() {
-            Ok(Some(batch)) => parser.batch(batch).map_err(refused)?,
-            Ok(None) => break,
-            Err(LineError::Io(source)) => return Err(unreadable(source)),
-            Err(LineError::TooLong) => return Err(refused(parser.line_too_long())),
-        }
-    }
-    let dataset = parser.finish().map_err(refused)?;
-    dataset
+    let bytes = decompress::open(source, most_bytes);
+    let dataset = bytes.and_then(|bytes| parse(Lines::new(bytes), options));
+    (dataset.map_err(|fault| fault.in_file(name))?)
         .filter(|dataset| dataset.blocks.iter().any(|block| !block.samples.is_empty()))
         .ok_or_else(|| Error::NoSamples(name.to_owned()))
+}
+
+/// A log starts with any amount of noise, so a file is a table until a log's marker comes.
+fn parse(mut lines: Lines, options: &Options) -> Result<Option<Dataset>, Fault> {
+    let is_log = options.format == Some(Format::ChannelBench);
+    let is_table = options.chooses_columns() || (options.format.is_some() && !is_log);
+    if is_log && is_table {
+        fault::refuse!("a log has no columns to choose"; "leave out --format or the column options");
+    } else if !is_log {
+        lines.stop = (!is_table).then_some(log::is_marker);
+        let table = table::read(&mut lines, options);
+        while (table.is_err() && !is_table)
+            && (lines.bytes < limits::MAX_NOISE_BYTES || options.block.is_some())
+            && matches!(lines.next(), Ok(Some(_)))
+        {}
+        if !lines.has_stopped {
+            return table;
+        }
+    }
+    log::read(&mut lines, options).map(Some)
 }

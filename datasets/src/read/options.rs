@@ -11,9 +11,13 @@ pub struct Options {
     pub decimal: Option<Decimal>,
     /// A name in the header, or a number from 1.
     pub input_column: Option<String>,
+    /// Several, as `A,B` or the range `A..B`, are a vector.
     pub output_column: Option<String>,
     pub count_column: Option<String>,
-    /// The one block of a log to read.
+    /// The columns whose values split the rows into blocks, or `none`.
+    pub group_column: Option<String>,
+    pub comments: Option<Comments>,
+    /// The one block of a log, or group of rows, to read.
     pub block: Option<String>,
 }
 
@@ -21,11 +25,17 @@ impl Options {
     pub(super) fn chooses_columns(&self) -> bool {
         self.input_column.is_some() || self.output_column.is_some() || self.count_column.is_some()
     }
+
+    /// Whether the layout is left wholly to the reader.
+    pub(super) fn is_open(&self) -> bool {
+        self.format.is_none() && !self.chooses_columns()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Samples,
+    ColumnPerClass,
     LongHistogram,
     WideHistogram,
     TransposedHistogram,
@@ -34,8 +44,9 @@ pub enum Format {
 }
 
 impl Format {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Samples,
+        Self::ColumnPerClass,
         Self::LongHistogram,
         Self::WideHistogram,
         Self::TransposedHistogram,
@@ -47,6 +58,7 @@ impl Format {
     pub fn name(self) -> &'static str {
         match self {
             Self::Samples => "samples",
+            Self::ColumnPerClass => "column-per-class",
             Self::LongHistogram => "long-histogram",
             Self::WideHistogram => "wide-histogram",
             Self::TransposedHistogram => "transposed-histogram",
@@ -58,6 +70,7 @@ impl Format {
     pub fn description(self) -> &'static str {
         match self {
             Self::Samples => "a sample on each line",
+            Self::ColumnPerClass => "a column of outputs for each input",
             Self::LongHistogram => "an input, an output and a count on each line",
             Self::WideHistogram => {
                 "counts, with a row for each input and the outputs in the header"
@@ -91,4 +104,11 @@ impl fmt::Display for Format {
 pub enum Decimal {
     Point,
     Comma,
+}
+
+/// What a line is that starts with `#`, but has the shape of a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comments {
+    Skip,
+    Data,
 }

@@ -1,126 +1,27 @@
-//! Splits the first lines of a table into titles, a header and data.
+//! Splits the first lines of a table into titles, a header and columns of data.
 
-use std::collections::{BTreeMap, HashSet};
+use std::cmp::Reverse;
 
-use super::Line;
-use super::fields;
+use super::column::{Column, Columns, FEW_ROWS, all_differ};
+use super::fields::width;
 use super::names::{self, Role, is_name};
 use crate::read::Format;
-use crate::read::numbers::{is_number, unambiguous};
+use crate::read::numbers::number;
 
 /// How many lines of titles may come before the header.
 const MOST_TITLES: usize = 100;
 
+pub(super) type Row = Vec<String>;
+
 pub(super) struct Head {
-    /// One for each column, or none without a header.
-    pub names: Vec<String>,
-    pub header_line: u64,
-    /// The index of the first line of data.
+    pub columns: Vec<Column>,
+    /// The indices of the row of names and of the first row of data.
+    pub header: Option<usize>,
     pub start: usize,
-    /// The lines before it that are not the header.
-    pub titles: Vec<u64>,
-    /// The first rows of data, without those of an odd width.
-    pub rows: Vec<Vec<String>>,
-    pub width: usize,
-}
-
-impl Head {
-    /// `comment` is the last one before `lines`, where NumPy and gnuplot keep the header.
-    pub fn new(
-        lines: &[Line],
-        comment: Option<&Line>,
-        delimiter: char,
-        format: Option<Format>,
-    ) -> Self {
-        let split = |line: &Line| -> Vec<String> {
-            let fields = fields::split(&line.text, delimiter).unwrap_or_default();
-            fields.into_iter().map(String::from).collect()
-        };
-        let rows: Vec<_> = lines.iter().map(split).collect();
-        let scan = Scan::new(&rows, format);
-        let header = scan.header();
-        let start = match header {
-            Some((_, last)) => last + 1,
-            // Where every line could be a title, the first is the one to complain of.
-            None => (0..rows.len().min(MOST_TITLES))
-                .find(|&at| !scan.is_title(at))
-                .unwrap_or(0),
-        };
-        let header = header.map(|(at, _)| at);
-        let commented = comment
-            .map(|line| (split(line), line.number))
-            .filter(|(names, _)| {
-                scan.fits(names)
-                    && (scan.heads_matrix(names)
-                        || (names.len() == scan.width
-                            && names
-                                .iter()
-                                .all(|name| is_name(name) && names::role(name).is_some())))
-            });
-        let (mut names, header_line) = header
-            .map(|at| (rows[at].clone(), lines[at].number))
-            .or(commented)
-            .unwrap_or_default();
-        let width = scan.width;
-        if !names.is_empty() {
-            // R leaves out the name of its column of row names.
-            if fields::width(&names) < width
-                && scan.keys_differ
-                && fields::width(&rows[rows.len() - 1]) > names.len()
-            {
-                names.insert(0, String::new());
-            }
-            names.resize(width.max(fields::width(&names)), String::new());
-        }
-        let is_data =
-            |row: &&Vec<String>| row.len() >= width && fields::width(row) <= width.max(names.len());
-        Self {
-            titles: (0..start)
-                .filter(|&at| Some(at) != header)
-                .map(|at| lines[at].number)
-                .collect(),
-            rows: rows[start..].iter().filter(is_data).cloned().collect(),
-            width: width.max(names.len()),
-            names,
-            header_line,
-            start,
-        }
-    }
-
-    pub fn name(&self, column: usize) -> &str {
-        self.names.get(column).map_or("", String::as_str)
-    }
-
-    pub fn column(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
-        self.rows
-            .iter()
-            .map(move |row| row.get(column).map_or("", String::as_str))
-    }
-
-    /// The columns that have a name or a value.
-    pub fn used_columns(&self) -> Vec<usize> {
-        let used = |&at: &usize| {
-            self.rows.is_empty()
-                || !self.name(at).is_empty()
-                || self.column(at).any(|field| !field.is_empty())
-        };
-        (0..self.width).filter(used).collect()
-    }
-
-    /// Whether a column counts up by one from row to row.
-    pub fn counts_rows(&self, column: usize) -> bool {
-        let values: Option<Vec<f64>> = self.column(column).map(unambiguous).collect();
-        values.is_some_and(|values| values.windows(2).all(|pair| pair[1] == pair[0] + 1.0))
-    }
-}
-
-pub(super) fn all_differ<T: Eq + std::hash::Hash>(mut items: impl Iterator<Item = T>) -> bool {
-    let mut seen = HashSet::new();
-    items.all(|item| seen.insert(item))
 }
 
 struct Scan<'a> {
-    rows: &'a [Vec<String>],
+    rows: &'a [Row],
     format: Option<Format>,
     /// The commonest number of fields, with and without empty ones at the end.
     raw_width: usize,
@@ -129,116 +30,139 @@ struct Scan<'a> {
     keys_differ: bool,
 }
 
-impl<'a> Scan<'a> {
-    fn new(rows: &'a [Vec<String>], format: Option<Format>) -> Self {
-        let numeric = || {
-            rows.iter()
-                .filter(|row| row.iter().any(|field| is_number(field)))
-        };
-        let mut tally = BTreeMap::new();
-        for (at, row) in numeric().enumerate() {
-            tally
-                .entry(row.len())
-                .or_insert((0, std::cmp::Reverse(at)))
-                .0 += 1;
-        }
-        let names_only = rows.last().map_or(2, Vec::len).max(2);
-        let raw_width = tally
-            .iter()
-            .max_by_key(|entry| entry.1)
-            .map_or(names_only, |entry| *entry.0);
-        let usual = || numeric().filter(|row| row.len() == raw_width);
-        Self {
+impl Head {
+    /// `comment` is the last one before `rows`, where NumPy and gnuplot keep the header.
+    pub fn new(rows: &[Row], comment: Row, format: Option<Format>) -> Self {
+        let numeric: Vec<_> = rows.iter().filter(|row| has_number(row)).collect();
+        let alike = |len| numeric.iter().filter(move |row| row.len() == len);
+        let lengths = numeric.iter().map(|row| row.len());
+        let commonest = lengths.min_by_key(|&len| Reverse(alike(len).count()));
+        let raw_width = commonest.unwrap_or(rows.last().map_or(2, Vec::len).max(2));
+        let scan = Scan {
             rows,
             format,
             raw_width,
-            width: usual()
-                .map(|row| fields::width(row))
-                .max()
-                .unwrap_or(names_only),
-            keys_differ: all_differ(usual().map(|row| &row[0])),
+            width: (alike(raw_width).map(|row| width(row)).max()).unwrap_or(raw_width),
+            keys_differ: all_differ(alike(raw_width).map(|row| &row[0])),
+        };
+        let (header, start) = scan.header();
+        let has_roles = comment.iter().all(|name| names::role(name).is_some());
+        let mut names = match header {
+            Some(at) if !scan.is_numbered(at) => rows[at].clone(),
+            None if has_roles && comment.len() == scan.width => comment,
+            _ => Row::new(),
+        };
+        // R leaves out the name of its column of row names.
+        if scan.keys_differ && names.len() + 1 == raw_width && width(&names) < scan.width {
+            names.insert(0, String::new());
+        }
+        names.resize(scan.width.max(width(&names)), String::new());
+        let fits = |row: &&Row| row.len() >= scan.width && width(row) <= names.len();
+        let data: Vec<_> = rows[start..].iter().filter(fits).collect();
+        let column = |(at, name): (usize, &String)| {
+            let cells = data.iter().map(|row| row.get(at).cloned());
+            Column::new(
+                at,
+                name.clone(),
+                cells.map(Option::unwrap_or_default).collect(),
+            )
+        };
+        let columns = names.iter().enumerate().map(column).collect();
+        Self {
+            columns,
+            header,
+            start,
         }
     }
 
-    /// The header's line, and the last line of names, which may be a row of units.
-    fn header(&self) -> Option<(usize, usize)> {
-        let (mut header, mut known) = (None, false);
+    /// The columns that have a name or a value.
+    pub fn used(&self) -> Columns<'_> {
+        let is_blank =
+            |c: &Column| c.name.is_empty() && !c.cells.is_empty() && width(&c.cells) == 0;
+        self.columns.iter().filter(|c| !is_blank(c)).collect()
+    }
+}
+
+fn has_number(row: &Row) -> bool {
+    row.iter().any(|field| number(field).is_some())
+}
+
+impl Scan<'_> {
+    /// The row of names, and the first row of data. A row of units may lie between them.
+    fn header(&self) -> (Option<usize>, usize) {
+        let (mut header, mut start, mut is_known) = (None, None, false);
         for (at, row) in self.rows.iter().enumerate().take(MOST_TITLES) {
-            let is_data = self.is_data(row);
-            let may_head =
-                header.is_none() || (!known && row.first().is_some_and(|corner| is_name(corner)));
-            if may_head && self.fits(row) && self.heads_matrix(row) && !self.recurs(at) {
-                return Some((at, at));
-            }
-            if row.first().is_some_and(|field| is_number(field))
-                || self.recurs(at)
-                || (known && is_data)
-            {
-                break;
-            }
-            if self.fits(row) && row.iter().all(|field| is_name(field)) {
-                let names_roles = row.iter().any(|name| names::role(name).is_some());
-                let is_units = known
-                    && !row
-                        .iter()
-                        .any(|name| matches!(names::role(name), Some(Role::Input)));
-                header = match header {
-                    Some((named, _)) if is_units => Some((named, at)),
-                    _ => Some((at, at)),
-                };
-                known |= names_roles;
+            let may_head = header.is_none() || (!is_known && is_name(&row[0]));
+            if may_head && (self.heads_matrix(at) || self.is_numbered(at)) && !self.recurs(at) {
+                return (Some(at), at + 1);
+            } else if !is_name(&row[0]) || self.recurs(at) || (is_known && self.is_data(row)) {
+                return (header, start.unwrap_or(at));
+            } else if self.fits(row) && row.iter().all(|field| is_name(field)) {
+                let has_input = (row.iter()).any(|name| names::role(name) == Some(Role::Input));
+                let is_units = row.iter().all(|name| names::is_unit(name));
+                if header.is_none() || has_input || !(is_known || is_units) {
+                    header = Some(at);
+                }
+                (start, is_known) = (Some(at + 1), is_known || has_input);
+            } else if self.is_data(row) {
+                start.get_or_insert(at);
             }
         }
-        header.filter(|_| self.format != Some(Format::CountMatrix) || known)
+        // Where every line could be a title, the first is the one to complain of.
+        (header, start.unwrap_or(0))
     }
 
-    fn fits(&self, names: &[String]) -> bool {
-        let width = fields::width(names);
-        let lacks_index = width + 1 == self.width && self.keys_differ;
-        width >= 2
-            && (lacks_index
-                || (self.width..=self.raw_width).contains(&width)
-                || names.len() == self.raw_width)
+    fn fits(&self, names: &Row) -> bool {
+        let widths = self.width - usize::from(self.keys_differ)..=self.raw_width;
+        width(names) >= 2 && (widths.contains(&width(names)) || names.len() == self.raw_width)
+    }
+
+    /// Whether this is `,0,1` or `0,1`, as pandas heads columns that have no names.
+    fn is_numbered(&self, at: usize) -> bool {
+        let (row, below) = (&self.rows[at], &self.rows[at + 1..]);
+        let (index, len) = (usize::from(row[0].is_empty()), width(row));
+        // A first sample of `0,1` is followed by other small outputs.
+        let is_small = |cell: &String| cell.parse().is_ok_and(|value: usize| value <= 4 * len);
+        let has_small = || {
+            below
+                .iter()
+                .filter_map(|row| row.get(len - 1))
+                .any(is_small)
+        };
+        (len >= index + 2 && below.len() >= FEW_ROWS && !self.format.is_some_and(Format::is_matrix))
+            && (index..len).all(|at| row[at] == (at - index).to_string())
+            && [!has_small(), below[0][0] == "0"][index]
     }
 
     /// Whether this is a corner followed by the numbers that head the columns of a histogram.
-    fn heads_matrix(&self, row: &[String]) -> bool {
-        let row = &row[..fields::width(row)];
-        let numbers = row[1..].iter().all(|field| is_number(field));
+    fn heads_matrix(&self, at: usize) -> bool {
+        let (row, corner) = (&self.rows[at], &self.rows[at][0]);
+        let heads = Vec::from_iter(row.iter().take(width(row)).skip(1).map(|head| number(head)));
+        let key = |at: usize| self.rows.get(at).and_then(|row| number(&row[0]));
+        let step = |at: usize| Some(key(at + 1)? - key(at)?);
+        let is_corner = corner.is_empty() || names::role(corner).is_some();
         match self.format {
-            Some(Format::WideHistogram | Format::TransposedHistogram) => numbers,
+            _ if !self.fits(row) || heads.contains(&None) => false,
+            Some(Format::WideHistogram) => true,
             Some(Format::CountMatrix) => false,
-            _ => {
-                let last_key = self.rows.last().and_then(|row| row.first());
-                let corner = row[0].is_empty()
-                    || names::role(&row[0]).is_some()
-                    || last_key.is_some_and(|key| is_number(key));
-                numbers && row.len() > 2 && is_name(&row[0]) && corner && self.keys_differ
+            // Without a header, the first output leads on to the next.
+            Some(Format::TransposedHistogram) if !is_name(corner) => {
+                corner == "0" && heads.is_sorted_by(|a, b| a < b) && step(at) != step(at + 1)
             }
+            Some(Format::TransposedHistogram) => true,
+            _ if heads.len() < 2 || !is_name(corner) || !self.keys_differ => false,
+            _ => is_corner || key(at + 1).is_some(),
         }
     }
 
-    fn is_data(&self, row: &[String]) -> bool {
-        row.len() >= self.width
-            && fields::width(row) <= self.width
-            && row.iter().any(|field| is_number(field))
+    fn is_data(&self, row: &Row) -> bool {
+        row.len() >= self.width && width(row) <= self.width && has_number(row)
     }
 
     /// Whether a later row of data has one of this row's labels, which makes this one data too.
     fn recurs(&self, at: usize) -> bool {
-        let shares = |later: &Vec<String>| {
-            self.rows[at]
-                .iter()
-                .zip(later)
-                .take(3)
-                .any(|(own, other)| own == other && !own.is_empty() && !is_number(own))
-                && self.is_data(later)
-        };
-        self.rows[at + 1..].iter().any(shares)
-    }
-
-    fn is_title(&self, at: usize) -> bool {
-        let row = &self.rows[at];
-        row.first().is_some_and(|field| is_name(field)) && !self.is_data(row) && !self.recurs(at)
+        let is_shared = |(a, b): (&String, &String)| a == b && !a.is_empty() && is_name(a);
+        let shares = |later: &Row| self.rows[at].iter().zip(later).take(3).any(is_shared);
+        (self.rows[at + 1..].iter()).any(|later| shares(later) && self.is_data(later))
     }
 }

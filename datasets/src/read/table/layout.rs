@@ -1,311 +1,217 @@
-//! Decides what the columns of a table are, or says why that cannot be told.
+//! Decides what each column of a table is, or says why that cannot be told.
 
-use super::head::{Head, all_differ};
+use super::column::{Column, Columns, FEW_ROWS, Spread, all_differ, titles};
+use super::head::Head;
 use super::names::{self, Role};
-use crate::read::fault::{Fault, list, quote};
-use crate::read::numbers::{is_number, unambiguous};
-use crate::read::{Format, Options};
+use super::{choice, guess};
+use crate::read::Format::{self, ColumnPerClass, CountMatrix, LongHistogram, Samples};
+use crate::read::Options;
+use crate::read::fault::{Fault, Notes, refuse};
+use crate::read::numbers::is_one_of;
 
-const CHOOSE: &str = "for samples, give --input-column and --output-column; for counts, give --format \
-    long-histogram, wide-histogram, transposed-histogram or count-matrix";
-
-#[derive(Clone, Copy)]
-pub(super) enum Layout {
-    /// A sample on each line or, with a count, a cell of a histogram.
-    Columns {
-        input: usize,
-        output: usize,
-        count: Option<usize>,
-    },
-    Matrix(Format),
+pub(super) struct Layout<'a> {
+    pub format: Format,
+    /// The column of inputs. In a transposed histogram it holds the outputs.
+    pub key: Option<&'a Column>,
+    /// The columns of outputs. In a matrix they hold counts.
+    pub values: Columns<'a>,
+    /// The counts of a long histogram.
+    pub count: Option<&'a Column>,
+    /// The columns that `--group-column` names or, without it, those that are left over.
+    pub spare: Columns<'a>,
+    /// Whether only its place made the key the input.
+    pub is_placed: bool,
 }
 
-pub(super) fn decide(
-    head: &Head,
+pub(super) fn decide<'a>(
+    head: &'a Head,
     options: &Options,
-    notes: &mut Vec<String>,
-) -> Result<Layout, Fault> {
-    let matrix = match options.format {
-        Some(format) if format.is_matrix() && options.chooses_columns() => {
-            return Err(Fault::new(
-                format!("a {format} has no columns to choose"),
-                "leave out --format or the column options",
-            ));
-        }
-        None if !options.chooses_columns() => matrix(head, notes)?,
-        format => format.filter(|format| format.is_matrix()),
+    notes: &mut Notes,
+) -> Result<Layout<'a>, Fault> {
+    let groups = (options.group_column.as_deref()).filter(|&choice| choice != "none");
+    let groups = choice::parse(&head.columns, groups)?;
+    let inputs = choice::parse(&head.columns, options.input_column.as_deref())?;
+    let outputs = choice::parse(&head.columns, options.output_column.as_deref())?;
+    let counts = choice::parse(&head.columns, options.count_column.as_deref())?;
+    let chosen = [&inputs[..], &outputs, &counts, &groups].concat();
+    let suits = match options.format {
+        Some(Format::TransposedHistogram) => inputs.len() + outputs.len() == 0,
+        Some(Format::WideHistogram | CountMatrix) => !options.chooses_columns(),
+        Some(ColumnPerClass) => inputs.len() + counts.len() == 0,
+        format => inputs.len() <= 1 && counts.len() <= usize::from(format != Some(Samples)),
     };
-    match matrix {
-        Some(format) => Ok(Layout::Matrix(format)),
-        None => columns(head, options, notes),
+    if !all_differ(chosen.iter().map(|column| column.at)) {
+        refuse!("one column is chosen twice"; "choose a different column for each purpose");
+    } else if !suits {
+        refuse!("the format has no place for the columns that were chosen"; "correct --format or the column options");
     }
-}
-
-fn is_count(field: &str) -> bool {
-    field.is_empty()
-        || unambiguous(field).map_or(is_number(field), |value| {
-            value >= 0.0 && value.fract() == 0.0
-        })
-}
-
-/// A histogram in wide form is known by its header, and its corner says which way it lies.
-fn matrix(head: &Head, notes: &mut Vec<String>) -> Result<Option<Format>, Fault> {
-    let [corner, heads @ ..] = &head.names[..] else {
-        return Ok(None);
+    let mut free = head.used();
+    free.retain(|column| chosen.iter().all(|chosen| chosen.at != column.at));
+    let mut layout = Layout {
+        format: options.format.unwrap_or(Samples),
+        key: inputs.first().copied(),
+        values: outputs,
+        count: None,
+        spare: Vec::new(),
+        is_placed: false,
     };
-    if heads.len() < 2 {
-        return Ok(None);
+    if options.is_open() {
+        layout.format = guess::matrix(&mut free, head.header.is_some(), notes)?.unwrap_or(Samples);
     }
-    let role = names::role(corner);
-    if !heads.iter().all(|name| is_number(name)) {
-        // A `time` that only ever rises is more likely a timestamp beside two other columns.
-        let rows_are_outputs = role == Some(Role::Output)
-            && !corner.to_lowercase().starts_with("time")
-            && all_differ(head.column(0));
-        let first_role = names::role(&heads[0]);
-        let heads_are_inputs = heads
-            .iter()
-            .all(|name| !name.is_empty() && names::role(name) == first_role);
-        let counts = (1..head.width).all(|at| head.column(at).all(is_count));
-        let transposed = rows_are_outputs && heads_are_inputs && counts;
-        if transposed && names::stated(corner).is_none() {
-            notes.push(format!("{} were taken as inputs, and their columns as counts; if they are not, give --input-column and --output-column", list(heads)));
-        }
-        return Ok(transposed.then_some(Format::TransposedHistogram));
-    }
-    let labelled = head.column(0).any(|key| !is_number(key));
-    match role {
-        Some(Role::Input) => Ok(Some(Format::WideHistogram)),
-        Some(Role::Output) => Ok(Some(Format::TransposedHistogram)),
-        _ if labelled => Ok(Some(Format::WideHistogram)),
-        _ if heads.len() > head.rows.len() && head.rows.len() < super::HEAD_LINES / 2 => {
-            notes.push("the rows were taken as inputs and the header as outputs; if it is the other way round, give --format transposed-histogram".to_owned());
-            Ok(Some(Format::WideHistogram))
-        }
-        _ => Err(Fault::new(
-            "the table is ambiguous: its header holds numbers, and its first cell does not say whether the rows are inputs or outputs",
-            "give --format wide-histogram if the rows are inputs, --format transposed-histogram if they are outputs, or --input-column and --output-column for samples",
-        ).at(head.header_line)),
-    }
-}
-
-fn columns(head: &Head, options: &Options, notes: &mut Vec<String>) -> Result<Layout, Fault> {
-    let choose = |choice: &Option<String>| {
-        choice
-            .as_deref()
-            .map(|choice| find(head, choice))
-            .transpose()
-    };
-    let (mut input, mut output, mut count) = (
-        choose(&options.input_column)?,
-        choose(&options.output_column)?,
-        choose(&options.count_column)?,
-    );
-    let chosen = [input, output, count];
-    if !all_differ(chosen.iter().flatten()) {
-        return Err(Fault::new(
-            "one column is chosen twice",
-            "choose different columns for the input, the output and the count",
-        ));
-    }
-    if count.is_some() && options.format == Some(Format::Samples) {
-        return Err(Fault::new(
-            "samples have no column of counts",
-            "leave out --format or --count-column",
-        ));
-    }
-    let used = head.used_columns();
-    let role = |at: usize| names::role(head.name(at));
-    let mut free: Vec<_> = used
-        .iter()
-        .copied()
-        .filter(|&at| !chosen.contains(&Some(at)))
-        .collect();
-    free.retain(|&at| !(at == used[0] && is_index(head, at, used.len())));
-
-    let missing = usize::from(input.is_none()) + usize::from(output.is_none());
-    if count.is_none() && options.format != Some(Format::Samples) && free.len() > missing {
-        count = take(&mut free, |at| role(at) == Some(Role::Count));
-        let vague = |at| head.name(at).len() < "freq".len() || head.counts_rows(at);
-        if count.is_some_and(vague) && free.len() > missing && options.format.is_none() {
-            return Err(ambiguous(
-                head,
-                &used,
-                "give --count-column if one holds counts, and otherwise --format samples",
-            ));
-        }
-    }
-    for rule in [names::stated, names::role] {
-        for (slot, wanted) in [(&mut input, Role::Input), (&mut output, Role::Output)] {
-            *slot = slot.or_else(|| take(&mut free, |at| rule(head.name(at)) == Some(wanted)));
-        }
-    }
-    // Of two columns, the first is the input unless both names say otherwise: `time` could be either.
-    if used.len() == 2
-        && chosen == [None; 3]
-        && free.len() == 1
-        && used
-            .iter()
-            .all(|&at| names::stated(head.name(at)).is_none())
-    {
-        if output == Some(used[0]) && role(used[1]) != Some(Role::Count) {
-            return Err(ambiguous(
-                head,
-                &used,
-                "give --input-column and --output-column",
-            ));
-        }
-        (input, output, free) = (None, None, used.clone());
-    }
-
-    let wants_count = options.format == Some(Format::LongHistogram);
-    let mut slots: Vec<_> = [&mut input, &mut output]
-        .into_iter()
-        .chain(wants_count.then_some(&mut count))
-        .filter(|slot| slot.is_none())
-        .collect();
-    if slots.len() == free.len() {
-        slots
-            .iter_mut()
-            .zip(free.drain(..))
-            .for_each(|(slot, at)| **slot = Some(at));
-    }
-    let (Some(input), Some(output), true) = (input, output, count.is_some() || !wants_count) else {
-        let needed = 2 + usize::from(wants_count);
-        return Err(match used.len() {
-            found if found < needed => Fault::new(
-                format!("expected {needed} columns, found {found}"),
-                "give an input and an output on each line, as in `3,1250`, or check --delimiter",
-            ),
-            _ => ambiguous(head, &used, CHOOSE),
+    if layout.format.is_matrix() {
+        layout.key = (layout.format != CountMatrix && !free.is_empty()).then(|| free.remove(0));
+        layout.values = if counts.is_empty() { free } else { counts };
+    } else {
+        let can_spare = free.len() + chosen.len() > 2 + usize::from(layout.format == LongHistogram);
+        let first = head.used().first().map(|column| column.at);
+        let index = take(&mut free, |c| {
+            can_spare && Some(c.at) == first && is_index(c, head)
         });
-    };
-    if used.len() == 2
-        && role(input) == Some(Role::Output)
-        && role(output) == Some(Role::Count)
-        && chosen == [None; 3]
-    {
-        return Err(Fault::new(
-            "these are counts of outputs, with no inputs",
-            "add a column of inputs, or give --input-column if it is one",
-        ));
-    }
-
-    // pandas saves a table of counts with its outputs where the row numbers would be.
-    let first_key = head.column(0).next().and_then(unambiguous);
-    if options.format.is_none()
-        && chosen == [None; 3]
-        && is_index(head, 0, used.len())
-        && role(input) != Some(Role::Input)
-        && first_key.is_some_and(|key| key != 0.0 && key != 1.0)
-    {
-        notes.push(super::doubt::ROW_NUMBERS.to_owned());
-    }
-
-    // The user who names both columns has seen the rest.
-    if !free.is_empty() && chosen[..2].contains(&None) {
-        let shares = free.iter().find(|&&at| names::is_share(head.name(at)));
-        if let Some(&at) = shares.filter(|_| options.format.is_none() && count.is_none()) {
-            return Err(Fault::new(
-                format!(
-                    "the column {} holds shares, not counts",
-                    quote(head.name(at))
-                ),
-                "give counts, since the bounds depend on their number, or --format samples if each line is one sample",
-            ));
+        (layout.count, layout.spare) = (counts.first().copied(), free);
+        if options.is_open() && guess::is_column_per_class(&layout.spare, notes)? {
+            layout.format = ColumnPerClass;
         }
-        let could_be_counts = free.iter().any(|&at| {
-            head.column(at).all(is_count)
-                && head.column(at).any(|field| !field.is_empty())
-                && !head.counts_rows(at)
-                && !head.name(at).to_lowercase().contains("stamp")
-        });
-        if options.format.is_none()
-            && count.is_none()
-            && could_be_counts
-            && all_differ(head.column(input).zip(head.column(output)))
-        {
-            return Err(ambiguous(
-                head,
-                &used,
-                "give --count-column if one holds counts, and otherwise --format samples",
-            ));
+        if layout.format != ColumnPerClass {
+            layout.find_roles(index, options, notes)?;
+        } else if layout.values.is_empty() {
+            layout.values = (layout.spare.extract_if(.., |c| guess::may_be_class(c))).collect();
         }
-        notes.push(format!(
-            "the input is {} and the output is {}, which leaves out {}; --input-column and --output-column choose others",
-            quote(&title(head, input)), quote(&title(head, output)), list(free.iter().map(|&at| title(head, at)))
-        ));
+        // Without a header to mark it, an index may yet prove to start again.
+        layout.spare.extend(index.filter(|_| head.header.is_none()));
     }
-    Ok(Layout::Columns {
-        input,
-        output,
-        count,
-    })
+    if layout.values.is_empty() {
+        refuse!("no column holds outputs or counts"; "check --format and --delimiter");
+    } else if options.group_column.is_some() {
+        layout.spare = groups;
+    }
+    Ok(layout)
 }
 
-/// Whether the first column holds row numbers, as pandas and R write them.
-fn is_index(head: &Head, at: usize, columns: usize) -> bool {
-    let name = head.name(at);
-    let unnamed = name.is_empty() || name.starts_with("Unnamed") || name == "#";
-    let named =
-        matches!(names::role(name), Some(Role::Index | Role::Count)) && head.counts_rows(at);
-    !head.names.is_empty() && columns > 2 && (unnamed || named) && all_differ(head.column(at))
+/// Whether a first column numbers the rows.
+fn is_index(column: &Column, head: &Head) -> bool {
+    match &column.name[..] {
+        "" if head.header.is_none() => {
+            column.cells.len() >= FEW_ROWS && column.steps(|step| step > 0.0)
+        }
+        name if name.is_empty() || name.starts_with("Unnamed") => all_differ(&column.cells),
+        _ => (column.is(Role::Index) || column.is(Role::Count)) && column.steps(|step| step == 1.0),
+    }
+}
+
+impl Layout<'_> {
+    /// Takes from the spare columns those of a sample, or of a histogram's cell, on each line.
+    fn find_roles(
+        &mut self,
+        index: Option<&Column>,
+        options: &Options,
+        notes: &mut Notes,
+    ) -> Result<(), Fault> {
+        let Self {
+            key,
+            values,
+            count,
+            spare: free,
+            ..
+        } = self;
+        let (all, place) = (free.clone(), |c: &Column| names::vector_index(&c.name));
+        if values.is_empty() {
+            values.extend(free.extract_if(.., |column| place(column).is_some()));
+            values.sort_by_key(|column| place(column));
+        }
+        let missing = usize::from(key.is_none()) + usize::from(values.is_empty());
+        let can_spare = free.len() > missing;
+        if count.is_none() && can_spare && options.format != Some(Samples) && values.len() <= 1 {
+            *count = take(free, |column| {
+                column.is(Role::Count) && !is_schedule(column)
+            });
+        }
+        let may_time = |c: &Column| !c.is_text() && matches!(c.role(), None | Some(Role::Output));
+        let is_clock =
+            |c: &Column| c.is_clock() && c.role().is_some() && names::stated(&c.name).is_none();
+        let has_other = count.is_none() && free.iter().any(|c| may_time(c) && !c.is_clock());
+        let clock = take(free, |c| {
+            can_spare && has_other && is_clock(c) && !c.is(Role::Input) && !c.is(Role::Group)
+        });
+        for rule in [names::stated, names::role] {
+            *key = key.or_else(|| take(free, |column| rule(&column.name) == Some(Role::Input)));
+            if values.is_empty() {
+                values.extend(take(free, |column| {
+                    rule(&column.name) == Some(Role::Output)
+                }));
+            }
+        }
+
+        // The rest go by their order, if that leaves no choice.
+        let wants_count = self.format == LongHistogram && count.is_none();
+        let wanted = [key.is_none(), values.is_empty(), wants_count];
+        self.is_placed = key.is_none() && options.is_open();
+        if free.len() == wanted.iter().filter(|is_wanted| **is_wanted).count() {
+            *key = key.or_else(|| Some(free.remove(0)));
+            *count = count.or_else(|| free.pop_if(|_| wants_count));
+            values.append(free);
+        }
+        let is_complete = count.is_some() || !wants_count;
+        let (Some(key), Some(output), true) = (*key, values.first(), is_complete) else {
+            if all.len() < missing {
+                refuse!("expected 2 columns, found {}", all.len() + 2 - missing;
+                    "give an input and an output on each line, as in `3,1250`, or check --delimiter");
+            }
+            refuse!("the columns {} are ambiguous: no header settles what they hold", titles(&all); "{}", guess::CHOOSE);
+        };
+
+        // Numbers that were taken for an index may be a histogram's outputs, or timings.
+        let is_odd = |index: &Column| key.name.is_empty() || index.numbers.first() > Some(&1.0);
+        let is_unsure =
+            self.is_placed && (index.is_some_and(is_odd) || (output.at < key.at && !key.is_text()));
+        let is_unsure = is_unsure || clock.is_some() || (output.is_clock() && count.is_none());
+        if options.is_open() && is_unsure && names::stated(&output.name).is_none() {
+            let what = format!(
+                "{} was taken as the input, and {} as the output",
+                titles(&[key]),
+                titles(values)
+            );
+            let (input, output) = (key.at + 1, choice::of(values));
+            notes.doubt(
+                what,
+                &format!("--input-column {input} --output-column {output}"),
+            );
+            self.is_placed = false;
+        }
+        if let Some(count) = count {
+            (self.format, self.is_placed) = (LongHistogram, false);
+            let is_plain = is_one_of("count,counts,freq,frequency", &count.name);
+            if values.len() > 1 {
+                refuse!("a histogram has only one output"; "leave out --count-column and --format");
+            } else if options.format.is_none() && options.count_column.is_none() && !is_plain {
+                let what = format!("{} was taken as counts", titles(&[count]));
+                notes.doubt(what, &format!("--count-column {}", count.at + 1));
+            }
+        } else if options.format.is_none() && missing > 0 {
+            let are_cells = output.is_whole() && all_differ(key.cells.iter().zip(&output.cells));
+            let is_loose = |c: &Column| !c.is_clock() && !Spread::of(&c.numbers).looks_chosen();
+            let may_count =
+                |c: &Column| are_cells && c.role().is_none() && c.is_whole() && is_loose(c);
+            if let Some(column) = take(free, |column| column.is(Role::Share)) {
+                refuse!("the column {} holds shares, not counts", titles(&[column]);
+                    "give counts, since the bounds depend on their number, or `--format samples` if each line is one sample");
+            } else if let Some(column) = take(free, may_count) {
+                refuse!("the column {} is ambiguous: it may hold counts", titles(&[column]);
+                    "give `--count-column {}` if it does, and otherwise `--format samples`", column.at + 1);
+            }
+        }
+        free.extend(clock);
+        Ok(())
+    }
+}
+
+/// Whether a column rises evenly or stays level, as a benchmark's number of iterations does.
+fn is_schedule(column: &Column) -> bool {
+    let is_even = |three: &[f64]| three[1] > 1.0 && three[0] + three[2] == 2.0 * three[1];
+    (column.numbers.get(..10)).is_some_and(|first| first.windows(3).all(is_even))
 }
 
 /// Removes the one column that passes `test`, if there is exactly one.
-fn take(free: &mut Vec<usize>, test: impl Fn(usize) -> bool) -> Option<usize> {
-    let passing: Vec<_> = (0..free.len()).filter(|&index| test(free[index])).collect();
+fn take<'a>(free: &mut Columns<'a>, test: impl Fn(&Column) -> bool) -> Option<&'a Column> {
+    let passing: Vec<_> = (0..free.len()).filter(|&at| test(free[at])).collect();
     (passing.len() == 1).then(|| free.remove(passing[0]))
-}
-
-/// A column by its name, in any case, or by its number from 1.
-fn find(head: &Head, choice: &str) -> Result<usize, Fault> {
-    let named = |same: &dyn Fn(&str) -> bool| {
-        (0..head.names.len())
-            .filter(|&at| same(head.name(at)))
-            .collect::<Vec<_>>()
-    };
-    let mut found = named(&|name| name == choice);
-    if found.is_empty() {
-        found = named(&|name| name.to_lowercase() == choice.trim().to_lowercase());
-    }
-    match (choice.parse::<usize>(), &found[..]) {
-        (Ok(number), _) if (1..=head.width).contains(&number) => Ok(number - 1),
-        (_, &[at]) => Ok(at),
-        (_, [_, _, ..]) => Err(Fault::new(
-            format!("several columns are named {}", quote(choice)),
-            "choose the column by its number, from 1",
-        )),
-        _ => {
-            let names = match head.names.is_empty() {
-                true => ", since there is no header".to_owned(),
-                false => format!(", or one of {}", list(&head.names)),
-            };
-            Err(Fault::new(
-                format!("there is no column {}", quote(choice)),
-                format!("give a number from 1 to {}{names}", head.width),
-            ))
-        }
-    }
-}
-
-fn title(head: &Head, at: usize) -> String {
-    match head.name(at) {
-        "" => format!("column {}", at + 1),
-        name => name.to_owned(),
-    }
-}
-
-fn ambiguous(head: &Head, used: &[usize], help: &str) -> Fault {
-    let problem = match head.names.is_empty() {
-        true => format!(
-            "{} columns without a header are ambiguous: they may be samples beside other columns, a histogram, or numbers cut at a comma",
-            used.len()
-        ),
-        false => format!(
-            "the columns {} are ambiguous: their names do not settle which hold the inputs, the outputs and any counts",
-            list(used.iter().map(|&at| title(head, at)))
-        ),
-    };
-    Fault::new(problem, help)
 }

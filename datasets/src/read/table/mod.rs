@@ -1,222 +1,163 @@
 //! Delimited text. The first lines are held back to find the layout, and the rest is streamed.
 
-mod delimiter;
-mod doubt;
+mod cells;
+mod choice;
+mod column;
+mod comments;
 mod fields;
+mod groups;
+mod guess;
 mod head;
-mod histogram;
 mod layout;
 mod names;
 mod rows;
 
-use std::mem;
-
-use super::fault::Fault;
-use super::inputs::CELL_ERRORS;
+use super::fault::{Fault, Notes, refuse};
 use super::limits::MAX_LINE_BYTES;
-use super::{Dataset, Options};
-use head::Head;
+use super::lines::Lines;
+use super::{Comments, Dataset, Format, Options};
+use fields::Splitter;
+use head::{Head, Row};
 use rows::Rows;
 
 const HEAD_LINES: usize = 256;
 const HEAD_BYTES: usize = 4 * MAX_LINE_BYTES;
-/// How many lines a quoted field may span.
-const MOST_QUOTED_LINES: u64 = 20;
 
-struct Line {
-    number: u64,
-    text: String,
-}
+/// The number and the text of a line.
+type Line = (u64, String);
 
-pub(super) struct Table<'a> {
-    options: &'a Options,
-    delimiter: Option<char>,
-    head: Vec<Line>,
-    head_bytes: usize,
-    /// The last comment before anything else.
-    comment: Option<Line>,
-    /// Comments that wait for the layout, to be compared with it.
-    early_comments: Vec<Line>,
-    /// The first comment that has the shape of a row, and how many do.
-    commented_rows: Option<(u64, u64)>,
-    /// A line that ended inside quotes.
-    unfinished: Option<Line>,
-    rows: Option<Rows>,
-    notes: Vec<String>,
-}
-
-impl<'a> Table<'a> {
-    pub fn new(options: &'a Options) -> Self {
-        Self {
-            options,
-            delimiter: options.delimiter,
-            head: Vec::new(),
-            head_bytes: 0,
-            comment: None,
-            early_comments: Vec::new(),
-            commented_rows: None,
-            unfinished: None,
-            rows: None,
-            notes: Vec::new(),
+/// `None` for a file with no rows.
+pub(super) fn read(lines: &mut Lines, options: &Options) -> Result<Option<Dataset>, Fault> {
+    let (held, stated) = hold(lines)?;
+    let plain = plain_lines(&held, options);
+    let delimiter = match options.delimiter.or(stated) {
+        Some(delimiter) if delimiter.is_ascii() => delimiter as u8,
+        Some(delimiter) => {
+            refuse!("the delimiter `{delimiter}` is not ASCII"; "replace it with a comma")
         }
+        None => fields::detect_delimiter(&plain)?,
+    };
+    let (mut splitter, mut top, mut numbers) = (Splitter::new(delimiter), Vec::new(), Vec::new());
+    let owned = |fields: Vec<&str>| Row::from_iter(fields.into_iter().map(String::from));
+    for (line, text) in &plain {
+        let row = owned(splitter.split(*line, text)?);
+        numbers.extend(row.first().map(|_| *line));
+        top.extend(row.first().is_some().then_some(row));
     }
-
-    pub fn take_fast(&mut self, batch: &mut &[u8]) -> u64 {
-        match (&mut self.rows, &self.unfinished) {
-            (Some(rows), None) => rows.take_fast(batch),
-            _ => 0,
-        }
+    let above = held.iter().rfind(|line| Some(&line.0) < numbers.first());
+    let above = above.and_then(|line| comments::text(&line.1)).unwrap_or("");
+    let head = Head::new(
+        &top,
+        owned(Splitter::new(delimiter).alone(above)),
+        options.format,
+    );
+    let Some(&first_row) = numbers.get(head.start) else {
+        return splitter.open.map(fields::unclosed).map_or(Ok(None), Err);
+    };
+    let mut notes = Notes::default();
+    let titles = (0..head.start).filter(|&at| Some(at) != head.header);
+    let titles = Vec::from_iter(titles.map(|at| numbers[at].to_string())).join(", ");
+    if !titles.is_empty() {
+        notes.add(format!("these lines were taken as titles: {titles}"));
     }
+    let line = numbers[head.header.unwrap_or(head.start)];
+    let layout = layout::decide(&head, options, &mut notes).map_err(|fault| fault.at(line))?;
+    let mut rows =
+        Rows::new(&head, &layout, delimiter, line, options).map_err(|fault| fault.at(line))?;
 
-    pub fn records(&self) -> u64 {
-        self.rows.as_ref().map_or(0, Rows::records)
-    }
-
-    pub fn line(&mut self, number: u64, text: &str) -> Result<(), Fault> {
-        if text.contains('\0') {
-            return Err(Fault::new(
-                "this is not text: it holds a NUL byte",
-                "give text, plain or compressed once with gzip, xz or zstd",
-            ));
-        }
-        if let Some(mut line) = self.unfinished.take() {
-            line.text.extend([" ", text]);
-            if !fields::continues(&line.text) {
-                return self.record(line.number, &line.text);
+    let mut sieve = comments::Sieve {
+        columns: &head.columns,
+        splitter,
+        choice: options.comments,
+        read: None,
+        skipped: None,
+    };
+    let (mut splitter, mut footer) = (Splitter::new(delimiter), None);
+    let last_title = numbers[..head.start].last();
+    let mut held = held.iter().filter(|line| Some(&line.0) > last_title);
+    loop {
+        let (line, text) = match held.next() {
+            Some((line, text)) => (*line, text.into()),
+            None => {
+                if splitter.open.is_none() {
+                    lines.take_fast(|batch| rows.take_fast(batch))?;
+                }
+                lines.records = rows.records();
+                let Some(next) = lines.next()? else { break };
+                next
             }
-            if number - line.number >= MOST_QUOTED_LINES {
-                return Err(fields::unclosed().at(line.number));
-            }
-            self.unfinished = Some(line);
-            return Ok(());
-        }
-        let trimmed = text.trim();
-        // Spreadsheets head a column of row numbers with `#`, and save an empty row as delimiters.
-        let comment = trimmed
-            .strip_prefix('#')
-            .filter(|rest| !rest.starts_with([',', ';']))
-            .or_else(|| trimmed.strip_prefix("//"));
-        let is_cell_error = || CELL_ERRORS.iter().any(|error| trimmed.starts_with(error));
-        if let Some(comment) = comment.filter(|_| !is_cell_error()) {
-            self.note_comment(Line {
-                number,
-                text: comment.trim_start_matches(['#', ' ']).to_owned(),
-            });
-        } else if let Some(stated) = stated_delimiter(text).filter(|_| self.is_at_start()) {
-            self.delimiter.get_or_insert(stated);
-        } else if fields::continues(text) {
-            self.unfinished = Some(Line {
-                number,
-                text: text.to_owned(),
-            });
-        } else if !trimmed
-            .chars()
-            .all(|c| ",;|\"\x1a".contains(c) || c.is_whitespace())
+        };
+        if is_blank(line, &text)?
+            || (splitter.open.is_none() && !sieve.passes(line, &text, line < first_row))
         {
-            self.record(number, text)?;
+            continue;
         }
-        Ok(())
-    }
-
-    fn is_at_start(&self) -> bool {
-        self.head.is_empty() && self.rows.is_none()
-    }
-
-    fn note_comment(&mut self, line: Line) {
-        if self.is_at_start() {
-            self.comment = Some(Line {
-                number: line.number,
-                text: line.text.clone(),
-            });
-        }
-        match &self.rows {
-            Some(rows) if rows.resembles(&line.text) => {
-                self.commented_rows.get_or_insert((line.number, 0)).1 += 1
+        let fields = splitter.split(line, &text)?;
+        // A program that prints a histogram may go on to say what it makes of it.
+        let is_remark = || fields.iter().take(2).all(|field| names::is_name(field));
+        match footer {
+            _ if fields.is_empty() => {}
+            _ if layout.format == Format::TransposedHistogram && is_remark() => {
+                footer = footer.or(Some(line))
             }
-            None if self.early_comments.len() < HEAD_LINES => self.early_comments.push(line),
-            _ => {}
-        }
-    }
-
-    fn record(&mut self, number: u64, text: &str) -> Result<(), Fault> {
-        if let Some(rows) = &mut self.rows {
-            return rows.row(number, text).map_err(|fault| fault.at(number));
-        }
-        self.head.push(Line {
-            number,
-            text: text.to_owned(),
-        });
-        self.head_bytes += text.len();
-        if self.head.len() == HEAD_LINES || self.head_bytes > HEAD_BYTES {
-            self.begin()?;
-        }
-        Ok(())
-    }
-
-    /// Finds the layout from the lines held back, and reads them.
-    fn begin(&mut self) -> Result<(), Fault> {
-        let lines = mem::take(&mut self.head);
-        let delimiter = self
-            .delimiter
-            .map_or_else(|| delimiter::detect(&lines), Ok)?;
-        let head = Head::new(
-            &lines,
-            self.comment.as_ref(),
-            delimiter,
-            self.options.format,
-        );
-        let data = &lines[head.start..];
-        let Some(first) = data.first() else {
-            return Ok(());
-        };
-        match head.titles[..] {
-            [] => {}
-            [line] => self
-                .notes
-                .push(format!("line {line} was taken as a title, not as data")),
-            [from, .., to] => self.notes.push(format!(
-                "lines {from} to {to} were taken as titles, not as data"
-            )),
-        }
-        let line = if head.names.is_empty() {
-            first.number
-        } else {
-            head.header_line
-        };
-        let layout =
-            layout::decide(&head, self.options, &mut self.notes).map_err(|fault| fault.at(line))?;
-        self.rows = Some(Rows::new(head, delimiter, layout, self.options)?);
-        for comment in mem::take(&mut self.early_comments) {
-            // Before the table, `# seed 5` is a remark, whatever its shape.
-            if comment.number > line {
-                self.note_comment(comment);
+            Some(footer) => {
+                refuse!("text interrupts the rows"; "correct or remove this line"; at footer)
             }
+            None => rows.row(line, &fields).map_err(|fault| fault.at(line))?,
         }
-        data.iter()
-            .try_for_each(|line| self.record(line.number, &line.text))
     }
-
-    /// `None` for a file with no rows.
-    pub fn finish(mut self) -> Result<Option<Dataset>, Fault> {
-        if !self.head.is_empty() {
-            self.begin()?;
-        }
-        if let Some(line) = self.unfinished {
-            return Err(fields::unclosed().at(line.number));
-        }
-        if let Some((line, count)) = self.commented_rows {
-            self.notes.push(format!("comments that look like data were left out: {count}, from line {line}; quote a label that starts with `#`"));
-        }
-        self.rows
-            .map(|rows| rows.finish(self.options, self.notes))
-            .transpose()
-    }
+    splitter.open.map(fields::unclosed).map_or(Ok(()), Err)?;
+    (notes.all).extend(footer.map(|line| format!("the text from line {line} on was left out")));
+    sieve.finish(&mut notes);
+    rows.finish(options, notes).map(Some)
 }
 
-/// Excel's `sep=;` line.
-fn stated_delimiter(line: &str) -> Option<char> {
-    let mut rest = line.trim_matches('"').strip_prefix("sep=")?.chars();
-    let delimiter = rest.next()?;
-    rest.all(|c| c == delimiter || c == ' ')
-        .then_some(delimiter)
+/// The first lines, and the delimiter that Excel's `sep=;` line gives.
+fn hold(lines: &mut Lines) -> Result<(Vec<Line>, Option<char>), Fault> {
+    let (mut held, mut rows, mut bytes, mut stated) = (Vec::new(), 0, 0, None);
+    while (rows < HEAD_LINES && bytes < HEAD_BYTES)
+        && let Some((line, text)) = lines.next()?
+    {
+        let text = text.trim_start_matches('\u{feff}');
+        if let Some(rest) = text
+            .trim_matches('"')
+            .strip_prefix("sep=")
+            .filter(|_| rows == 0)
+        {
+            stated = rest.chars().next();
+        } else if !is_blank(line, text)? {
+            rows += usize::from(comments::text(text).is_none());
+            bytes += text.len();
+            held.push((line, text.to_owned()));
+        }
+    }
+    if rows == 0 && bytes >= HEAD_BYTES && !comments::may_be_label(&held[held.len() - 1].1) {
+        refuse!("the first {bytes} bytes are all comments"; "cut out the part that holds the samples");
+    }
+    Ok((held, stated))
+}
+
+/// The lines that are no comments. If none holds data, every label may be one such as `#1`.
+fn plain_lines<'a>(held: &'a [Line], options: &Options) -> Vec<&'a Line> {
+    let is_plain = |line: &&Line| comments::text(&line.1).is_none();
+    let has_digit = |line: &Line| line.1.contains(|c: char| c.is_ascii_digit());
+    let are_labels = options.comments != Some(Comments::Skip)
+        && !held.iter().filter(is_plain).skip(1).any(has_digit)
+        && held
+            .iter()
+            .filter(|line| !is_plain(line) && has_digit(line))
+            .count()
+            >= column::FEW_ROWS;
+    let is_row = |line: &&Line| is_plain(line) || (are_labels && comments::may_be_label(&line.1));
+    held.iter().filter(is_row).take(HEAD_LINES).collect()
+}
+
+/// A spreadsheet saves an empty row as delimiters.
+fn is_blank(line: u64, text: &str) -> Result<bool, Fault> {
+    if text.contains('\0') {
+        refuse!("this holds a NUL byte, so it is binary, UTF-32, or UTF-16 without a byte-order mark";
+            "save it as UTF-8 text, plain or compressed once with gzip, xz or zstd"; at line);
+    }
+    let is_filler = |c: char| ",;|\"\x1a".contains(c) || c.is_whitespace();
+    Ok(text.chars().all(is_filler) && text.matches('"').count().is_multiple_of(2))
 }

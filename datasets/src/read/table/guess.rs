@@ -1,0 +1,116 @@
+//! Tells what kind of table this is, where no option says so.
+
+use super::choice;
+use super::column::{Column, Columns, FEW_ROWS, Spread, all_differ, titles};
+use super::names::{self, Role};
+use crate::read::Format::{self, TransposedHistogram, WideHistogram};
+use crate::read::fault::{Fault, Notes, refuse};
+use crate::read::numbers::number;
+
+pub(super) const CHOOSE: &str = "for a sample on each line, give --input-column and --output-column; \
+    for a column of outputs for each input, give `--format column-per-class`; for counts, give --format \
+    long-histogram, wide-histogram, transposed-histogram or count-matrix";
+
+/// The format of a histogram with a column for each input or output. A column of sums is removed.
+pub(super) fn matrix(
+    columns: &mut Columns,
+    has_header: bool,
+    notes: &mut Notes,
+) -> Result<Option<Format>, Fault> {
+    let [corner, rest @ ..] = &columns[..] else {
+        return Ok(None);
+    };
+    let (rows, rises) = (corner.cells.len(), corner.steps(|step| step > 0.0));
+    let are_heights = rises && rest.iter().all(|column| column.is_heights());
+    let is_bare = rest.iter().all(|column| column.name.is_empty());
+    if let [only] = rest
+        && ((corner.is(Role::Output) && only.is(Role::Count))
+            || (is_bare && are_heights && rows >= FEW_ROWS))
+    {
+        refuse!("these are counts of outputs, with no inputs";
+            "add a column of counts for each input, or give `--input-column 1` if that is the input");
+    } else if rest.len() < 2 {
+        return Ok(None);
+    } else if rest.iter().all(|column| number(&column.name).is_some())
+        || (has_header && is_bare && are_heights)
+    {
+        if corner.is(Role::Output) {
+            return Ok(Some(TransposedHistogram));
+        } else if !corner.is(Role::Input) && !corner.is_text() {
+            if rest.len() <= rows || rows >= super::HEAD_LINES / 2 {
+                refuse!("the table is ambiguous: its header holds numbers, and its first cell does not say what the rows are"; "{CHOOSE}");
+            }
+            let what = "the rows were taken as inputs, and the header as outputs";
+            notes.doubt(what.to_owned(), "--format wide-histogram");
+        }
+        return Ok(Some(WideHistogram));
+    }
+
+    let is_stated = corner.name.eq_ignore_ascii_case("output") && all_differ(&corner.cells);
+    let is_corner = match corner.role() {
+        Some(Role::Output) if !corner.name.to_lowercase().starts_with("time") => rises,
+        role => are_heights && matches!(role, None | Some(Role::Output)),
+    };
+    let are_counts =
+        |c: &&Column| c.role() == rest[0].role() && (c.is_whole() || c.cells.concat().is_empty());
+    if !(is_stated || is_corner) || !rest.iter().all(are_counts) {
+        return Ok(None);
+    }
+    // `cyclictest -H` adds a column with the sum of the others.
+    let totals = Vec::from_iter(rest.iter().map(|column| column.numbers.iter().sum::<f64>()));
+    let (mut flags, last) = (
+        format!("--format {TransposedHistogram}"),
+        totals[rest.len() - 1],
+    );
+    if is_bare && rest.len() > 2 && last > 0.0 && 2.0 * last == totals.iter().sum::<f64>() {
+        columns.pop();
+        flags += &format!(" --count-column {}", choice::of(&columns[1..]));
+    }
+    if !is_stated {
+        let (outputs, counts) = (titles(&columns[..1]), titles(&columns[1..]));
+        let what = format!("{counts} were taken as each input's counts of {outputs}");
+        notes.doubt(what, &flags);
+    }
+    Ok(Some(TransposedHistogram))
+}
+
+/// Whether each column of numbers holds the outputs of one input.
+pub(super) fn is_column_per_class(columns: &[&Column], notes: &mut Notes) -> Result<bool, Fault> {
+    let (classes, others): (Columns, Columns) = columns.iter().partition(|c| may_be_class(c));
+    // A column of text is more likely the input, unless its name or its one value says otherwise.
+    let is_aside = |column: &&Column| match column.role() {
+        None => !column.name.is_empty() && column.cells.windows(2).all(|pair| pair[0] == pair[1]),
+        Some(role) => matches!(role, Role::Group | Role::Clock),
+    };
+    let is_vector = |column: &&Column| names::vector_index(&column.name).is_some();
+    if classes.len() < 2 || classes.iter().any(is_vector) || !others.iter().all(is_aside) {
+        return Ok(false);
+    }
+    let [first, second] = [0, 1].map(|at| Spread::of(&classes[at].numbers));
+    let (signs, is_pair) = (first.signs_of_timing(&second), classes.len() == 2);
+    let (is_bare, is_sorted) = (
+        classes[0].name.is_empty(),
+        classes[0].steps(|step| step >= 0.0),
+    );
+    let is_timing = signs >= 2 + usize::from(is_pair && is_bare) && !is_sorted;
+    let is_timing = is_timing
+        && classes[0].numbers.len() >= FEW_ROWS
+        && !(second.looks_chosen() && second.least <= 1.0);
+    // `secret` names a role, but `fuzzed secret` may name a class, and so do `class0` and `class1`.
+    let shares_role = classes.iter().all(|c| c.role() == classes[0].role());
+    let is_word = |c: &&Column| c.role().is_some() && c.name.chars().all(char::is_alphabetic);
+    if classes.iter().any(is_word) || (is_pair && !shares_role && classes[1].is(Role::Output)) {
+        return Ok(false);
+    } else if is_timing || (shares_role && classes[0].role().is_some()) {
+        let what = format!("{} were taken as one input each", titles(&classes));
+        notes.doubt(what, "--format column-per-class");
+        return Ok(true);
+    } else if shares_role && !is_bare && first.is_offset() && signs > 2 * usize::from(is_sorted) {
+        refuse!("the columns {} are ambiguous: the first may hold inputs or timings", titles(&classes); "{CHOOSE}");
+    }
+    Ok(false)
+}
+
+pub(super) fn may_be_class(column: &Column) -> bool {
+    !column.is_text() && !column.is(Role::Clock)
+}
