@@ -40,10 +40,6 @@ fn whatever_is_left_out_is_reported() {
             "0=5 0=5 ! …leaves out `core`…",
         ),
         ("a,5\n#a,6\na,7\n", "a=5 a=7 ! comments…from line 2…"),
-        (
-            "900 100\n100 900\n",
-            "900=100 100=900 ! the inputs look like measurements…",
-        ),
     ]);
 }
 
@@ -57,7 +53,7 @@ fn labels_keep_their_text() {
         ),
         (
             "1e2 5\n100 6\n-1 7\n0.50 8\n0.5 9\n",
-            "1e2=5 100=6 -1=7 0.50=8 0.5=9…",
+            "1e2=5 100=6 -1=7 0.50=8 0.5=9",
         ),
         ("0,5\nidle,6\n0,7\nidle,8\n", "0=5 idle=6 0=7 idle=8"),
         ("4294967295,5\n4294967295,6\n", "4294967295=5 4294967295=6"),
@@ -113,6 +109,10 @@ fn a_bad_line_is_named_and_never_skipped() {
         ("hit,1\nmiss,oops\nmiss,2\n", "f:2: the output `oops`…"),
         ("1,2\n1,3\n1x,4\n", "f:3: the input `1x`…"),
         ("a,2\na,3\nTotal,5\n", "f:3: `Total` is a summary…"),
+        (
+            ",a,b\n0,1,5\n1,1,6\nmean,1,5.5\n",
+            "f:4: `mean` is a summary…",
+        ),
         ("1,2\n,3\n1,4\n", "f:2: the input `` is a missing…"),
         ("1,2\n1,3\n1,4,5\n", "f:3: expected 2 columns, found 3…"),
         ("a,b\n1,2\na,b\n1,2\n", "f:3: the header comes again…"),

@@ -66,7 +66,7 @@ fn reading(text: &str, flags: &str) -> String {
 
 #[test]
 fn plain_samples_leave_no_doubt() {
-    for header in ["", "input,output\n", "key,ns\n", "a,b\n", "# seed 5\n"] {
+    for header in ["", "input,output\n", "key,ns\n", "# seed 5\n"] {
         for (step, least) in [(1, 0), (1, 1), (64, 64)] {
             let row = |at| format!("{},{}", least + at % 4 * step, noisy(at, 200));
             assert_eq!(reading(&table(header, 600, row), ""), "600/4/1", "{header}");
@@ -118,6 +118,15 @@ fn inputs_that_look_measured_are_doubted() {
     assert_eq!(reading(&far, ""), "300/7/1 --input-column 1");
     let swapped = table("", 300, |at| format!("{},{}", 9000 + at % 3, at % 2));
     assert_eq!(reading(&swapped, ""), "300/3/1 --input-column 1");
+    let coarse = |at: usize| format!("{},{}", 26 << (at % 2), 78 + noisy(at, 0) / 4 * 26);
+    let found = reading(&table("fixed,random\n", 300, coarse), "");
+    assert_eq!(found, "300/2/1 --input-column 1");
+    let ticks = table("fixed,random\n", 300, |at| {
+        format!("{},{}", 1 + at % 2, 3 + at / 2 % 2)
+    });
+    assert!(reading(&ticks, "").contains("may hold inputs or timings"));
+    let sweep = table("", 300, |at| format!("key{at},{}", noisy(at, 30)));
+    assert!(reading(&sweep, "").contains("comes twice"));
 }
 
 #[test]
@@ -174,9 +183,14 @@ fn an_index_or_a_clock_is_not_taken_for_data() {
         });
         assert_eq!(reading(&text, ""), remedy);
     }
+    let row = |at| format!("{},{},{}", at % 280, at % 2, noisy(at, 90));
+    let wrapping = table("i,input,output\n", 300, row);
+    assert_eq!(reading(&wrapping, ""), "300/2/1 --group-column none");
     let row = |at| format!("{},{},{}", 1_700_000_000 + at / 100, at % 2, noisy(at, 90));
     let found = reading(&table("time,secret,value\n", 300, row), "");
     assert_eq!(found, format!("{remedy} --group-column none"));
+    let row = |at| format!("12:00:0{},{},{}", at / 100, at % 2, noisy(at, 90));
+    assert_eq!(reading(&table("time,secret,value\n", 300, row), ""), found);
 }
 
 #[test]

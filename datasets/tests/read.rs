@@ -211,12 +211,15 @@ proptest! {
     #[test]
     fn any_text_gives_samples_or_an_error_that_names_the_file(
         pieces in vec(select(&[
-            "0", "1", "234", ",", ",", ";", " ", "\t", "\n", "\n", "\n", "\r", ".", "-", "\"", "#", "é", "\x1b[", "input", "output", "count", "sep=", "probing time start\n", "Probing end\n",
+            "0", "1", "234", ",", ",", ";", " ", "\t", "\n", "\n", "\n", "\r", ".", "-", "\"", "#", "é", "\x1b[", "input", "output", "count", "output_0", "time", "(", ")", ":", "a", "0,1\n", "sep=", "probing time start\n", "Probing end\n",
         ]), 0..30),
+        repeats in select(&[1, 30]),
+        columns in proptest::array::uniform4(proptest::option::weighted(0.15, select(&["1", "2", "3", "1..2", "a"]))),
         format in proptest::option::of(select(&read::Format::ALL)),
     ) {
-        let options = Options { format, ..Options::default() };
-        match read::from_reader(pieces.concat().as_bytes(), "trace", &options) {
+        let [input_column, output_column, count_column, group_column] = columns.map(|column| column.map(String::from));
+        let options = Options { format, input_column, output_column, count_column, group_column, ..Options::default() };
+        match read::from_reader(pieces.concat().repeat(repeats).as_bytes(), "trace", &options) {
             Ok(dataset) => prop_assert!(dataset.blocks.iter().any(|block| !block.samples.is_empty())),
             Err(error) => prop_assert!(error.to_string().starts_with("trace") && !error.help().is_empty()),
         }

@@ -46,15 +46,17 @@ fn line<'a>(mut rest: &'a [u8], delimiters: [u8; 2], row: &mut [u32]) -> Option<
     }
 }
 
-/// A leading zero is not taken, since `01` may be another label than `1`.
+/// A leading zero ends the number, since `01` may be another label than `1`.
 #[inline(always)]
 fn integer(bytes: &[u8]) -> Option<(u32, &[u8])> {
-    let (mut value, mut length) = (0, 0);
-    while length < MOST_DIGITS
-        && let Some(digit @ b'0'..=b'9') = bytes.get(length)
-    {
-        value = value * 10 + u32::from(digit - b'0');
-        length += 1;
+    let digit = |at: usize| char::from(*bytes.get(at)?).to_digit(10);
+    let (mut value, mut length) = (digit(0)?, 1);
+    if value > 0 {
+        while length < MOST_DIGITS
+            && let Some(next) = digit(length)
+        {
+            (value, length) = (value * 10 + next, length + 1);
+        }
     }
-    (length == 1 || (length > 1 && bytes[0] != b'0')).then(|| (value, &bytes[length..]))
+    Some((value, &bytes[length..]))
 }

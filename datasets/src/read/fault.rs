@@ -2,11 +2,12 @@
 
 use std::io;
 
-use super::{Block, Dataset, Format};
+use super::Dataset;
 use crate::Error;
 
 /// How much of a field a message quotes.
 const QUOTED_CHARS: usize = 40;
+pub(super) const CORRECT: &str = "correct or remove this line";
 
 /// Returns a [`Fault`], from a problem and its remedy as `format!` takes them.
 macro_rules! refuse {
@@ -68,40 +69,20 @@ impl From<mi_estimator::Error> for Fault {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Notes {
-    pub all: Vec<String>,
-    pub doubts: Vec<String>,
-}
-
-impl Notes {
-    /// Something that cannot hide a leak.
-    pub fn add(&mut self, note: String) {
-        self.all.push(note);
-    }
-
-    /// Something that could change the answer, and the options that ask for the same reading.
-    pub fn doubt(&mut self, what: String, flags: &str) {
+impl Dataset {
+    /// Notes something that could change the answer. It is a doubt until the user gives `flags`,
+    /// which ask for the same reading.
+    pub(super) fn doubt(&mut self, what: String, flags: &str) {
         let note = format!("{what}; if that is right, give `{flags}`");
         self.doubts.push(note.clone());
-        self.add(note);
+        self.notes.push(note);
     }
 
-    /// A doubt while the options leave it open, and a note once they have settled it.
-    pub fn doubt_if(&mut self, is_open: bool, what: String, flags: &str) {
+    /// A doubt while the options leave it open, and only a note once they have settled it.
+    pub(super) fn doubt_if(&mut self, is_open: bool, what: String, flags: &str) {
         match is_open {
             true => self.doubt(what, flags),
-            false => self.add(what),
-        }
-    }
-
-    pub fn attach(self, format: Format, blocks: Vec<Block>, name: Option<String>) -> Dataset {
-        Dataset {
-            format,
-            blocks,
-            output_name: name,
-            notes: self.all,
-            doubts: self.doubts,
+            false => self.notes.push(what),
         }
     }
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use mi_estimator::Samples;
 
-use super::fault::{Fault, Notes, quote, refuse};
+use super::Dataset;
+use super::fault::{CORRECT, Fault, quote, refuse};
 use super::limits::MAX_LABEL_BYTES;
 use super::numbers::{is_missing, is_one_of, number, unambiguous};
 
@@ -12,7 +13,7 @@ use super::numbers::{is_missing, is_one_of, number, unambiguous};
 const FIRST_LABEL: u32 = 1 << 31;
 /// Among numbers, labels on fewer lines than one in so many are taken for mistakes.
 const RARE: u64 = 100;
-const SUMMARIES: &str = "total,totals,grand total,sum,all,mean,average,median";
+pub(super) const SUMMARIES: &str = "total,totals,grand total,sum,all,mean,average,median";
 
 /// The text of each symbol that is not its own number.
 pub type Labels = BTreeMap<u32, String>;
@@ -49,7 +50,7 @@ impl Inputs {
             return self.symbol(&(value as i32).to_string(), line);
         }
         if is_missing(text) {
-            refuse!("the input {} is a missing value", quote(text); "correct or remove this line"; at line);
+            refuse!("the input {} is a missing value", quote(text); "{CORRECT}"; at line);
         } else if text.len() > MAX_LABEL_BYTES {
             refuse!("the input {} is longer than {MAX_LABEL_BYTES} bytes", quote(text);
                 "shorten the labels, or check --input-column"; at line);
@@ -63,7 +64,7 @@ impl Inputs {
     }
 
     /// Refuses labels that are not inputs at all. `uses` counts every input that was read.
-    pub fn finish(self, uses: u64, notes: &mut Notes) -> Result<Labels, Fault> {
+    pub fn finish(self, uses: u64, dataset: &mut Dataset) -> Result<Labels, Fault> {
         let is_word = |label: &&Label| number(&label.text).is_none();
         let words: Vec<_> = self.labels.iter().filter(is_word).collect();
         let word_uses: u64 = words.iter().map(|word| word.uses).sum();
@@ -78,11 +79,11 @@ impl Inputs {
             && (RARE * word_uses < uses || (kinds == word_uses && 2 * word_uses <= uses))
         {
             refuse!("the input {} is not a number, unlike nearly all the others", quote(&word.text);
-                "correct or remove this line, or give every input a text label"; at word.line);
+                "{CORRECT}, or give every input a text label"; at word.line);
         }
         // Keeping inputs apart cannot hide a leak, so this is no doubt.
-        if let Some(Label { text, line, .. }) = lone.next().filter(|_| uses > RARE * kinds) {
-            notes.add(format!(
+        if let Some(Label { text, line, .. }) = lone.next().filter(|_| uses > 20 * kinds) {
+            dataset.notes.push(format!(
                 "the input `{text}` is on line {line} only; it may be mistyped"
             ));
         }

@@ -2,7 +2,7 @@
 
 use mi_estimator::Samples;
 
-use super::fault::{Fault, Notes, list, quote, refuse};
+use super::fault::{Fault, list, quote, refuse};
 use super::inputs::Inputs;
 use super::limits::{self, MAX_BLOCKS};
 use super::lines::Lines;
@@ -13,7 +13,7 @@ const TIMES: [&str; 3] = ["probing time", "online time", "offline time"];
 const COUNTER: &str = "pmu counter ";
 
 pub(super) fn read(lines: &mut Lines, options: &Options) -> Result<Dataset, Fault> {
-    let (mut blocks, mut notes, mut stray) = (Vec::new(), Notes::default(), None);
+    let (mut dataset, mut stray) = (Dataset::default(), None);
     // The kind and the name of every block so far, and the first line of one that is passed over.
     let (mut seen, mut skipped) = (Vec::<(String, String)>::new(), None);
     let wanted = options.block.as_deref();
@@ -26,19 +26,21 @@ pub(super) fn read(lines: &mut Lines, options: &Options) -> Result<Dataset, Faul
             lines.records += u64::from(skipped.is_some() && pair(&text).is_some());
             continue;
         };
-        if seen.len().max(notes.all.len()) >= MAX_BLOCKS + usize::from(!is_start) {
+        if seen.len().max(dataset.notes.len()) >= MAX_BLOCKS + usize::from(!is_start) {
             refuse!("there are more than {MAX_BLOCKS} blocks"; "split the log"; at line);
         }
         let is_whole = !is_start && seen.last().is_some_and(|last| last.0 == kind);
         match skipped.take() {
-            Some(first) if !is_whole => {
-                notes.add(format!("the block on line {first} is truncated"))
-            }
+            Some(first) if !is_whole => dataset
+                .notes
+                .push(format!("the block on line {first} is truncated")),
             None if !is_start && wanted.is_none() => {
                 refuse!("the block `{kind}` ends without having started";
                     "capture the log from its start, restore the `start` line, or choose a whole block with --block"; at line)
             }
-            None if !is_start => notes.add(format!("the block on line {line} has no start")),
+            None if !is_start => dataset
+                .notes
+                .push(format!("the block on line {line} has no start")),
             _ => {}
         }
         if is_start {
@@ -47,7 +49,7 @@ pub(super) fn read(lines: &mut Lines, options: &Options) -> Result<Dataset, Faul
                 earlier => format!("{kind} #{}", earlier + 1),
             };
             match wanted.is_none_or(|wanted| key(wanted) == key(&name)) {
-                true => blocks.push(block(lines, line, &kind, &name)?),
+                true => dataset.blocks.push(block(lines, line, &kind, &name)?),
                 false => skipped = Some(line),
             }
             seen.push((kind, name));
@@ -57,26 +59,29 @@ pub(super) fn read(lines: &mut Lines, options: &Options) -> Result<Dataset, Faul
     if seen.is_empty() {
         refuse!("no block of a channel-bench log starts in it";
             "check that it has a line such as `probing time start`, or leave out --format and --block");
-    } else if blocks.is_empty() {
+    } else if dataset.blocks.is_empty() {
         refuse!("there is no block {}", quote(wanted);
             "give --block one of {}", list(seen.iter().map(|seen| &seen.1)));
     }
-    (notes.all).extend(skipped.map(|first| format!("the block on line {first} is truncated")));
+    dataset
+        .notes
+        .extend(skipped.map(|first| format!("the block on line {first} is truncated")));
     if let Some((_, name)) = seen
         .iter()
         .filter(|seen| key(&seen.0) == key(wanted))
         .nth(1)
     {
-        notes.add(format!(
+        dataset.notes.push(format!(
             "this is the first such block; the log also has `{name}`"
         ));
     }
     if let Some(line) = stray {
         let what = format!("samples outside every block were left out, from line {line}");
         let is_open = options.format.is_none() && options.block.is_none();
-        notes.doubt_if(is_open, what, "--format channel-bench");
+        dataset.doubt_if(is_open, what, "--format channel-bench");
     }
-    Ok(notes.attach(Format::ChannelBench, blocks, None))
+    dataset.format = Format::ChannelBench;
+    Ok(dataset)
 }
 
 /// Reads up to the end of a block. Without that end its last line may be cut, so none is used.
@@ -93,7 +98,7 @@ fn block(lines: &mut Lines, first_line: u64, kind: &str, name: &str) -> Result<B
         let text = plain(&text);
         match (marker(&text), pair(&text)) {
             (Some((ended, false, "")), _) if ended == kind => {
-                let labels = inputs.finish(0, &mut Notes::default())?;
+                let labels = inputs.finish(0, &mut Dataset::default())?;
                 let name = Some(name.to_owned());
                 return Ok(Block {
                     name,
@@ -122,7 +127,7 @@ fn pair(text: &str) -> Option<(&str, &str)> {
 }
 
 pub(super) fn is_marker(line: &str) -> bool {
-    line.contains(' ') && marker(&plain(line)).is_some()
+    line.contains(['t', 'd']) && marker(&plain(line)).is_some()
 }
 
 /// The kind of block that this line marks, whether it starts it, and what precedes the marker:

@@ -28,7 +28,7 @@ use lines::Lines;
 pub use options::{Comments, Decimal, Format, Options};
 
 /// What a file holds.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Dataset {
     pub format: Format,
     /// The blocks of a log or the groups of a table's rows. There is at least one.

@@ -3,7 +3,8 @@
 //! `1,234` means one thing in London and another in Berlin. It is read as a decimal until another
 //! value of its column shows which mark is in use, and refused if none ever does.
 
-use super::fault::{Fault, Notes, quote, refuse};
+use super::Dataset;
+use super::fault::{CORRECT, Fault, quote, refuse};
 use super::options::Decimal::{self, Comma, Point};
 
 /// Past this, not every whole number has an `f64`.
@@ -47,11 +48,9 @@ impl Numbers {
                 refuse!("the {role} {} does not use the decimal mark of its column", quote(text);
                     "write every number with the same mark, and check --decimal")
             }
-            None if text.is_empty() => {
-                refuse!("the {role} is empty"; "correct or remove this line")
-            }
+            None if text.is_empty() => refuse!("the {role} is empty"; "{CORRECT}"),
             None => refuse!("the {role} {} is not a finite number", quote(text);
-                "correct or remove this line; a number takes no unit"),
+                "{CORRECT}; a number takes no unit"),
         }
     }
 
@@ -83,11 +82,11 @@ impl Numbers {
     }
 
     /// `point_is_usual` where the file's delimiter suggests a program that writes decimal points.
-    pub fn finish(&self, point_is_usual: bool, notes: &mut Notes) -> Result<(), Fault> {
+    pub fn finish(&self, point_is_usual: bool, dataset: &mut Dataset) -> Result<(), Fault> {
         match &self.unclear {
             Some((_, _, Point)) if point_is_usual => {}
             // The other reading scales every value alike, which changes no information.
-            Some((text, line, _)) if !self.any_whole => notes.add(format!(
+            Some((text, line, _)) if !self.any_whole => dataset.notes.push(format!(
                 "outputs such as `{text}` on line {line} were read as decimals; if that mark separates thousands, only their scale is wrong; {SAY_WHICH}"
             )),
             _ => self.require_clear()?,
@@ -137,10 +136,13 @@ fn read(text: &str, mark: Decimal) -> Option<f64> {
         Point => ('.', ','),
         Comma => (',', '.'),
     };
-    if (mark == Point || !text.contains('.'))
-        && let Ok(value) = text.parse::<f64>()
-    {
-        return value.is_finite().then_some(value);
+    let plain = match mark {
+        Point => text.parse::<f64>().ok(),
+        Comma if text.contains('.') => None,
+        Comma => text.replace(',', ".").parse().ok(),
+    };
+    if plain.is_some() {
+        return plain.filter(|value| value.is_finite());
     }
     let (sign, digits) = match text.strip_prefix(['-', '−']) {
         Some(digits) => (-1.0, digits),

@@ -68,7 +68,11 @@ impl Column {
     pub fn is_clock(&self) -> bool {
         let is_sorted = self.numbers.len() >= FEW_ROWS && self.steps(|step| step >= 0.0);
         let moves = || self.numbers[0] >= 1e9 || !self.steps(|step| step == 0.0);
-        self.is(Role::Clock) || (is_sorted && moves())
+        let is_printed = self
+            .cells
+            .first()
+            .is_some_and(|cell| cell.matches(':').count() >= 2);
+        self.is(Role::Clock) || is_printed || (is_sorted && moves())
     }
 
     /// Whether it holds the heights of a histogram, whose tails are low and uneven.
@@ -92,7 +96,7 @@ pub(super) struct Spread {
     pub least: f64,
     median: f64,
     /// From the first decile to the last.
-    range: f64,
+    pub range: f64,
     recurs: bool,
     /// Whether several values recur, and about equally often.
     is_even: bool,

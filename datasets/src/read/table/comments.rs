@@ -3,7 +3,7 @@
 use super::column::Column;
 use super::fields::{Splitter, width};
 use crate::read::Comments;
-use crate::read::fault::Notes;
+use crate::read::Dataset;
 use crate::read::numbers::{is_missing, number};
 
 /// The text of a comment. Spreadsheets head a column with `#`, and have values such as `#N/A`.
@@ -60,13 +60,13 @@ impl Sieve<'_> {
         false
     }
 
-    pub fn finish(self, notes: &mut Notes) {
+    pub fn finish(self, dataset: &mut Dataset) {
         if let Some(line) = self.read.filter(|_| self.choice.is_none()) {
             let what = format!("lines that start with `#` were read as data, from line {line}");
-            notes.doubt(what, "--comments data");
+            dataset.doubt(what, "--comments data");
         } else if let Some(line) = self.skipped {
             let what = format!("comments that seem to hold data were left out, from line {line}");
-            notes.doubt_if(self.choice.is_none(), what, "--comments skip");
+            dataset.doubt_if(self.choice.is_none(), what, "--comments skip");
         }
     }
 }

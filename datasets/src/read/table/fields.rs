@@ -45,12 +45,13 @@ impl Splitter {
         }
         // LeakiEst puts each sample in brackets.
         let text = text.trim_matches(' ');
-        let inner = (text.strip_prefix('(')).and_then(|text| text.strip_suffix(')'));
+        let inner = text.trim_end_matches(',').strip_prefix('(');
+        let inner = inner.and_then(|text| text.strip_suffix(')'));
         let inner = inner.filter(|inner| !inner.contains(['(', ')']));
         record.extend([inner.unwrap_or(text), " \n"]);
-        if self.delimiter == SPACES {
+        if self.delimiter == SPACES && text.contains('\t') {
             *record = record.replace('\t', " ");
-        } else if text.contains(" \"") && !text.contains(" \"\"") {
+        } else if text.contains('"') && !text.contains(" \"\"") {
             // A quote opens a field only directly after the delimiter.
             *record = record.replace(&format!("{delimiter} \""), &format!("{delimiter}\""));
         }
@@ -124,9 +125,10 @@ struct Fit {
 }
 
 fn fit(lines: &[&Line], delimiter: u8) -> Fit {
-    let (mut splitter, mut by_width) = (Splitter::new(delimiter), BTreeMap::<_, Fit>::new());
+    let (mut splitter, mut by_width) = (None, BTreeMap::<_, Fit>::new());
     let may_split = |line: &&&Line| line.1.contains([char::from(delimiter), '\t']);
     for (_, text) in lines.iter().filter(may_split) {
+        let splitter = splitter.get_or_insert_with(|| Splitter::new(delimiter));
         let fields = splitter.alone(text);
         let filled = fields.iter().filter(|field| !field.is_empty()).count();
         let numbers = fields.iter().filter_map(|field| number(field)).count();

@@ -9,7 +9,8 @@ use mi_estimator::Samples;
 use super::choice;
 use super::column::{Column, Columns, FEW_ROWS, Spread, all_differ, titles};
 use super::names::Role;
-use crate::read::fault::{Fault, Notes, refuse};
+use crate::read::Dataset;
+use crate::read::fault::{Fault, refuse};
 use crate::read::limits::MAX_BLOCKS;
 use crate::read::numbers::number;
 
@@ -43,11 +44,8 @@ impl<'a> Groups<'a> {
         };
         let mut groups = Self::default();
         (groups.by, groups.idle) = spare.iter().copied().partition(may_group);
-        groups.key = vec![String::new(); groups.by.len()];
-        Self {
-            is_stated,
-            ..groups
-        }
+        (groups.key, groups.is_stated) = (vec![String::new(); groups.by.len()], is_stated);
+        groups
     }
 
     /// Takes a row, which follows `rows` others and brings the samples to `len`.
@@ -55,10 +53,7 @@ impl<'a> Groups<'a> {
         let field = |column: &Column| fields.get(column.at).copied().unwrap_or("");
         self.left.extend(self.idle.extract_if(.., |column| {
             let counted = column.numbers.first().map(|first| first + rows as f64);
-            let is_level = column
-                .cells
-                .first()
-                .is_some_and(|first| first == field(column));
+            let is_level = column.cells.first().map(String::as_str) == Some(field(column));
             !is_level && (counted.is_none() || number(field(column)) != counted)
         }));
         if !self.by.is_empty() {
@@ -77,7 +72,7 @@ impl<'a> Groups<'a> {
     }
 
     /// The name of each group and the group of each sample. Both are empty if the rows stay together.
-    pub fn finish(mut self, samples: &Samples, notes: &mut Notes) -> (Vec<String>, Vec<u16>) {
+    pub fn finish(mut self, samples: &Samples, dataset: &mut Dataset) -> (Vec<String>, Vec<u16>) {
         let mut keys = Vec::from_iter(&self.keys);
         keys.sort_by_key(|key| key.1);
         let varies =
@@ -93,31 +88,22 @@ impl<'a> Groups<'a> {
         } else if !self.is_stated && !(is_large && cells > keys.len()) {
             self.left.append(&mut by);
         }
-        let choice = if by.is_empty() {
-            "none"
-        } else {
-            &choice::of(&by)
-        };
-        for (columns, what) in [
-            (&by, "the rows were grouped by"),
-            (&self.left, "the result leaves out"),
-        ] {
-            if !columns.is_empty() && !self.is_stated {
-                let what = format!("{what} {}", titles(columns));
-                notes.doubt(what, &format!("--group-column {choice}"));
-            }
+        let choice = Some(choice::of(&by)).filter(|choice| !choice.is_empty());
+        let flags = format!("--group-column {}", choice.as_deref().unwrap_or("none"));
+        if !by.is_empty() && !self.is_stated {
+            dataset.doubt(format!("the rows were grouped by {}", titles(&by)), &flags);
+        }
+        if !self.left.is_empty() {
+            let what = format!("the result leaves out {}", titles(&self.left));
+            dataset.doubt(what, &flags);
         }
         let part = |key: &[String], at: usize| match &key[at] {
             value if !value.is_empty() && number(value).is_none() => value.clone(),
             value => format!("{} = {value}", self.by[at].title()),
         };
         let name = |key: &[String]| Vec::from_iter(varying.iter().map(|&at| part(key, at)));
-        match by.is_empty() {
-            true => Default::default(),
-            false => (
-                keys.iter().map(|key| name(key.0).join(", ")).collect(),
-                self.codes,
-            ),
-        }
+        let names = keys.iter().map(|key| name(key.0).join(", "));
+        let groups = (!by.is_empty()).then(|| (names.collect(), self.codes));
+        groups.unwrap_or_default()
     }
 }

@@ -1,11 +1,18 @@
 //! Tells what kind of table this is, where no option says so.
 
+use mi_estimator::Samples;
+
 use super::choice;
 use super::column::{Column, Columns, FEW_ROWS, Spread, all_differ, titles};
 use super::names::{self, Role};
+use crate::read::Dataset;
 use crate::read::Format::{self, TransposedHistogram, WideHistogram};
-use crate::read::fault::{Fault, Notes, refuse};
+use crate::read::Labels;
+use crate::read::fault::{Fault, refuse};
 use crate::read::numbers::number;
+
+/// About so many samples show how the inputs are distributed.
+const EXAMINED_SAMPLES: u64 = 1000;
 
 pub(super) const CHOOSE: &str = "for a sample on each line, give --input-column and --output-column; \
     for a column of outputs for each input, give `--format column-per-class`; for counts, give --format \
@@ -15,7 +22,7 @@ pub(super) const CHOOSE: &str = "for a sample on each line, give --input-column 
 pub(super) fn matrix(
     columns: &mut Columns,
     has_header: bool,
-    notes: &mut Notes,
+    dataset: &mut Dataset,
 ) -> Result<Option<Format>, Fault> {
     let [corner, rest @ ..] = &columns[..] else {
         return Ok(None);
@@ -41,7 +48,7 @@ pub(super) fn matrix(
                 refuse!("the table is ambiguous: its header holds numbers, and its first cell does not say what the rows are"; "{CHOOSE}");
             }
             let what = "the rows were taken as inputs, and the header as outputs";
-            notes.doubt(what.to_owned(), "--format wide-histogram");
+            dataset.doubt(what.to_owned(), "--format wide-histogram");
         }
         return Ok(Some(WideHistogram));
     }
@@ -58,10 +65,8 @@ pub(super) fn matrix(
     }
     // `cyclictest -H` adds a column with the sum of the others.
     let totals = Vec::from_iter(rest.iter().map(|column| column.numbers.iter().sum::<f64>()));
-    let (mut flags, last) = (
-        format!("--format {TransposedHistogram}"),
-        totals[rest.len() - 1],
-    );
+    let mut flags = format!("--format {TransposedHistogram}");
+    let last = totals[rest.len() - 1];
     if is_bare && rest.len() > 2 && last > 0.0 && 2.0 * last == totals.iter().sum::<f64>() {
         columns.pop();
         flags += &format!(" --count-column {}", choice::of(&columns[1..]));
@@ -69,13 +74,16 @@ pub(super) fn matrix(
     if !is_stated {
         let (outputs, counts) = (titles(&columns[..1]), titles(&columns[1..]));
         let what = format!("{counts} were taken as each input's counts of {outputs}");
-        notes.doubt(what, &flags);
+        dataset.doubt(what, &flags);
     }
     Ok(Some(TransposedHistogram))
 }
 
 /// Whether each column of numbers holds the outputs of one input.
-pub(super) fn is_column_per_class(columns: &[&Column], notes: &mut Notes) -> Result<bool, Fault> {
+pub(super) fn is_column_per_class(
+    columns: &[&Column],
+    dataset: &mut Dataset,
+) -> Result<bool, Fault> {
     let (classes, others): (Columns, Columns) = columns.iter().partition(|c| may_be_class(c));
     // A column of text is more likely the input, unless its name or its one value says otherwise.
     let is_aside = |column: &&Column| match column.role() {
@@ -98,17 +106,55 @@ pub(super) fn is_column_per_class(columns: &[&Column], notes: &mut Notes) -> Res
         && !(second.looks_chosen() && second.least <= 1.0);
     // `secret` names a role, but `fuzzed secret` may name a class, and so do `class0` and `class1`.
     let shares_role = classes.iter().all(|c| c.role() == classes[0].role());
+    let may_be_ticks = first.is_offset() || (first.looks_chosen() && first.range < 4.0);
     let is_word = |c: &&Column| c.role().is_some() && c.name.chars().all(char::is_alphabetic);
     if classes.iter().any(is_word) || (is_pair && !shares_role && classes[1].is(Role::Output)) {
         return Ok(false);
     } else if is_timing || (shares_role && classes[0].role().is_some()) {
         let what = format!("{} were taken as one input each", titles(&classes));
-        notes.doubt(what, "--format column-per-class");
+        dataset.doubt(what, "--format column-per-class");
         return Ok(true);
-    } else if shares_role && !is_bare && first.is_offset() && signs > 2 * usize::from(is_sorted) {
+    } else if shares_role && !is_bare && may_be_ticks && signs > 2 * usize::from(is_sorted) {
         refuse!("the columns {} are ambiguous: the first may hold inputs or timings", titles(&classes); "{CHOOSE}");
     }
     Ok(false)
+}
+
+/// Doubts a column that is the input only by its place, if its values suggest something else.
+pub(super) fn check_inputs(
+    key: &Column,
+    output: &Column,
+    samples: &Samples,
+    labels: &Labels,
+    dataset: &mut Dataset,
+) -> Result<(), Fault> {
+    // A multiplicative hash picks from the whole file, and falls in step with no cycle of inputs.
+    let share = (u64::MAX / samples.len().max(1) as u64).saturating_mul(EXAMINED_SAMPLES);
+    let is_picked = |&(at, _): &(u64, _)| at.wrapping_mul(0x9e37_79b9_7f4a_7c15) <= share;
+    // A label such as `001` is no measurement.
+    let parse = |label: &String| number(label).filter(|&x| x < 1.0 || !label.starts_with('0'));
+    let value = |input| labels.get(&input).map_or(Some(input.into()), parse);
+    let picked = (0..).zip(samples.iter()).filter(is_picked);
+    let pairs = picked.map(|(_, (input, output))| Some((value(input)?, output)));
+    let (inputs, outputs): (Vec<_>, Vec<_>) = Option::from_iter(pairs).unwrap_or_default();
+    let (len, inputs, outputs) = (inputs.len(), Spread::of(&inputs), Spread::of(&outputs));
+    let is_swapped = outputs.looks_chosen() && outputs.least <= 1.0 && !inputs.looks_chosen();
+    // Two unknown names may well be those of classes, so less is enough.
+    let (signs, are_unknown) = (
+        inputs.signs_of_timing(&outputs),
+        !key.name.is_empty() && output.role().is_none(),
+    );
+    let is_timing = signs >= 2 || (are_unknown && (signs > 0 || inputs.is_offset()));
+    let (title, other) = (titles(&[key]), output.at + 1);
+    if samples.len() >= FEW_ROWS && samples.input_count() == samples.len() {
+        refuse!("no value of {title} comes twice, so it cannot be the input"; "{CHOOSE}");
+    } else if len >= FEW_ROWS && (is_swapped || is_timing) {
+        let what = format!(
+            "{title} looks like measurements, which would need `--format column-per-class`, or `--input-column {other}` if the columns are swapped, but it was taken as the input"
+        );
+        dataset.doubt(what, &format!("--input-column {}", key.at + 1));
+    }
+    Ok(())
 }
 
 pub(super) fn may_be_class(column: &Column) -> bool {

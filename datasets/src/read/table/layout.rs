@@ -4,9 +4,10 @@ use super::column::{Column, Columns, FEW_ROWS, Spread, all_differ, titles};
 use super::head::Head;
 use super::names::{self, Role};
 use super::{choice, guess};
+use crate::read::Dataset;
 use crate::read::Format::{self, ColumnPerClass, CountMatrix, LongHistogram, Samples};
 use crate::read::Options;
-use crate::read::fault::{Fault, Notes, refuse};
+use crate::read::fault::{Fault, refuse};
 use crate::read::numbers::is_one_of;
 
 pub(super) struct Layout<'a> {
@@ -26,7 +27,7 @@ pub(super) struct Layout<'a> {
 pub(super) fn decide<'a>(
     head: &'a Head,
     options: &Options,
-    notes: &mut Notes,
+    dataset: &mut Dataset,
 ) -> Result<Layout<'a>, Fault> {
     let groups = (options.group_column.as_deref()).filter(|&choice| choice != "none");
     let groups = choice::parse(&head.columns, groups)?;
@@ -56,7 +57,8 @@ pub(super) fn decide<'a>(
         is_placed: false,
     };
     if options.is_open() {
-        layout.format = guess::matrix(&mut free, head.header.is_some(), notes)?.unwrap_or(Samples);
+        layout.format =
+            guess::matrix(&mut free, head.header.is_some(), dataset)?.unwrap_or(Samples);
     }
     if layout.format.is_matrix() {
         layout.key = (layout.format != CountMatrix && !free.is_empty()).then(|| free.remove(0));
@@ -68,16 +70,19 @@ pub(super) fn decide<'a>(
             can_spare && Some(c.at) == first && is_index(c, head)
         });
         (layout.count, layout.spare) = (counts.first().copied(), free);
-        if options.is_open() && guess::is_column_per_class(&layout.spare, notes)? {
+        if options.is_open() && guess::is_column_per_class(&layout.spare, dataset)? {
             layout.format = ColumnPerClass;
         }
         if layout.format != ColumnPerClass {
-            layout.find_roles(index, options, notes)?;
+            layout.find_roles(index, options, dataset)?;
         } else if layout.values.is_empty() {
             layout.values = (layout.spare.extract_if(.., |c| guess::may_be_class(c))).collect();
         }
-        // Without a header to mark it, an index may yet prove to start again.
-        layout.spare.extend(index.filter(|_| head.header.is_none()));
+        // Unless pandas or R wrote it, an index may yet start again, and so prove to be something else.
+        let is_own = |c: &&Column| {
+            c.name.starts_with("Unnamed") || (c.name.is_empty() && head.header.is_some())
+        };
+        layout.spare.extend(index.filter(|index| !is_own(index)));
     }
     if layout.values.is_empty() {
         refuse!("no column holds outputs or counts"; "check --format and --delimiter");
@@ -104,15 +109,10 @@ impl Layout<'_> {
         &mut self,
         index: Option<&Column>,
         options: &Options,
-        notes: &mut Notes,
+        dataset: &mut Dataset,
     ) -> Result<(), Fault> {
-        let Self {
-            key,
-            values,
-            count,
-            spare: free,
-            ..
-        } = self;
+        let (key, values) = (&mut self.key, &mut self.values);
+        let (count, free) = (&mut self.count, &mut self.spare);
         let (all, place) = (free.clone(), |c: &Column| names::vector_index(&c.name));
         if values.is_empty() {
             values.extend(free.extract_if(.., |column| place(column).is_some()));
@@ -121,9 +121,7 @@ impl Layout<'_> {
         let missing = usize::from(key.is_none()) + usize::from(values.is_empty());
         let can_spare = free.len() > missing;
         if count.is_none() && can_spare && options.format != Some(Samples) && values.len() <= 1 {
-            *count = take(free, |column| {
-                column.is(Role::Count) && !is_schedule(column)
-            });
+            *count = take(free, |c| c.is(Role::Count) && !is_schedule(c));
         }
         let may_time = |c: &Column| !c.is_text() && matches!(c.role(), None | Some(Role::Output));
         let is_clock =
@@ -135,13 +133,13 @@ impl Layout<'_> {
         for rule in [names::stated, names::role] {
             *key = key.or_else(|| take(free, |column| rule(&column.name) == Some(Role::Input)));
             if values.is_empty() {
-                values.extend(take(free, |column| {
-                    rule(&column.name) == Some(Role::Output)
-                }));
+                values.extend(take(free, |c| rule(&c.name) == Some(Role::Output)));
             }
         }
 
-        // The rest go by their order, if that leaves no choice.
+        // The rest go by their order, if that leaves no choice. Text can only be the input.
+        let texts =
+            Vec::from_iter(free.extract_if(.., |c| key.is_some() && c.is_text() && can_spare));
         let wants_count = self.format == LongHistogram && count.is_none();
         let wanted = [key.is_none(), values.is_empty(), wants_count];
         self.is_placed = key.is_none() && options.is_open();
@@ -165,16 +163,11 @@ impl Layout<'_> {
             self.is_placed && (index.is_some_and(is_odd) || (output.at < key.at && !key.is_text()));
         let is_unsure = is_unsure || clock.is_some() || (output.is_clock() && count.is_none());
         if options.is_open() && is_unsure && names::stated(&output.name).is_none() {
-            let what = format!(
-                "{} was taken as the input, and {} as the output",
-                titles(&[key]),
-                titles(values)
-            );
+            let (input, output) = (titles(&[key]), titles(values));
+            let what = format!("{input} was taken as the input, and {output} as the output");
             let (input, output) = (key.at + 1, choice::of(values));
-            notes.doubt(
-                what,
-                &format!("--input-column {input} --output-column {output}"),
-            );
+            let flags = format!("--input-column {input} --output-column {output}");
+            dataset.doubt(what, &flags);
             self.is_placed = false;
         }
         if let Some(count) = count {
@@ -184,7 +177,7 @@ impl Layout<'_> {
                 refuse!("a histogram has only one output"; "leave out --count-column and --format");
             } else if options.format.is_none() && options.count_column.is_none() && !is_plain {
                 let what = format!("{} was taken as counts", titles(&[count]));
-                notes.doubt(what, &format!("--count-column {}", count.at + 1));
+                dataset.doubt(what, &format!("--count-column {}", count.at + 1));
             }
         } else if options.format.is_none() && missing > 0 {
             let are_cells = output.is_whole() && all_differ(key.cells.iter().zip(&output.cells));
@@ -199,7 +192,7 @@ impl Layout<'_> {
                     "give `--count-column {}` if it does, and otherwise `--format samples`", column.at + 1);
             }
         }
-        free.extend(clock);
+        free.extend(texts.into_iter().chain(clock));
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ mod layout;
 mod names;
 mod rows;
 
-use super::fault::{Fault, Notes, refuse};
+use super::fault::{Fault, refuse};
 use super::limits::MAX_LINE_BYTES;
 use super::lines::Lines;
 use super::{Comments, Dataset, Format, Options};
@@ -32,9 +32,7 @@ pub(super) fn read(lines: &mut Lines, options: &Options) -> Result<Option<Datase
     let plain = plain_lines(&held, options);
     let delimiter = match options.delimiter.or(stated) {
         Some(delimiter) if delimiter.is_ascii() => delimiter as u8,
-        Some(delimiter) => {
-            refuse!("the delimiter `{delimiter}` is not ASCII"; "replace it with a comma")
-        }
+        Some(other) => refuse!("the delimiter `{other}` is not ASCII"; "use a comma"),
         None => fields::detect_delimiter(&plain)?,
     };
     let (mut splitter, mut top, mut numbers) = (Splitter::new(delimiter), Vec::new(), Vec::new());
@@ -46,22 +44,21 @@ pub(super) fn read(lines: &mut Lines, options: &Options) -> Result<Option<Datase
     }
     let above = held.iter().rfind(|line| Some(&line.0) < numbers.first());
     let above = above.and_then(|line| comments::text(&line.1)).unwrap_or("");
-    let head = Head::new(
-        &top,
-        owned(Splitter::new(delimiter).alone(above)),
-        options.format,
-    );
+    let left_open = splitter.open;
+    let head = Head::new(&top, owned(splitter.alone(above)), options.format);
     let Some(&first_row) = numbers.get(head.start) else {
-        return splitter.open.map(fields::unclosed).map_or(Ok(None), Err);
+        return left_open.map(fields::unclosed).map_or(Ok(None), Err);
     };
-    let mut notes = Notes::default();
+    let mut dataset = Dataset::default();
     let titles = (0..head.start).filter(|&at| Some(at) != head.header);
     let titles = Vec::from_iter(titles.map(|at| numbers[at].to_string())).join(", ");
     if !titles.is_empty() {
-        notes.add(format!("these lines were taken as titles: {titles}"));
+        dataset
+            .notes
+            .push(format!("these lines were taken as titles: {titles}"));
     }
     let line = numbers[head.header.unwrap_or(head.start)];
-    let layout = layout::decide(&head, options, &mut notes).map_err(|fault| fault.at(line))?;
+    let layout = layout::decide(&head, options, &mut dataset).map_err(|fault| fault.at(line))?;
     let mut rows =
         Rows::new(&head, &layout, delimiter, line, options).map_err(|fault| fault.at(line))?;
 
@@ -107,9 +104,11 @@ pub(super) fn read(lines: &mut Lines, options: &Options) -> Result<Option<Datase
         }
     }
     splitter.open.map(fields::unclosed).map_or(Ok(()), Err)?;
-    (notes.all).extend(footer.map(|line| format!("the text from line {line} on was left out")));
-    sieve.finish(&mut notes);
-    rows.finish(options, notes).map(Some)
+    dataset
+        .notes
+        .extend(footer.map(|line| format!("the text from line {line} on was left out")));
+    sieve.finish(&mut dataset);
+    rows.finish(options, dataset).map(Some)
 }
 
 /// The first lines, and the delimiter that Excel's `sep=;` line gives.
@@ -119,11 +118,8 @@ fn hold(lines: &mut Lines) -> Result<(Vec<Line>, Option<char>), Fault> {
         && let Some((line, text)) = lines.next()?
     {
         let text = text.trim_start_matches('\u{feff}');
-        if let Some(rest) = text
-            .trim_matches('"')
-            .strip_prefix("sep=")
-            .filter(|_| rows == 0)
-        {
+        let statement = text.trim_matches('"').strip_prefix("sep=");
+        if let Some(rest) = statement.filter(|_| rows == 0) {
             stated = rest.chars().next();
         } else if !is_blank(line, text)? {
             rows += usize::from(comments::text(text).is_none());
@@ -140,14 +136,11 @@ fn hold(lines: &mut Lines) -> Result<(Vec<Line>, Option<char>), Fault> {
 /// The lines that are no comments. If none holds data, every label may be one such as `#1`.
 fn plain_lines<'a>(held: &'a [Line], options: &Options) -> Vec<&'a Line> {
     let is_plain = |line: &&Line| comments::text(&line.1).is_none();
-    let has_digit = |line: &Line| line.1.contains(|c: char| c.is_ascii_digit());
+    let has_digit = |line: &&Line| line.1.contains(|c: char| c.is_ascii_digit());
+    let (plain, others): (Vec<_>, Vec<_>) = held.iter().partition(is_plain);
     let are_labels = options.comments != Some(Comments::Skip)
-        && !held.iter().filter(is_plain).skip(1).any(has_digit)
-        && held
-            .iter()
-            .filter(|line| !is_plain(line) && has_digit(line))
-            .count()
-            >= column::FEW_ROWS;
+        && !plain.iter().skip(1).any(has_digit)
+        && others.into_iter().filter(has_digit).count() >= column::FEW_ROWS;
     let is_row = |line: &&Line| is_plain(line) || (are_labels && comments::may_be_label(&line.1));
     held.iter().filter(is_row).take(HEAD_LINES).collect()
 }

@@ -42,7 +42,7 @@ const WORDS: [(Role, &str); 10] = [
     ),
     (
         Group,
-        "bench,benchname,benchmark,group,test,scenario,run,core,cpu",
+        "bench,benchname,benchmark,group,test,scenario,run,core,cpu,set,line,probe",
     ),
 ];
 

@@ -1,21 +1,19 @@
 //! Reads the rows of a table whose layout is known.
 
-use mi_estimator::Samples;
+use std::collections::HashSet;
 
 use super::cells::Cells;
-use super::column::{Column, FEW_ROWS, Spread};
+use super::column::Column;
 use super::fields::{self, SPACES};
 use super::groups::Groups;
+use super::guess;
 use super::head::Head;
 use super::layout::Layout;
 use crate::read::Format::{self, ColumnPerClass, CountMatrix, TransposedHistogram, WideHistogram};
-use crate::read::fault::{Fault, Notes, list, quote, refuse};
-use crate::read::inputs::Inputs;
-use crate::read::numbers::{Numbers, is_missing, number};
-use crate::read::{Block, Dataset, Labels, Options, fast, limits};
-
-/// About so many samples show how the inputs are distributed.
-const EXAMINED_SAMPLES: u64 = 1000;
+use crate::read::fault::{CORRECT, Fault, list, quote, refuse};
+use crate::read::inputs::{Inputs, SUMMARIES};
+use crate::read::numbers::{Numbers, is_missing, is_one_of};
+use crate::read::{Block, Dataset, Options, fast, limits};
 
 pub(super) struct Rows<'a> {
     columns: &'a [Column],
@@ -55,25 +53,22 @@ impl<'a> Rows<'a> {
             _ => std::mem::replace(&mut counts, layout.count.iter().flat_map(cells).collect()),
         };
         let mut outputs = Numbers::new("output", options.decimal, &outputs);
-        let (mut inputs, mut heads) = (Inputs::default(), Vec::new());
-        for Column { at, name, .. } in &layout.values {
-            // Two columns are two inputs, even under one heading.
-            let is_unique = layout.values.iter().filter(|c| c.name == *name).count() == 1;
-            let label = if is_unique
-                && !is_missing(name)
-                && (number(name).is_none() || name.parse::<u32>().is_ok())
-            {
-                name
-            } else {
-                &format!("{name} (column {})", at + 1)
-            };
+        let (mut inputs, mut heads, mut seen) = (Inputs::default(), Vec::new(), HashSet::new());
+        for column @ Column { at, name, .. } in &layout.values {
             heads.push(match format {
                 WideHistogram if name.is_empty() => {
-                    refuse!("a {format} needs a header"; "add one, or give `--format count-matrix` for counts alone")
+                    refuse!("a {format} needs a header"; "add one, or give `--format count-matrix`")
                 }
                 WideHistogram => (None, Some(outputs.parse(name, line)?)),
                 CountMatrix => (None, Some(*at as f64)),
-                TransposedHistogram | ColumnPerClass => (Some(inputs.symbol(label.trim(), line)?), None),
+                TransposedHistogram | ColumnPerClass => {
+                    let mut input = inputs.symbol(&column.title(), line)?;
+                    // Two columns are two inputs, even under one heading.
+                    if !seen.insert(input) {
+                        input = inputs.symbol(&format!("{name} (column {})", at + 1), line)?;
+                    }
+                    (Some(input), None)
+                }
                 _ => break,
             });
         }
@@ -98,27 +93,25 @@ impl<'a> Rows<'a> {
 
     /// See [`fast::take`].
     pub fn take_fast(&mut self, batch: &mut &[u8]) -> u64 {
-        let Layout {
-            format,
-            key,
-            values,
-            spare,
-            ..
-        } = self.layout;
-        let (samples, delimiter, width) =
-            (&mut self.cells.samples, self.delimiter, self.columns.len());
-        let is_plain = *format == Format::Samples && spare.is_empty() && self.unused.is_empty();
-        let taken = match key.filter(|_| is_plain).map(|key| key.at) {
-            Some(0) if width == 2 => fast::take_pairs(batch, delimiter, samples),
-            Some(key) => {
-                let mut vector = vec![0.0; values.len()];
-                fast::take(batch, delimiter, &mut vec![0; width], |row| {
-                    (vector.iter_mut().zip(values))
-                        .for_each(|(x, column)| *x = row[column.at].into());
+        let (layout, samples, width) = (self.layout, &mut self.cells.samples, self.columns.len());
+        let output = |row: &[u32], at: usize| f64::from(row[layout.values[at].at]);
+        let taken = match (layout.format, layout.key.map_or(0, |key| key.at)) {
+            _ if !layout.spare.is_empty() || !self.unused.is_empty() => 0,
+            (Format::Samples, 0) if width == 2 => fast::take_pairs(batch, self.delimiter, samples),
+            (Format::Samples, key) => {
+                let mut vector = vec![0.0; layout.values.len()];
+                fast::take(batch, self.delimiter, &mut vec![0; width], |row| {
+                    (vector.iter_mut().enumerate()).for_each(|(at, x)| *x = output(row, at));
                     samples.push_vector(row[key], &vector).is_ok()
                 })
             }
-            None => 0,
+            (ColumnPerClass, _) if self.ended.iter().all(Option::is_none) => {
+                fast::take(batch, self.delimiter, &mut vec![0; width], |row| {
+                    let mut inputs = self.heads.iter().flat_map(|head| head.0).enumerate();
+                    inputs.all(|(at, input)| samples.push(input, output(row, at)).is_ok())
+                })
+            }
+            _ => 0,
         };
         self.rows += taken;
         taken
@@ -130,32 +123,30 @@ impl<'a> Rows<'a> {
     }
 
     pub fn row(&mut self, line: u64, fields: &[&str]) -> Result<(), Fault> {
-        let Layout {
-            format,
-            key,
-            values,
-            count,
-            ..
-        } = self.layout;
-        let (width, cells) = (self.columns.len(), &mut self.cells);
+        let (layout, format) = (self.layout, self.layout.format);
+        let (width, cells, first) = (self.columns.len(), &mut self.cells, &self.columns[0]);
         let field = |column: &Column| fields.get(column.at).copied().unwrap_or("");
         // Spaces do not show which of the columns has ended.
         let is_short =
-            fields.len() < width && (*format != ColumnPerClass || self.delimiter == SPACES);
+            fields.len() < width && (format != ColumnPerClass || self.delimiter == SPACES);
         let has_slipped = (self.unused.iter()).any(|&at| !field(&self.columns[at]).is_empty());
         if is_short || has_slipped || fields::width(fields) > width {
             let found = Vec::from_iter(fields.iter().filter(|field| !field.is_empty()));
             refuse!("expected {} columns, found {}: {}", width - self.unused.len(), found.len(), list(&found);
-                "correct or remove this line; quote a field that holds the delimiter");
+                "{CORRECT}; quote a field that holds the delimiter");
         } else if self.columns.iter().all(|c| field(c) == c.name) {
             refuse!("the header comes again"; "remove this line if two files were joined on purpose");
+        } else if is_one_of(if first.is_text() { "total" } else { SUMMARIES }, fields[0])
+            && layout.key.is_none_or(|key| key.at > 0)
+        {
+            refuse!("`{}` is a summary, not a sample", fields[0]; "remove the summary");
         }
-        let (input, output) = match key.map(field) {
-            Some(key) if *format == TransposedHistogram => (0, self.outputs.parse(key, line)?),
+        let (input, output) = match layout.key.map(field) {
+            Some(key) if format == TransposedHistogram => (0, self.outputs.parse(key, line)?),
             Some(key) => (self.inputs.symbol(key, line)?, 0.0),
             None => (self.rows as u32, 0.0),
         };
-        let mut texts = values.iter().map(|column| field(column));
+        let mut texts = layout.values.iter().map(|column| field(column));
         for ((head, ended), text) in self.heads.iter().zip(&mut self.ended).zip(&mut texts) {
             let (input, output) = (head.0.unwrap_or(input), head.1.unwrap_or(output));
             match format {
@@ -171,10 +162,8 @@ impl<'a> Rows<'a> {
         }
         // Values that no heading stands for are the outputs of one sample.
         let vector = texts.map(|text| self.outputs.parse(text, line));
-        match (
-            count.map(field),
-            &vector.collect::<Result<Vec<_>, _>>()?[..],
-        ) {
+        let vector: Vec<_> = vector.collect::<Result<_, _>>()?;
+        match (layout.count.map(field), &vector[..]) {
             (_, []) => {}
             (Some(n), &[output]) => cells.add(input, output, self.counts.count(n, line)?, line)?,
             (_, vector) => cells.samples.push_vector(input, vector)?,
@@ -184,55 +173,40 @@ impl<'a> Rows<'a> {
         limits::check_samples(cells.samples.len() as u64)
     }
 
-    pub fn finish(self, options: &Options, mut notes: Notes) -> Result<Dataset, Fault> {
+    pub fn finish(self, options: &Options, mut dataset: Dataset) -> Result<Dataset, Fault> {
         let (layout, samples) = (self.layout, &self.cells.samples);
         // A heading is an input whatever it looks like.
         let is_headed = matches!(layout.format, TransposedHistogram | ColumnPerClass);
-        let labels = (self.inputs).finish(self.rows * u64::from(!is_headed), &mut notes)?;
-        (self.outputs).finish(matches!(self.delimiter, b',' | SPACES), &mut notes)?;
+        let labels = (self.inputs).finish(self.rows * u64::from(!is_headed), &mut dataset)?;
+        (self.outputs).finish(matches!(self.delimiter, b',' | SPACES), &mut dataset)?;
         if let Some(line) = self.gap {
             let what = format!("missing values inside a column were left out, from line {line}");
-            notes.doubt_if(options.format.is_none(), what, "--format column-per-class");
+            dataset.doubt_if(options.format.is_none(), what, "--format column-per-class");
         }
-        if let Some(key) = layout
-            .key
-            .filter(|key| layout.is_placed && are_odd(key, layout, samples, &labels))
-        {
-            let (input, other) = (key.at + 1, layout.values[0].at + 1);
-            let what = format!(
-                "the inputs look like measurements: give `--format column-per-class` if each column holds the outputs of one input, or `--input-column {other}` if the columns are swapped. Column {input} was taken as the input"
-            );
-            notes.doubt(what, &format!("--input-column {input}"));
+        if let Some(key) = layout.key.filter(|_| layout.is_placed) {
+            guess::check_inputs(key, layout.values[0], samples, &labels, &mut dataset)?;
         }
-        let (names, codes) = self.groups.finish(samples, &mut notes);
+        let (names, codes) = self.groups.finish(samples, &mut dataset);
         let is_stated = options.format.is_some() || options.count_column.is_some();
         let parts = self.cells.split(names.len(), &codes, is_stated)?;
-        let mut blocks = Vec::new();
         for (at, samples) in parts.into_iter().enumerate() {
-            let (name, labels) = (names.get(at).cloned(), labels.clone());
+            let name = names.get(at).cloned();
             let own = name.as_deref().unwrap_or_default();
             let is_it = |wanted: &str| own == wanted || own.rsplit(" = ").next() == Some(wanted);
             if options.block.as_deref().is_none_or(is_it) {
-                blocks.push(Block {
+                let inputs = samples.iter().map(|sample| sample.0);
+                let own: HashSet<_> = inputs.take_while(|_| !labels.is_empty()).collect();
+                let label = |input| Some((input, labels.get(&input)?.clone()));
+                let labels = own.into_iter().filter_map(label).collect();
+                dataset.blocks.push(Block {
                     name,
                     samples,
                     labels,
                 });
             }
         }
-        match options
-            .block
-            .as_deref()
-            .filter(|_| blocks.is_empty())
-            .map(quote)
-        {
-            Some(name) if names.is_empty() => {
-                refuse!("there is no block {name}"; "leave out --block, or give --group-column")
-            }
-            Some(name) => {
-                refuse!("there is no block {name}"; "give --block one of {}", list(names))
-            }
-            None => {}
+        if let (Some(name), []) = (&options.block, &dataset.blocks[..]) {
+            refuse!("there is no block {}", quote(name); "leave out --block, or name a group of rows; there are {}: {}", names.len(), list(&names));
         }
         let output = match (layout.format, &layout.values[..]) {
             (TransposedHistogram, _) => layout.key,
@@ -240,25 +214,8 @@ impl<'a> Rows<'a> {
             _ => None,
         };
         let name = output.map(|column| column.name.clone());
-        Ok(notes.attach(layout.format, blocks, name.filter(|name| !name.is_empty())))
+        (dataset.format, dataset.output_name) =
+            (layout.format, name.filter(|name| !name.is_empty()));
+        Ok(dataset)
     }
-}
-
-/// Whether a column that is the input only by its place may be something else.
-fn are_odd(key: &Column, layout: &Layout, samples: &Samples, labels: &Labels) -> bool {
-    // A multiplicative hash picks from the whole file, and falls in step with no cycle of inputs.
-    let share = (u64::MAX / samples.len().max(1) as u64).saturating_mul(EXAMINED_SAMPLES);
-    let is_picked = |&(at, _): &(u64, _)| at.wrapping_mul(0x9e37_79b9_7f4a_7c15) <= share;
-    // A label such as `001` is no measurement.
-    let parse = |label: &String| number(label).filter(|&x| x < 1.0 || !label.starts_with('0'));
-    let value = |input| labels.get(&input).map_or(Some(input.into()), parse);
-    let picked = (0..).zip(samples.iter()).filter(is_picked);
-    let pairs = picked.map(|(_, (input, output))| Some((value(input)?, output)));
-    let (inputs, outputs): (Vec<_>, Vec<_>) = Option::from_iter(pairs).unwrap_or_default();
-    let (len, inputs, outputs) = (inputs.len(), Spread::of(&inputs), Spread::of(&outputs));
-    let is_swapped = outputs.looks_chosen() && outputs.least <= 1.0 && !inputs.looks_chosen();
-    // Two unknown names may well be those of classes, so one sign is enough.
-    let needed = 1 + usize::from(key.name.is_empty() || layout.values[0].role().is_some());
-    let never_recur = samples.len() > 1 && samples.input_count() == samples.len();
-    never_recur || (len >= FEW_ROWS && (is_swapped || inputs.signs_of_timing(&outputs) >= needed))
 }
