@@ -12,6 +12,8 @@ use crate::{Error, read};
 /// one shrinks far less.
 const FREE_TEXT_BYTES: u64 = 64 << 20;
 const MOST_EXPANSION: u64 = 1000;
+/// Starts a frame that zstd passes over.
+const SKIPPABLE_FRAME: u32 = 0x184d_2a50;
 
 pub(crate) fn read(path: &Path) -> Result<Samples, Error> {
     let options = read::Options {
@@ -60,20 +62,51 @@ pub(crate) fn compressed_csv(samples: &Samples) -> io::Result<Vec<u8>> {
         1 => vec!["output".to_owned()],
         width => (0..width).map(|at| format!("output_{at}")).collect(),
     };
-    writeln!(csv, "input,{}", names.join(","))?;
+    let mut line = format!("input,{}\n", names.join(",")).into_bytes();
+    let mut text_bytes = line.len() as u64;
+    csv.write_all(&line)?;
     for (input, _) in samples.iter() {
-        write!(csv, "{input}")?;
+        line.clear();
+        write!(line, "{input}")?;
         for (_, output) in columns.iter_mut().filter_map(Iterator::next) {
-            write!(csv, ",{output}")?;
+            write!(line, ",{output}")?;
         }
-        writeln!(csv)?;
+        line.push(b'\n');
+        text_bytes += line.len() as u64;
+        csv.write_all(&line)?;
     }
-    csv.into_inner()?.finish()
+    Ok(padded(csv.into_inner()?.finish()?, text_bytes))
+}
+
+/// A wide vector that never changes shrinks by more than [`read`] allows, so its file is padded.
+fn padded(mut file: Vec<u8>, text_bytes: u64) -> Vec<u8> {
+    let least = text_bytes.saturating_sub(FREE_TEXT_BYTES) / MOST_EXPANSION;
+    if let Some(missing) = least.checked_sub(file.len() as u64) {
+        file.extend(
+            [SKIPPABLE_FRAME, missing as u32]
+                .map(u32::to_le_bytes)
+                .concat(),
+        );
+        file.resize(file.len() + missing as usize, 0);
+    }
+    file
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_that_shrinks_too_well_is_padded_and_still_read() {
+        let samples = Samples::from_counts([(3, 5.0, 2)]).unwrap();
+        let plain = compressed_csv(&samples).unwrap();
+        assert_eq!(padded(plain.clone(), FREE_TEXT_BYTES), plain);
+        let long = padded(plain, FREE_TEXT_BYTES + 5000 * MOST_EXPANSION);
+        assert!(long.len() > 5000);
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, long).unwrap();
+        assert!(read(file.path()).unwrap().iter().eq(samples.iter()));
+    }
 
     #[test]
     fn a_vector_comes_back_as_it_was_written() {
