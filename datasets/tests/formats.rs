@@ -104,7 +104,7 @@ fn a_bad_line_is_named_and_never_skipped() {
     detected(&[
         ("a,b\n\n1,x\n", "f:3: the output `x`…"),
         ("1,2\n1,3\na,b\n", "f:3: the output `b`…"),
-        ("1 2y\n1 2\n", "f:1: the output `2y`…"),
+        ("1x 2y\n1 2\n", "f:1: the output `2y`…"),
         ("nan nan\n1 2\n", "f:1: the input `nan`…"),
         ("hit,1\nmiss,oops\nmiss,2\n", "f:2: the output `oops`…"),
         ("1,2\n1,3\n1x,4\n", "f:3: the input `1x`…"),

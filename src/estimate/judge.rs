@@ -13,7 +13,7 @@ const LEAST_ALPHA: f64 = 1e-9;
 /// One finding for each block. The blocks share alpha, so that it holds for the file as a whole.
 pub fn every_block<'a>(dataset: &'a Dataset, options: &Options) -> Result<Vec<Finding<'a>>, Error> {
     let count = dataset.blocks.len();
-    let mut shared = options.clone();
+    let mut shared = *options;
     shared.alpha = (options.alpha / count as f64).max(LEAST_ALPHA);
     let mut sharing = format!(
         "each of the {count} blocks is tested at alpha {} / {count}, so that false alarms do not add up; --block tests one at the full alpha",

@@ -10,10 +10,13 @@ use super::numbers::Numbers;
 use super::{Block, Dataset, Format, Options, fast};
 
 const TIMES: [&str; 3] = ["probing time", "online time", "offline time"];
+const MOST_BANNER_ROWS: u64 = 20;
 const COUNTER: &str = "pmu counter ";
 
 pub(super) fn read(lines: &mut Lines, options: &Options) -> Result<Dataset, Fault> {
-    let (mut dataset, mut stray) = (Dataset::default(), None);
+    // A banner may pass for a few rows of a table, but not for many.
+    let mut stray = (lines.records > MOST_BANNER_ROWS).then_some(1);
+    let mut dataset = Dataset::default();
     // The kind and the name of every block so far, and the first line of one that is passed over.
     let (mut seen, mut skipped) = (Vec::<(String, String)>::new(), None);
     let wanted = options.block.as_deref();

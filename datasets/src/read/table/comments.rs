@@ -2,9 +2,8 @@
 
 use super::column::Column;
 use super::fields::{Splitter, width};
-use crate::read::Comments;
-use crate::read::Dataset;
 use crate::read::numbers::{is_missing, number};
+use crate::read::{Comments, Dataset};
 
 /// The text of a comment. Spreadsheets head a column with `#`, and have values such as `#N/A`.
 pub(super) fn text(line: &str) -> Option<&str> {
@@ -34,30 +33,22 @@ impl Sieve<'_> {
         let Some(remark) = text(whole) else {
             return true;
         };
-        let (fields, first, is_label) = (
-            self.splitter.alone(remark),
-            &self.columns[0],
-            may_be_label(whole),
-        );
-        let fits =
-            |c: &Column| c.is_text() || number(fields[c.at]).is_some() || (c.at == 0 && is_label);
-        let is_row = width(&fields) == self.columns.len() && self.columns.iter().all(fits);
+        let (fields, first) = (self.splitter.alone(remark), &self.columns[0]);
+        let is_label = may_be_label(whole);
+        let fits = |c: &Column| c.is_text() || number(fields[c.at]).is_some();
+        let is_row = (width(&fields) == self.columns.len() && (is_label || !is_above))
+            && self.columns.iter().skip(usize::from(is_label)).all(fits);
         // Among `a` and `b`, `#c` is a label, but `#a` is a row that someone struck out.
-        let is_new =
-            || is_label && first.is_text() && !first.cells.iter().any(|cell| cell == fields[0]);
+        let is_new = || is_label && first.is_text() && first.cells.iter().all(|c| c != fields[0]);
         // cyclictest counts here what did not fit in its histogram.
         let overflows = remark.strip_prefix("Histogram Overflows:").unwrap_or("");
-        if is_row
-            && (self.choice).map_or_else(is_new, |choice| choice == Comments::Data && is_label)
-        {
+        let is_data = is_row && self.choice.map_or_else(is_new, |it| it == Comments::Data);
+        if is_data {
             self.read.get_or_insert(line);
-            return true;
-        } else if (is_row && (is_label || !is_above))
-            || overflows.contains(|c| matches!(c, '1'..='9'))
-        {
+        } else if is_row || overflows.contains(|c| matches!(c, '1'..='9')) {
             self.skipped.get_or_insert(line);
         }
-        false
+        is_data
     }
 
     pub fn finish(self, dataset: &mut Dataset) {
@@ -66,7 +57,7 @@ impl Sieve<'_> {
             dataset.doubt(what, "--comments data");
         } else if let Some(line) = self.skipped {
             let what = format!("comments that seem to hold data were left out, from line {line}");
-            dataset.doubt_if(self.choice.is_none(), what, "--comments skip");
+            dataset.doubt_if(self.choice != Some(Comments::Skip), what, "--comments skip");
         }
     }
 }

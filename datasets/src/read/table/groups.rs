@@ -85,7 +85,7 @@ impl<'a> Groups<'a> {
         if !self.is_stated && cells == samples.input_count() {
             // Columns that follow from the input say nothing new.
             by.clear();
-        } else if !self.is_stated && !(is_large && cells > keys.len()) {
+        } else if !self.is_stated && (!is_large || cells <= keys.len()) {
             self.left.append(&mut by);
         }
         let choice = Some(choice::of(&by)).filter(|choice| !choice.is_empty());

@@ -157,6 +157,11 @@ impl Layout<'_> {
             refuse!("the columns {} are ambiguous: no header settles what they hold", titles(&all); "{}", guess::CHOOSE);
         };
 
+        let is_damaged = output.name.starts_with(char::is_numeric) && output.role().is_none();
+        if options.is_open() && is_damaged {
+            refuse!("the output {} is not a finite number", titles(values);
+                "correct this line, or give --output-column if it is a header");
+        }
         // Numbers that were taken for an index may be a histogram's outputs, or timings.
         let is_odd = |index: &Column| key.name.is_empty() || index.numbers.first() > Some(&1.0);
         let is_unsure =

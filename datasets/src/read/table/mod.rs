@@ -12,7 +12,7 @@ mod layout;
 mod names;
 mod rows;
 
-use super::fault::{Fault, refuse};
+use super::fault::{CORRECT, Fault, refuse};
 use super::limits::MAX_LINE_BYTES;
 use super::lines::Lines;
 use super::{Comments, Dataset, Format, Options};
@@ -39,8 +39,10 @@ pub(super) fn read(lines: &mut Lines, options: &Options) -> Result<Option<Datase
     let owned = |fields: Vec<&str>| Row::from_iter(fields.into_iter().map(String::from));
     for (line, text) in &plain {
         let row = owned(splitter.split(*line, text)?);
-        numbers.extend(row.first().map(|_| *line));
-        top.extend(row.first().is_some().then_some(row));
+        if !row.is_empty() {
+            numbers.push(*line);
+            top.push(row);
+        }
     }
     let above = held.iter().rfind(|line| Some(&line.0) < numbers.first());
     let above = above.and_then(|line| comments::text(&line.1)).unwrap_or("");
@@ -53,14 +55,12 @@ pub(super) fn read(lines: &mut Lines, options: &Options) -> Result<Option<Datase
     let titles = (0..head.start).filter(|&at| Some(at) != head.header);
     let titles = Vec::from_iter(titles.map(|at| numbers[at].to_string())).join(", ");
     if !titles.is_empty() {
-        dataset
-            .notes
-            .push(format!("these lines were taken as titles: {titles}"));
+        dataset.notes = vec![format!("these lines were taken as titles: {titles}")];
     }
     let line = numbers[head.header.unwrap_or(head.start)];
-    let layout = layout::decide(&head, options, &mut dataset).map_err(|fault| fault.at(line))?;
-    let mut rows =
-        Rows::new(&head, &layout, delimiter, line, options).map_err(|fault| fault.at(line))?;
+    let at_top = |fault: Fault| fault.at(line);
+    let layout = layout::decide(&head, options, &mut dataset).map_err(at_top)?;
+    let mut rows = Rows::new(&head, &layout, delimiter, line, options).map_err(at_top)?;
 
     let mut sieve = comments::Sieve {
         columns: &head.columns,
@@ -84,22 +84,20 @@ pub(super) fn read(lines: &mut Lines, options: &Options) -> Result<Option<Datase
                 next
             }
         };
+        let is_above = line < first_row;
         if is_blank(line, &text)?
-            || (splitter.open.is_none() && !sieve.passes(line, &text, line < first_row))
+            || !(splitter.open.is_some() || sieve.passes(line, &text, is_above))
         {
             continue;
         }
         let fields = splitter.split(line, &text)?;
         // A program that prints a histogram may go on to say what it makes of it.
-        let is_remark = || fields.iter().take(2).all(|field| names::is_name(field));
+        let is_remark = layout.format == Format::TransposedHistogram
+            && fields.iter().take(2).all(|field| names::is_name(field));
         match footer {
             _ if fields.is_empty() => {}
-            _ if layout.format == Format::TransposedHistogram && is_remark() => {
-                footer = footer.or(Some(line))
-            }
-            Some(footer) => {
-                refuse!("text interrupts the rows"; "correct or remove this line"; at footer)
-            }
+            _ if is_remark => footer = footer.or(Some(line)),
+            Some(footer) => refuse!("text interrupts the rows"; "{CORRECT}"; at footer),
             None => rows.row(line, &fields).map_err(|fault| fault.at(line))?,
         }
     }
