@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use mi_estimator::Options;
 use tpbench_datasets::read::{self, Comments, Decimal, Format};
-use tpbench_reports::heat_map::HeatMap;
-use tpbench_reports::{Finding, page, terminal};
+use tpbench_reports::{Finding, heat_map, page, terminal};
 
 use crate::failure::Failure;
 use crate::output;
@@ -170,8 +169,8 @@ fn draw_heat_map(path: &Path, file: &str, output: &str, finding: &Finding) -> Re
         Some(name) => format!("{file}, {name}"),
         None => file.to_owned(),
     };
-    match HeatMap::new(&block.samples, 0, &block.labels) {
-        Some(map) => destination::write(path, &map.file(&title, output)),
+    match heat_map::standalone(&block.samples, &block.labels, &finding.estimate, &title, output) {
+        Some(map) => destination::write(path, &map),
         None => Ok(()),
     }
 }

@@ -13,7 +13,7 @@ pub(crate) fn list(estimate: &Estimate, evidence: &Evidence, may_be_blind: bool)
         may_be_blind.then(constant),
         estimate.lag.map(lagged),
         arrangement(estimate, evidence),
-        evidence.period.map(cyclic),
+        evidence.period.map(|period| cyclic(period, evidence.doubt)),
         (evidence.imbalance > NOTABLE_IMBALANCE).then(|| unequal(evidence.imbalance)),
         high_capacity(estimate),
         seen_once(estimate),
@@ -66,11 +66,17 @@ fn arrangement(estimate: &Estimate, evidence: &Evidence) -> Option<Warning> {
     Some(Warning::new(code, message))
 }
 
-fn cyclic(period: usize) -> Warning {
-    let message = format!(
-        "the inputs repeat every {period} samples, so noise with that rhythm would pass for a \
-         leak; draw the inputs at random"
-    );
+fn cyclic(period: usize, doubt: Option<Doubt>) -> Warning {
+    let message = match doubt {
+        Some(Doubt::ColumnsDrift) => format!(
+            "the inputs repeat every {period} samples, and their outputs drift against each other, as \
+             if each class was measured at another time; measure them together, in random order"
+        ),
+        _ => format!(
+            "the inputs repeat every {period} samples, so noise with that rhythm would pass for a \
+             leak, unless they were measured in random order and only stored in this one"
+        ),
+    };
     Warning::new("cyclic-inputs", message)
 }
 

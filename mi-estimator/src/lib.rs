@@ -36,6 +36,7 @@ mod bounds;
 mod capacity;
 mod caveats;
 mod columns;
+mod cycles;
 mod error;
 mod groups;
 mod levels;
@@ -100,7 +101,8 @@ fn judge(samples: &Samples, options: &Options) -> Estimate {
         true => rayon::join(measure, read),
         false => (measure(), read()),
     };
-    evidence.widest_view = views::weigh(&mut estimate, &search, &readings, options);
+    let may_test = evidence.doubt != Some(verdict::Doubt::ColumnsDrift);
+    evidence.widest_view = views::weigh(&mut estimate, &search, &readings, may_test, options);
     if options.extras {
         // What any view carries, the channel can carry.
         estimate.capacity_bits = estimate.capacity_bits.max(estimate.mi_bits);

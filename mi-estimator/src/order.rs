@@ -116,13 +116,25 @@ pub(crate) fn period(samples: &Samples) -> Option<usize> {
         })
 }
 
-/// The inputs of the samples about half the set away, by a whole number of blocks of every likely
-/// length. They are in the same order as the real ones, and in the same step with the outputs.
+/// The inputs of the samples up to half the set away, at the distance at which they repeat in the
+/// same places. So blocks and batches keep their step with the outputs.
 pub(crate) fn displaced(samples: &Samples) -> Vec<u16> {
-    let (rows, half) = (samples.rows(), samples.len() / 2);
-    let blocks = [8400, 1200, 120, 12, 4, 1].map(|each| each * samples.input_count());
-    let block = blocks.into_iter().find(|&block| block <= half).unwrap_or(1);
-    let distance = half - half % block;
+    const COMPARED: usize = 1 << 14;
+    const DISTANCES_TRIED: usize = 1024;
+    let (rows, inputs, half) = (samples.rows(), samples.input_count(), samples.len() / 2);
+    let repeats: Vec<bool> = rows.windows(2).map(|pair| pair[0] == pair[1]).collect();
+    let agreement = |&distance: &usize| {
+        let pairs = repeats[..COMPARED.min(half - 1)]
+            .iter()
+            .zip(&repeats[distance..]);
+        pairs.map(|(a, b)| u16::from(a == b)).sum::<u16>()
+    };
+    // A block holds every input equally often.
+    let distances = (half / 2..=half - half % inputs).rev().step_by(inputs);
+    let distance = distances
+        .take(DISTANCES_TRIED)
+        .max_by_key(agreement)
+        .unwrap_or(half);
     let input = |at: usize| rows[at.checked_sub(distance).unwrap_or(at + distance)];
     (0..rows.len()).map(input).collect()
 }

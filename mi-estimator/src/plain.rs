@@ -11,7 +11,7 @@ use crate::significance::Test;
 use crate::study::Study;
 use crate::table::Layout;
 use crate::verdict::{self, Doubt, Evidence};
-use crate::{Estimate, Options, Samples, capacity, groups, order, views};
+use crate::{Estimate, Options, Samples, capacity, cycles, groups, order, views};
 
 /// Everything but the verdict. The samples have two or more inputs.
 pub(crate) fn measure(samples: &Samples, order: Order, options: &Options) -> (Estimate, Evidence) {
@@ -66,7 +66,12 @@ pub(crate) fn measure(samples: &Samples, order: Order, options: &Options) -> (Es
         ..verdict::unknown(samples, options)
     };
     let mut doubt = significance.undecided.then_some(Doubt::Unaffordable);
+    let period = order::period(samples);
     match order {
+        Order::Dependent if period.is_some_and(|period| cycles::drift_apart(samples, period)) => {
+            (estimate.p_value, estimate.mi_lower_bits) = (1.0, 0.0);
+            doubt = Some(Doubt::ColumnsDrift);
+        }
         Order::Groups(_) => doubt = groups::weigh(&mut estimate, samples).or(doubt),
         // The lower bound comes from shuffles of single samples, which the order may mislead.
         Order::Dependent if estimate.p_value > options.alpha => estimate.mi_lower_bits = 0.0,
@@ -81,7 +86,7 @@ pub(crate) fn measure(samples: &Samples, order: Order, options: &Options) -> (Es
     let is_scalar = samples.width() == 1;
     let evidence = Evidence {
         order,
-        period: order::period(samples),
+        period,
         imbalance: study.imbalance(),
         doubt,
         is_sparse: bounds.sparse,

@@ -82,6 +82,20 @@ impl Random {
     }
 }
 
+/// Values from random places, in ascending order, or all of them if they are few.
+pub(crate) fn sorted_picks(len: usize, count: usize, value: impl Fn(usize) -> f64) -> Vec<f64> {
+    let mut random = Random::new(0, 0);
+    // Adding zero turns -0.0 into 0.0.
+    let mut picks: Vec<f64> = match len <= count {
+        true => (0..len).map(|at| value(at) + 0.0).collect(),
+        false => (0..count).map(|_| value(random.below(len)) + 0.0).collect(),
+    };
+    // The difference of two extreme outputs can overflow.
+    picks.retain(|pick| pick.is_finite());
+    picks.sort_unstable_by(f64::total_cmp);
+    picks
+}
+
 /// The product a! b!, as a falls and b rises by a step. A table of such large factorials would
 /// miss the cache on every draw.
 struct LargeFactorials {

@@ -32,6 +32,8 @@ pub(crate) enum Doubt {
     Unaffordable,
     /// The groups differ, but drift could be the cause.
     Drift,
+    /// The inputs go round a cycle, and their outputs do not drift together.
+    ColumnsDrift,
 }
 
 /// The estimate before any evidence: the MI may be anything that the inputs can carry.
@@ -83,7 +85,8 @@ pub(crate) fn decide(estimate: &mut Estimate, evidence: &Evidence, options: &Opt
         Verdict::Inconclusive
     };
     // There a caveat is the reason, and more samples would not help.
-    let is_explained = may_be_blind || evidence.doubt == Some(Doubt::Drift);
+    let is_explained =
+        may_be_blind || matches!(evidence.doubt, Some(Doubt::Drift | Doubt::ColumnsDrift));
     if estimate.verdict == Verdict::Inconclusive && !is_explained {
         let (warning, samples_to_close) = why_inconclusive(estimate, evidence);
         estimate.warnings.push(warning);

@@ -160,3 +160,72 @@ fn groups_whose_gap_dwarfs_a_drift_far_above_the_noise_leak() {
         assert_eq!(found.mi_lower_bits > 0.8, gap > 0.0);
     }
 }
+
+/// A random walk with steps of about `step`.
+fn walk(count: usize, step: u32, seed: u64) -> Vec<f64> {
+    let steps = Channel::shifted(1, 0, step).sample(count, seed);
+    let levels = steps.iter().scan(0.0, |level, (_, step)| {
+        *level += step - 5000.0;
+        Some(*level)
+    });
+    levels.collect()
+}
+
+fn alarms(samples: impl Fn(u64) -> Samples) -> usize {
+    let leaks = |&seed: &u64| judge(&samples(seed)).verdict == Verdict::Leak;
+    (0..20).filter(leaks).count()
+}
+
+#[test]
+fn a_cycle_under_drift_is_no_leak() {
+    let cycle = |seed| collect((0..16).cycle().zip(walk(20_000, 3, seed)));
+    assert!(alarms(cycle) <= 1);
+}
+
+#[test]
+fn columns_that_drift_apart_leak_only_if_their_gap_dwarfs_that() {
+    let columns = |gap: f64, seed| {
+        let rows = walk(5000, 2, seed)
+            .into_iter()
+            .zip(walk(5000, 2, seed + 100));
+        collect(rows.flat_map(|(first, second)| [(0, first), (1, second + gap)]))
+    };
+    assert!(alarms(|seed| columns(0.0, seed)) <= 1);
+    assert_eq!(alarms(|seed| columns(5000.0, seed)), 20);
+}
+
+#[test]
+fn a_warm_up_in_each_group_is_no_leak() {
+    let groups = |seed| {
+        let warm_up = |at: u32| (300.0 * (-f64::from(at % 2500) / 10.0).exp()).round();
+        let outputs = walk(20_000, 1, seed).into_iter().zip(0..);
+        collect(outputs.map(|(level, at)| (at / 2500, level + warm_up(at))))
+    };
+    assert!(alarms(groups) <= 1);
+}
+
+#[test]
+fn a_slow_start_to_each_batch_is_no_leak() {
+    let batches = |seed| {
+        let samples = Channel::shifted(8, 0, 3).sample_in_runs(6000, 25, seed);
+        let slow = |at: u32| if at % 25 == 0 { 100.0 } else { 0.0 };
+        collect(
+            samples
+                .iter()
+                .zip(0..)
+                .map(|((x, y), at)| (x, y + slow(at))),
+        )
+    };
+    assert!(alarms(batches) <= 1);
+}
+
+#[test]
+fn runs_on_a_steep_ramp_are_no_leak() {
+    let runs = |seed| {
+        drifting(
+            &Channel::shifted(4, 0, 3).sample_in_runs(20_000, 32, seed),
+            |t| 2e4 * t,
+        )
+    };
+    assert!(alarms(runs) <= 1);
+}

@@ -10,7 +10,7 @@ use mi_estimator::{Error, Options, Samples, Verdict, estimate, viewed};
 #[test]
 fn every_channel_with_memory_leaks_most_of_what_its_receiver_gets() {
     for channel in LEAKS.iter().chain(&OTHER_LEAKS) {
-        let count = if channel.received_bits < 0.1 {
+        let count = if channel.received_bits < 0.1 || channel.inputs > 8 {
             100_000
         } else {
             30_000
@@ -23,7 +23,7 @@ fn every_channel_with_memory_leaks_most_of_what_its_receiver_gets() {
             "{name}: {found:?}"
         );
         assert!(
-            found.mi_upper_bits > channel.received_bits - 0.01,
+            found.mi_upper_bits > 0.98 * channel.received_bits,
             "{name}: {found:?}"
         );
         assert!(
@@ -269,5 +269,17 @@ fn odd_vectors_give_ordered_finite_figures() {
             9.0,
         ];
         assert!(ladder.is_sorted() && found.p_value <= 1.0, "{found:?}");
+    }
+}
+
+#[test]
+fn a_faint_leak_whose_sign_changes_is_bounded_at_its_size() {
+    let channel = Channel::shifted(2, 5, 10);
+    for seed in 0..5 {
+        let flip = |((input, output), at): (_, u32)| (input ^ (at / 1000 % 2), output);
+        let found = judge(&collect(
+            channel.sample(16_000, seed).iter().zip(0..).map(flip),
+        ));
+        assert!(found.mi_upper_bits > 0.5 * channel.mi_bits(), "{found:?}");
     }
 }

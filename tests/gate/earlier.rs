@@ -81,7 +81,7 @@ fn a_run_of_the_first_release_opens_reports_and_gates_but_never_agrees() {
     }
     let (code, said, _) = lab.tpbench("gate run --policy policy.toml");
     assert!(
-        [0, 3].contains(&code) && !said.contains("do not follow"),
+        code == 0 && !said.contains("do not follow"),
         "{said}"
     );
     assert!(said.contains("judged by today's method"), "{said}");

@@ -5,12 +5,18 @@ use crate::{Estimate, Lag, Samples};
 
 /// No view reaches further than this many samples from its input.
 pub(super) const REACH: usize = 16;
-/// Views that join several outputs reach this far.
+/// Late outputs are joined with other outputs and inputs up to this far.
 const JOINT_REACH: i32 = 4;
-/// A view is left out if its input and the earlier ones have more combinations than this.
+/// Views with earlier inputs have at most this many combinations of those and the input.
 const MOST_COMBINATIONS: usize = 4096;
-/// The longest history of inputs has at most this many combinations with the input.
+/// The output given the previous input is tried up to this many different inputs.
+const MOST_INPUTS_GIVEN: usize = 256;
+/// The longest history of inputs has at most this many combinations, or else two inputs.
 const HISTORY_COMBINATIONS: usize = 512;
+/// Stretches of time have these many samples for each input, or are an eighth of all.
+const STRETCH_SAMPLES: [usize; 2] = [32, 256];
+/// The stretches and inputs of a view have at most this many combinations.
+const MOST_STRETCH_COMBINATIONS: usize = 1 << 15;
 
 /// What a receiver holds against an input: some values of a signal, given some earlier inputs.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,11 +26,42 @@ pub(super) struct View {
     pub offsets: Vec<i32>,
     /// How many samples before the input each known input lies.
     pub earlier: Vec<usize>,
+    /// The length of the stretches, if each is judged apart since the effect may change with time.
+    pub stretch: Option<usize>,
 }
 
 /// The views that need no learning, grouped by signal.
-pub(super) fn fixed(inputs: usize, width: usize) -> Vec<View> {
-    let mut views = of_one_number(Source::Sum, inputs);
+pub(super) fn fixed(samples: usize, inputs: usize, width: usize) -> Vec<View> {
+    let (output, difference) = (
+        View::of(Source::Sum, Filter::None),
+        View::of(Source::Sum, Filter::Difference),
+    );
+    let mut views = of_outputs(Source::Sum, inputs);
+    let mut lengths = STRETCH_SAMPLES
+        .map(|each| (each * inputs).max(samples * inputs / MOST_STRETCH_COMBINATIONS + 1))
+        .to_vec();
+    lengths.retain(|&length| length < samples / 8);
+    lengths.push(samples.div_ceil(8).max(1));
+    lengths.dedup();
+    let within = |length| View {
+        stretch: Some(length),
+        ..output.clone()
+    };
+    views.extend(
+        lengths
+            .into_iter()
+            .rev()
+            .map(within)
+            .filter(|_| 8 * inputs <= MOST_COMBINATIONS),
+    );
+    views.extend(
+        [0].into_iter()
+            .chain(lags())
+            .map(|offset| difference.at([offset])),
+    );
+    views.extend((0..=REACH as i32).map(|offset| difference.at([offset]).given([1])));
+    views
+        .extend([Filter::Residue, Filter::SlowResidue].map(|filter| View::of(Source::Sum, filter)));
     if width > 1 {
         views.extend((0..width).flat_map(of_column));
         views.extend(of_outputs(Source::Slowest, inputs));
@@ -32,31 +69,32 @@ pub(super) fn fixed(inputs: usize, width: usize) -> Vec<View> {
         // The plain view has its own, finer treatment.
         views.remove(0);
     }
-    views.retain(|view| view.earlier.is_empty() || inputs * inputs <= MOST_COMBINATIONS);
+    let is_small =
+        |view: &View| inputs.saturating_pow(view.earlier.len() as u32 + 1) <= MOST_COMBINATIONS;
+    let is_kept = |view: &View| *view == output.given([1]) && inputs <= MOST_INPUTS_GIVEN;
+    views.retain(|view| view.earlier.is_empty() || is_small(view) || is_kept(view));
     views
 }
 
-fn of_one_number(source: Source, inputs: usize) -> Vec<View> {
-    let mut views = of_outputs(source, inputs);
-    let difference = View::of(source, Filter::Difference);
-    views.extend((0..=REACH as i32).map(|offset| difference.at([offset])));
-    views.extend((0..=REACH as i32).map(|offset| difference.at([offset]).given([1])));
-    views.extend([Filter::NearLevel, Filter::WideLevel].map(|filter| View::of(source, filter)));
-    views
+fn lags() -> impl Iterator<Item = i32> {
+    (1..=REACH as i32).flat_map(|distance| [distance, -distance])
 }
 
 fn of_outputs(source: Source, inputs: usize) -> Vec<View> {
     let output = View::of(source, Filter::None);
-    let lags = (1..=REACH as i32).flat_map(|distance| [distance, -distance]);
     let mut views = vec![output.clone()];
-    views.extend(lags.map(|offset| output.at([offset])));
-    views.extend((1..=REACH).map(|distance| output.given([distance])));
-    views.extend((1..=REACH as i32).map(|offset| output.at([offset]).given([1])));
-    views.extend((1..=JOINT_REACH).map(|distance| output.at([0, -distance])));
-    views.extend((1..=JOINT_REACH).map(|offset| output.at([offset, offset - 1])));
+    views.extend(lags().map(|offset| output.at([offset])));
+    for distance in 1..=REACH {
+        views.extend([output.given([distance]), output.at([0, -(distance as i32)])]);
+        views.push(output.at([distance as i32]).given([1]));
+    }
+    for offset in 1..=JOINT_REACH {
+        views.extend([1, 2].map(|distance| output.at([offset, offset - distance])));
+        views.push(output.at([offset]).given([2]));
+    }
     views.extend([output.at([0, -1, -2]), output.at([0, -1]).given([1])]);
-    let history = HISTORY_COMBINATIONS.ilog(inputs).saturating_sub(1) as usize;
-    views.extend((history > 1).then(|| output.given(1..=history)));
+    let history = HISTORY_COMBINATIONS.ilog(inputs).saturating_sub(1).max(2);
+    views.push(output.given(1..=history as usize));
     views
 }
 
@@ -69,14 +107,14 @@ fn of_column(column: usize) -> Vec<View> {
 }
 
 /// What the bound of these views covers, beyond the plain view.
-pub(super) fn coverage(views: &[View]) -> String {
-    let before = match views.iter().any(|view| !view.earlier.is_empty()) {
-        true => "outputs and inputs",
-        false => "outputs",
+pub(super) fn coverage(inputs: usize) -> String {
+    let before = match inputs * inputs <= MOST_COMBINATIONS {
+        true => "output or input",
+        false => "output",
     };
     format!(
-        "the outputs up to {REACH} samples either way, their differences and drift-free residues, \
-         and each output with the {before} just before it"
+        "the outputs and their differences up to {REACH} samples either way, drift-free residues, \
+         and each output with any one {before} of the {REACH} before it"
     )
 }
 
@@ -87,6 +125,7 @@ impl View {
             signal: Signal { source, filter },
             offsets: vec![0],
             earlier: Vec::new(),
+            stretch: None,
         }
     }
 
@@ -111,15 +150,20 @@ impl View {
 
     /// Whether it is one number for each input, which a map can show as it is.
     pub fn is_one_number(&self) -> bool {
-        self.offsets.len() == 1 && self.earlier.is_empty() && !self.signal.source.is_learned()
+        self.offsets.len() == 1 && !self.has_context() && !self.signal.source.is_learned()
     }
 
-    /// How many samples' outputs it holds without their inputs. Where inputs predict each other,
-    /// such a view counts the leak of each of those samples.
-    pub fn blended_samples(&self) -> usize {
+    /// Whether the receiver knows more than outputs.
+    pub fn has_context(&self) -> bool {
+        !self.earlier.is_empty() || self.stretch.is_some()
+    }
+
+    /// Where inputs predict each other, a view of several samples' outputs without their inputs
+    /// counts the leak of each. This is the most by which that multiplies it.
+    pub fn gain(&self) -> f64 {
         match self.earlier.is_empty() {
-            true => self.offsets.len() + usize::from(self.signal.filter == Filter::Difference),
-            false => 1,
+            true => self.offsets.len() as f64 * self.signal.filter.gain(),
+            false => 1.0,
         }
     }
 
@@ -162,6 +206,7 @@ impl View {
             [distance] => words.push(format!("given-input-{distance}")),
             _ => words.push(format!("given-{}-inputs", self.earlier.len())),
         }
+        words.extend(self.stretch.map(|length| format!("within-{length}")));
         match words.is_empty() {
             true => Estimate::PLAIN_VIEW.to_owned(),
             false => words.join("-"),
@@ -193,6 +238,9 @@ impl View {
             [distance] => text += &format!(", given the input {distance} samples before"),
             _ => text += &format!(", given the {} previous inputs", self.earlier.len()),
         }
+        if let Some(length) = self.stretch {
+            text += &format!(", within each stretch of {length} samples");
+        }
         text
     }
 }
@@ -206,7 +254,7 @@ mod tests {
     #[test]
     fn every_view_has_its_own_name_and_words() {
         for (inputs, width) in [(2, 1), (8, 3), (500, 2)] {
-            let views = fixed(inputs, width);
+            let views = fixed(100_000, inputs, width);
             let names: BTreeSet<_> = views.iter().map(View::name).collect();
             let words: BTreeSet<_> = views.iter().map(|view| view.description(width)).collect();
             assert_eq!([names.len(), words.len()], [views.len(); 2]);

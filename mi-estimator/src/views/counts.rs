@@ -14,6 +14,7 @@ pub(super) struct Counter<'a> {
     rows: &'a [u16],
     pub inputs: usize,
     earlier: &'a [usize],
+    stretch: Option<usize>,
     /// The numbers that make up a bin, each with its offset from the input.
     factors: Vec<(&'a Ranks, i32)>,
 }
@@ -25,6 +26,7 @@ impl<'a> Counter<'a> {
             rows: samples.rows(),
             inputs: samples.input_count(),
             earlier: &view.earlier,
+            stretch: view.stretch,
             factors: view.offsets.iter().flat_map(at).collect(),
         }
     }
@@ -38,9 +40,14 @@ impl<'a> Counter<'a> {
         }
     }
 
-    /// The cells in one bin: the combinations of the earlier inputs and the input.
+    /// The cells in one bin: the combinations of the stretch, the earlier inputs and the input.
     pub fn keys(&self) -> usize {
-        self.inputs.pow(self.earlier.len() as u32 + 1)
+        self.stretches() * self.inputs.pow(self.earlier.len() as u32 + 1)
+    }
+
+    fn stretches(&self) -> usize {
+        self.stretch
+            .map_or(1, |length| self.rows.len().div_ceil(length))
     }
 
     pub fn bins(&self, level: usize) -> usize {
@@ -85,6 +92,10 @@ impl<'a> Counter<'a> {
                     );
                 }
             }
+            if let Some(length) = self.stretch {
+                let stretches = (start..).map(|at| (at as u32 / length as u32) as u16);
+                append(numbers, self.stretches(), stretches);
+            }
             for distance in self.earlier {
                 append(
                     numbers,
@@ -125,7 +136,7 @@ impl<'a> Counter<'a> {
     }
 }
 
-/// Appends one digit to each number. No view has 65,536 combinations of bin and earlier inputs.
+/// Appends one digit to each number. No view has 65,536 combinations of a bin and what is known.
 #[inline(always)]
 fn append(numbers: &mut [u16], base: usize, digits: impl Iterator<Item = u16>) {
     for (number, digit) in numbers.iter_mut().zip(digits) {

@@ -6,8 +6,8 @@ use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 
-use super::ranks::sorted_picks;
 use crate::Samples;
+use crate::random::sorted_picks;
 
 /// An output counts up to this many deviations from its column's median, which tames interrupts.
 const MOST_DEVIATIONS: f64 = 4.0;

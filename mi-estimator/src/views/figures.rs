@@ -16,6 +16,7 @@ pub(crate) fn weigh(
     estimate: &mut Estimate,
     search: &Search,
     readings: &Readings,
+    may_test: bool,
     options: &Options,
 ) -> Option<String> {
     let (samples, plain_leaks) = (search.survey.samples, estimate.p_value <= options.alpha);
@@ -23,7 +24,7 @@ pub(crate) fn weigh(
         estimate: estimate.mi_bits * LN_2,
         lower: estimate.mi_lower_bits * LN_2,
     };
-    if !plain_leaks {
+    if may_test && !plain_leaks {
         let p_value = search.p_value(&readings.all, options.alpha * VIEW_SHARE);
         estimate.p_value = estimate.p_value.min(p_value / VIEW_SHARE);
     }
@@ -80,7 +81,7 @@ fn upper_bound(search: &Search, readings: &[&Reading], risk: f64) -> (f64, Optio
 fn covers(search: &Search) -> String {
     let samples = search.survey.samples;
     let bins = (COVERED_CELLS / samples.input_count()).max(2);
-    let around = coverage(&search.fixed);
+    let around = coverage(samples.input_count());
     if samples.width() == 1 {
         let plain = "each output against its own input, down to its exact value";
         return match search.order.is_in_time() {

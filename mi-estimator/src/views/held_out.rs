@@ -8,10 +8,11 @@ use std::ops::Range;
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::catalogue::View;
+use super::catalogue::{REACH, View};
 use super::counts::Counter;
 use super::survey::{Reading, Spans, Survey};
 use crate::moments::Moments;
+use crate::order::Order;
 use crate::vector::ln;
 
 /// Inputs that predict each other need long parts, so that the parts' scores are independent.
@@ -21,16 +22,27 @@ const LEAST_PART_SAMPLES: usize = 32;
 /// The variance that rounding alone can give a part's score.
 const ROUNDING: f64 = 1e-12;
 
-/// The samples in parts of equal length, which alternate between the halves.
-pub(super) fn parts(samples: usize, is_independent: bool, halvings: usize) -> Vec<Range<usize>> {
-    let count = match is_independent {
-        true => (samples / LEAST_PART_SAMPLES).clamp(FEW_PARTS, MANY_PARTS),
-        false => FEW_PARTS,
-    } * halvings;
-    let start = |part: usize| part * samples / count;
-    (0..count)
-        .map(|part| start(part)..start(part + 1))
-        .collect()
+/// The samples in parts of about equal length, which alternate between the halves.
+pub(super) fn parts(rows: &[u16], order: Order, halvings: usize) -> Vec<Range<usize>> {
+    let count = halvings
+        * match order {
+            Order::Independent => (rows.len() / LEAST_PART_SAMPLES).clamp(FEW_PARTS, MANY_PARTS),
+            _ => FEW_PARTS,
+        };
+    let length = rows.len() / count;
+    let cut = |part: usize| {
+        let at = part * rows.len() / count;
+        let run = rows[at..].iter().take(length / 2);
+        at + run
+            .take_while(|&&row| at > 0 && row == rows[at - 1])
+            .count()
+    };
+    // A run or a view that spanned two parts would be both learnt and scored.
+    let part = |part: usize| match order {
+        Order::Independent => part * rows.len() / count..(part + 1) * rows.len() / count,
+        _ => cut(part) + (2 * REACH).min(length / 4)..cut(part + 1),
+    };
+    (0..count).map(part).collect()
 }
 
 pub(super) fn halves(parts: &Spans) -> [Vec<Range<usize>>; 2] {

@@ -35,14 +35,44 @@ struct Entropy {
     singletons: f64,
 }
 
-/// One combination of earlier inputs.
+/// One combination of what the receiver knows beside the outputs.
 #[derive(Clone, Copy, Default)]
 struct Context {
     samples: f64,
     mass: f64,
-    /// The mean and the variance that each further bin adds to χ² under independence.
+    /// What each further bin adds to the mean of χ² under independence.
     mean_per_bin: f64,
-    variance_per_bin: f64,
+    /// What it adds to half the variance, with the weights and without.
+    spread: (f64, f64),
+    inputs: Margin,
+}
+
+/// The rows or the columns of a table that hold samples.
+#[derive(Clone, Copy, Default)]
+struct Margin {
+    count: f64,
+    sum_of_inverses: f64,
+}
+
+impl Margin {
+    fn add(&mut self, inverse_total: f64) {
+        self.count += 1.0;
+        self.sum_of_inverses += inverse_total;
+    }
+
+    /// The exact variance of Pearson's χ² over all tables with both margins (Haldane 1940, in the
+    /// form of Dawson 1954).
+    fn chi_squared_variance(self, other: Self, n: f64) -> f64 {
+        if n < 3.0 {
+            return 0.0;
+        }
+        let [(rows, uneven_rows), (columns, uneven_columns)] = [self, other].map(|own| {
+            let uneven = n * (own.sum_of_inverses - own.count * own.count / n) / (n - 2.0);
+            ((own.count - 1.0) * (n - own.count) / (n - 1.0), uneven)
+        });
+        let even = 2.0 * n / (n - 3.0).max(1.0) * (rows - uneven_rows) * (columns - uneven_columns);
+        (even + n * n / (n - 1.0) * uneven_rows * uneven_columns).max(0.0)
+    }
 }
 
 /// What all levels of one view share.
@@ -137,7 +167,9 @@ impl<'a> Margins<'a> {
                 if count > 0 {
                     context.mass += weight * f64::from(count);
                     context.mean_per_bin += weight * (1.0 - share);
-                    context.variance_per_bin += 2.0 * weight * weight * (1.0 - share);
+                    context.spread.0 += weight * weight * (1.0 - share);
+                    context.spread.1 += 1.0 - share;
+                    context.inputs.add(1.0 / f64::from(count));
                 }
             }
             if total > 0 {
@@ -159,13 +191,12 @@ impl<'a> Margins<'a> {
     pub fn level(&self, table: &[u32]) -> Level {
         let inputs = self.weights.of_input.len();
         let (mut entropy, mut chi_squared) = (Entropy::default(), 0.0);
-        // For each context: its occupied bins, and the same with bins of few samples counting less.
-        let mut occupied = vec![(0.0, 0.0); self.contexts.len()];
+        let mut occupied = vec![Margin::default(); self.contexts.len()];
         for bin in table.chunks_exact(self.rarities.len()) {
             let cells = bin
                 .chunks_exact(inputs)
                 .zip(self.rarities.chunks_exact(inputs));
-            for ((counts, rarities), (bins, full_bins)) in cells.zip(&mut occupied) {
+            for ((counts, rarities), bins) in cells.zip(&mut occupied) {
                 let total: u32 = counts.iter().sum();
                 if total > 0 {
                     self.weights.add_bin(&mut entropy, counts, total);
@@ -175,18 +206,21 @@ impl<'a> Margins<'a> {
                     let per_sample = 1.0 / f64::from(total);
                     chi_squared +=
                         per_sample * squares.zip(rarities).map(|(s, r)| s * r).sum::<f64>();
-                    *bins += 1.0;
-                    *full_bins += 1.0 - per_sample;
+                    bins.add(per_sample);
                 }
             }
         }
         let (mut excess, mut variance, mut repeats) = (chi_squared, 0.0, 0.0);
-        for (context, (bins, full_bins)) in self.contexts.iter().zip(occupied) {
-            let &Context { samples, mass, .. } = context;
-            excess -=
-                mass + context.mean_per_bin * (bins - 1.0) * samples / (samples - 1.0).max(1.0);
-            variance += context.variance_per_bin * f64::max(full_bins - 1.0, 0.0);
-            repeats += samples - bins;
+        for (context, bins) in self.contexts.iter().zip(occupied) {
+            let (samples, (weighted, unweighted)) = (context.samples, context.spread);
+            let mean =
+                context.mean_per_bin * (bins.count - 1.0) * samples / (samples - 1.0).max(1.0);
+            excess -= context.mass + mean;
+            if unweighted > 0.0 {
+                variance +=
+                    context.inputs.chi_squared_variance(bins, samples) * weighted / unweighted;
+            }
+            repeats += samples - bins.count;
         }
         let generous = (entropy.sum - self.without_bins.sum + self.without_bins.bias) / self.mass;
         let by_chi_squared = log1p((excess / f64::max(repeats, 1.0)).max(0.0));
@@ -207,6 +241,19 @@ mod tests {
     use super::*;
     use crate::moments::Moments;
     use crate::random::Random;
+
+    #[test]
+    fn the_variance_of_tiny_tables_is_that_of_counting_them() {
+        let margin = |totals: &[f64]| Margin {
+            count: totals.len() as f64,
+            sum_of_inverses: totals.iter().map(|total| 1.0 / total).sum(),
+        };
+        // χ² is 4 in one table of three and otherwise 0; and 3 in one of three, otherwise 3/4.
+        for (totals, variance) in [([2.0, 2.0], 32.0 / 9.0), ([2.0, 1.0], 1.125)] {
+            let found = margin(&totals).chi_squared_variance(margin(&totals), totals.iter().sum());
+            assert!((found - variance).abs() < 1e-9, "{found}");
+        }
+    }
 
     #[test]
     fn the_formulas_match_independent_draws_in_dense_and_sparse_tables() {

@@ -1,7 +1,7 @@
 //! A signal in bins: two at the first level, each of which the next level halves if it can.
 
 use crate::memo::Memo;
-use crate::random::Random;
+use crate::random::sorted_picks;
 
 /// The cuts come from this many values for each of the finest bins.
 const PICKS_PER_BIN: usize = 4;
@@ -13,20 +13,6 @@ pub(super) struct Ranks {
     pub codes: Vec<u16>,
     /// For each level, coarsest first, the bin that holds each of the finest. They ascend.
     levels: Vec<Vec<u16>>,
-}
-
-/// Values from random places, in ascending order, or all of them if they are few.
-pub(super) fn sorted_picks(len: usize, count: usize, value: impl Fn(usize) -> f64) -> Vec<f64> {
-    let mut random = Random::new(0, 0);
-    // Adding zero turns -0.0 into 0.0.
-    let mut picks: Vec<f64> = match len <= count {
-        true => (0..len).map(|at| value(at) + 0.0).collect(),
-        false => (0..count).map(|_| value(random.below(len)) + 0.0).collect(),
-    };
-    // The difference of two extreme outputs can overflow.
-    picks.retain(|pick| pick.is_finite());
-    picks.sort_unstable_by(f64::total_cmp);
-    picks
 }
 
 impl Ranks {

@@ -35,18 +35,18 @@ pub(crate) struct Readings<'a> {
 pub(crate) fn plain_p_value(samples: &Samples) -> f64 {
     // The plain view holds no earlier inputs, so it needs no displaced ones.
     let survey = Survey::new(samples, Weights::new(samples), None, Order::Independent);
-    let parts = held_out::parts(samples.len(), false, 1);
+    let parts = held_out::parts(samples.rows(), Order::Dependent, 1);
     held_out::p_value(&survey, &[View::of(Source::Sum, Filter::None)], &parts)
 }
 
 impl<'a> Search<'a> {
     pub fn new(samples: &'a Samples, order: Order) -> Self {
         let (inputs, width) = (samples.input_count(), samples.width());
-        let mut fixed = catalogue::fixed(inputs, width);
+        let mut fixed = catalogue::fixed(samples.len(), inputs, width);
         fixed.retain(|view| order.is_in_time() || !view.needs_order());
         let learns = width > 1 && inputs <= learner::MOST_INPUTS;
         let halvings = 1 + usize::from(learns);
-        let parts = held_out::parts(samples.len(), order == Order::Independent, halvings);
+        let parts = held_out::parts(samples.rows(), order, halvings);
         let weights = Weights::new(samples);
         let learnt = learns.then(|| learn(samples, &weights, &halves(&parts)[0]));
         let sources =

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use super::learner::Decoder;
-use super::ranks::{Ranks, sorted_picks};
+use super::ranks::Ranks;
 use crate::Samples;
 use crate::outputs::Outputs;
+use crate::random::sorted_picks;
 
-/// The near level is that of this many samples, and the wide level that of this many near ones.
-const NEAR_SAMPLES: usize = 16;
-const WIDE_LEVELS: usize = 9;
+/// The running level moves this share of the way to each output.
+const GAIN: f64 = 1.0 / 16.0;
 /// The bins of outputs reach their exact values, where a leak in the lowest bit lies.
 const OUTPUT_DEPTH: u32 = 12;
 const DERIVED_DEPTH: u32 = 8;
@@ -31,8 +31,10 @@ pub(super) enum Source {
 pub(super) enum Filter {
     None,
     Difference,
-    NearLevel,
-    WideLevel,
+    /// Less the mean of the outputs on either side.
+    Residue,
+    /// Less the running level of the outputs before.
+    SlowResidue,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,6 +46,18 @@ pub(super) struct Signal {
 impl Source {
     pub fn is_learned(self) -> bool {
         matches!(self, Self::Guess | Self::Pair(..))
+    }
+}
+
+impl Filter {
+    /// The most by which it can multiply a faint leak, where inputs predict their neighbours.
+    pub fn gain(self) -> f64 {
+        match self {
+            Self::None => 1.0,
+            Self::Difference => 2.0,
+            Self::Residue => 3.0,
+            Self::SlowResidue => 1.0 + GAIN,
+        }
     }
 }
 
@@ -60,8 +74,8 @@ impl Signal {
         let filter = match self.filter {
             Filter::None => return source,
             Filter::Difference => "difference",
-            Filter::NearLevel => "residue",
-            Filter::WideLevel => "wide-residue",
+            Filter::Residue => "residue",
+            Filter::SlowResidue => "slow-residue",
         };
         Some(source.map_or(filter.to_owned(), |source| format!("{source}-{filter}")))
     }
@@ -78,11 +92,8 @@ impl Signal {
         match self.filter {
             Filter::None => source,
             Filter::Difference => format!("the change in {source}"),
-            Filter::NearLevel => format!("{source} less the level of {NEAR_SAMPLES} neighbours"),
-            Filter::WideLevel => format!(
-                "{source} less the level of {} neighbours",
-                NEAR_SAMPLES * WIDE_LEVELS
-            ),
+            Filter::Residue => format!("{source} less the mean of its two neighbours"),
+            Filter::SlowResidue => format!("{source} less its running level"),
         }
     }
 
@@ -111,8 +122,7 @@ impl Signal {
 pub(super) struct Values<'a> {
     outputs: Cow<'a, Outputs>,
     filter: Filter,
-    /// For a residue, the level of every `NEAR_SAMPLES` samples.
-    levels: Vec<f64>,
+    len: usize,
 }
 
 impl<'a> Values<'a> {
@@ -122,57 +132,48 @@ impl<'a> Values<'a> {
             Source::Slowest => Cow::Owned(slowest_columns(samples)),
             _ => Cow::Borrowed(samples.sums()),
         };
-        let levels = match filter {
-            Filter::None | Filter::Difference => Vec::new(),
-            Filter::NearLevel => near_levels(&outputs, samples.len()),
-            Filter::WideLevel => wide_levels(&near_levels(&outputs, samples.len())),
+        let outputs = match filter {
+            Filter::SlowResidue => Cow::Owned(slow_residues(&outputs, samples.len())),
+            _ => outputs,
         };
+        let len = samples.len();
         Self {
             outputs,
             filter,
-            levels,
+            len,
         }
     }
 
     #[inline(always)]
     pub fn get(&self, at: usize) -> f64 {
         let output = self.outputs.get(at);
+        let above = |other: usize| output - self.outputs.get(other.min(self.len - 1));
         match self.filter {
-            Filter::None => output,
-            Filter::Difference => output - self.outputs.get(at.saturating_sub(1)),
-            Filter::NearLevel | Filter::WideLevel => output - self.levels[at / NEAR_SAMPLES],
+            Filter::None | Filter::SlowResidue => output,
+            Filter::Difference => above(at.saturating_sub(1)),
+            Filter::Residue => (above(at.saturating_sub(1)) + above(at + 1)) / 2.0,
         }
     }
 }
 
-/// The mean of each stretch without its slowest sample, which may have met an interrupt. A median
-/// would jump between the modes that the inputs make. Whole outputs get a whole level.
-fn near_levels(outputs: &Outputs, samples: usize) -> Vec<f64> {
-    let level = |start: usize| {
-        let (first, end) = (outputs.get(start), samples.min(start + NEAR_SAMPLES));
-        let (mut sum, mut slowest) = (0.0, 0.0);
-        for at in start..end {
-            let above = outputs.get(at) - first;
-            sum += above;
-            slowest = if above > slowest { above } else { slowest };
-        }
-        let mean = first + (sum - slowest) / (end - start - 1).max(1) as f64;
-        match first.fract() == 0.0 && sum.fract() == 0.0 {
-            true => (mean + 0.5).floor(),
-            false => mean,
-        }
+/// The level follows no output by more than three large steps, so an interrupt hardly moves it.
+/// It is the same filter at every sample: fixed blocks would give drift a rhythm.
+fn slow_residues(outputs: &Outputs, len: usize) -> Outputs {
+    let step = |at: usize| (outputs.get(at) - outputs.get(at.saturating_sub(1))).abs();
+    let steps = sorted_picks(len, 1024, step);
+    let large = steps[steps.len() * 9 / 10..]
+        .iter()
+        .find(|&&step| step > 0.0);
+    let most = 3.0 * GAIN * large.unwrap_or(&0.0);
+    // A whole number of steps keeps the residues as few as a timer's outputs.
+    let per_unit = 1.0 / steps.iter().find(|&&step| step > 0.0).unwrap_or(&1.0);
+    let mut level = outputs.get(0);
+    let residue = |at| {
+        let above = outputs.get(at) - level;
+        level += (GAIN * above).min(most).max(-most);
+        (above * per_unit + 0.5f64.copysign(above)) as i32 as f32 / per_unit as f32
     };
-    (0..samples).step_by(NEAR_SAMPLES).map(level).collect()
-}
-
-/// The median of every few near levels.
-fn wide_levels(near: &[f64]) -> Vec<f64> {
-    let mut levels = near.to_vec();
-    for stretch in levels.chunks_mut(WIDE_LEVELS) {
-        stretch.sort_unstable_by(f64::total_cmp);
-        stretch.fill(stretch[stretch.len() / 2]);
-    }
-    levels
+    Outputs::Narrow((0..len).map(residue).collect())
 }
 
 fn slowest_columns(samples: &Samples) -> Outputs {

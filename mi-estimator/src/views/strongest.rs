@@ -16,14 +16,14 @@ pub(super) struct Figure {
 
 impl Figure {
     pub fn of(reading: &Reading, order: Order) -> Self {
-        let blended = match order {
+        let gain = match order {
             Order::Independent => 1.0,
-            _ => reading.view.blended_samples() as f64,
+            _ => reading.view.gain(),
         };
         let [estimate, lower] = [reading.level.estimate, reading.lower()];
         Self {
-            estimate: estimate.min(reading.scale.ln_inputs) / blended,
-            lower: lower.min(reading.scale.ln_inputs) / blended,
+            estimate: estimate.min(reading.scale.ln_inputs) / gain,
+            lower: lower.min(reading.scale.ln_inputs) / gain,
         }
     }
 

@@ -18,8 +18,9 @@ use crate::order::{self, Order};
 /// The upper bound covers every level with at most this many cells, and each view's coarsest.
 /// More would keep quiet channels from closing within a run's samples.
 pub(super) const COVERED_CELLS: usize = 256;
-/// A long history of inputs is covered only with this many samples to a cell.
-const SAMPLES_PER_HISTORY: f64 = 16.0;
+/// A view with more cells, or with several earlier inputs, is covered only once its cells are filled.
+const MOST_CELLS_AT_ANY_SIZE: usize = 8192;
+const SAMPLES_PER_CELL: f64 = 16.0;
 /// Finer levels are searched up to this many cells, and fewer where there is a view for each column.
 const MOST_CELLS: usize = 1 << 16;
 const MOST_CELLS_OF_COLUMN: usize = 1 << 13;
@@ -154,7 +155,7 @@ impl<'a> Survey<'a> {
     /// In shuffled blocks an input repeats only where a block starts. Outputs with a rhythm of their
     /// own tell when that is, and so tell of the input once the earlier ones are known.
     pub fn control<'c>(&'c self, view: &View, counter: &Counter<'c>) -> Option<Counter<'c>> {
-        let rows = self.displaced.as_ref().filter(|_| !view.earlier.is_empty());
+        let rows = self.displaced.as_ref().filter(|_| view.has_context());
         rows.map(|rows| counter.of_rows(rows))
     }
 
@@ -183,9 +184,15 @@ impl<'a> Survey<'a> {
         let covered = counter.finest_level(COVERED_CELLS);
         let mut table = counter.table(finest, spans);
         let margins = Margins::new(&self.weights, &counter.totals(&table));
-        let filling = (counter.bins(0) * counter.keys()) as f64 * self.weights.heaviest;
-        let is_bounded =
-            view.earlier.len() < 2 || margins.scale.samples >= SAMPLES_PER_HISTORY * filling;
+        let cells = counter.bins(0) * counter.keys();
+        let is_filled =
+            margins.scale.samples >= SAMPLES_PER_CELL * self.weights.heaviest * cells as f64;
+        let is_bounded = match (view.stretch, view.earlier.len()) {
+            (Some(_), _) => cells <= COVERED_CELLS,
+            (None, 0) => true,
+            (None, 1) => cells <= MOST_CELLS_AT_ANY_SIZE || is_filled,
+            (None, _) => is_filled,
+        };
         let reading = |depth| {
             if depth < finest {
                 table = counter.coarser(depth, &table);

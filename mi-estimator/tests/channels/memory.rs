@@ -112,7 +112,7 @@ pub const LEAKS: [Memory; 8] = [
 ];
 
 /// Each of these gives the whole input away, or all but the noise of `step`.
-pub const OTHER_LEAKS: [Memory; 9] = [
+pub const OTHER_LEAKS: [Memory; 12] = [
     scalar("pointer-of-37", 4, 2.0, |t| t.step(2 * (t.moved * 11 % 37))),
     scalar("late-pointer", 4, 2.0, |t| {
         t.step(2 * ((t.moved - t.input(0) - t.input(1)) % 4))
@@ -128,6 +128,15 @@ pub const OTHER_LEAKS: [Memory; 9] = [
     }),
     scalar("late-under-drift", 2, 1.0, |t| {
         10.0 * t.drift + f64::from(400 * t.input(5))
+    }),
+    scalar("late-xor", 2, 1.0, |t| {
+        t.step(2 * (t.input(1) ^ t.input(3)))
+    }),
+    scalar("sum-of-3", 9, 3.17, |t| {
+        t.step(2 * ((t.input(0) + t.input(1) + t.input(2)) % 9))
+    }),
+    scalar("parity-of-100", 100, 1.0, |t| {
+        t.step(2 * ((t.input(0) ^ t.input(1)) % 2))
     }),
     vector("pointer-to-set", 8, 64, 3.0, |t| t.set(t.moved % 8, 30.0)),
     vector("late-set", 2, 16, 1.0, |t| t.set(t.input(2), 200.0)),
