@@ -169,7 +169,13 @@ fn draw_heat_map(path: &Path, file: &str, output: &str, finding: &Finding) -> Re
         Some(name) => format!("{file}, {name}"),
         None => file.to_owned(),
     };
-    match heat_map::standalone(&block.samples, &block.labels, &finding.estimate, &title, output) {
+    match heat_map::standalone(
+        &block.samples,
+        &block.labels,
+        &finding.estimate,
+        &title,
+        output,
+    ) {
         Some(map) => destination::write(path, &map),
         None => Ok(()),
     }

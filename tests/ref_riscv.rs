@@ -14,7 +14,7 @@ const TARGET: &str = include_str!("../targets/ref-riscv.toml");
 
 #[track_caller]
 fn expect(channels: &str, scenarios: &str, verdict: Verdict) -> Vec<ChannelResult> {
-    let results = measure(TARGET, &coarse(channels, scenarios, 1000), &sources());
+    let results = measure(TARGET, &coarse(channels, scenarios, 2000), &sources());
     assert_verdicts(&results, verdict);
     results
 }

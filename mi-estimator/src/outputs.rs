@@ -22,14 +22,21 @@ impl Outputs {
         }
     }
 
-    #[inline]
+    #[cold]
+    fn widened(all: &[f32], next: f64) -> Self {
+        Self::Wide(
+            all.iter()
+                .map(|&known| f64::from(known))
+                .chain([next])
+                .collect(),
+        )
+    }
+
+    #[inline(always)]
     pub fn push(&mut self, output: f64) {
         match self {
             Self::Narrow(all) if f64::from(output as f32) == output => all.push(output as f32),
-            Self::Narrow(all) => {
-                let wide = all.iter().map(|&known| f64::from(known));
-                *self = Self::Wide(wide.chain([output]).collect());
-            }
+            Self::Narrow(all) => *self = Self::widened(all, output),
             Self::Wide(all) => all.push(output),
         }
     }

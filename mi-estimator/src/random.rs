@@ -25,6 +25,15 @@ impl Random {
         ((u128::from(self.0.next_u64()) * limit as u128) >> 64) as usize
     }
 
+    /// The heads in this many tosses of a fair coin.
+    #[inline]
+    pub fn heads(&mut self, tosses: u32) -> u32 {
+        let of_whole_words: u32 = (0..tosses / 64)
+            .map(|_| self.0.next_u64().count_ones())
+            .sum();
+        of_whole_words + (self.0.next_u64() & ((1 << (tosses % 64)) - 1)).count_ones()
+    }
+
     /// Fisher and Yates's shuffle.
     pub fn permute<T>(&mut self, items: &mut [T]) {
         for last in 1..items.len() {

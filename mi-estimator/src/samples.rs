@@ -45,7 +45,7 @@ impl Samples {
     }
 
     /// Appends one sample. A refused sample leaves the set as it was.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, input: u32, output: f64) -> Result<(), Error> {
         self.require_width(1)?;
         self.push_sum(input, output)
@@ -124,7 +124,7 @@ impl Samples {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_sum(&mut self, input: u32, output: f64) -> Result<(), Error> {
         if !output.is_finite() {
             return Err(Error::NonFiniteOutput(output));
@@ -260,6 +260,7 @@ impl Samples {
         }
     }
 
+    #[inline(never)]
     fn find_or_add_row(&mut self, input: u32) -> Result<u16, Error> {
         if let Some(&row) = self.large_rows.get(&input) {
             return Ok(row);

@@ -1,5 +1,7 @@
 //! Tables that have the measured margins and no leak.
 
+mod coins;
+
 use std::iter::repeat_n;
 use std::ops::Range;
 
@@ -135,26 +137,46 @@ impl Scheme {
     }
 }
 
-/// Each frequent column draws its counts from an urn of inputs; the rare ones share the rest.
+/// The rare columns together draw their inputs from an urn, and the frequent ones share the rest.
 fn draw_from_margins(layout: &Layout, logs: &LnFactorials, random: &mut Random, table: &mut Table) {
-    let mut urn = layout.row_totals.clone();
-    let mut in_urn = layout.samples as u32;
-    let frequent = layout.columns.iter().filter(|c| layout.is_frequent(c));
-    for (column, counts) in frequent.zip(table.counts.chunks_exact_mut(layout.inputs())) {
-        let (mut candidates, mut wanted) = (in_urn, column.total);
-        for (count, left) in counts.iter_mut().zip(&mut urn) {
-            *count = random.hypergeometric(logs, candidates, *left, wanted);
-            candidates -= *left;
-            wanted -= *count;
-            *left -= *count;
-        }
-        in_urn -= column.total;
-    }
+    let (mut urn, mut of_rare) = (layout.row_totals.clone(), vec![0; layout.inputs()]);
+    take_from_urn(
+        &mut urn,
+        table.rows.len() as u32,
+        logs,
+        random,
+        &mut of_rare,
+    );
     table.rows.clear();
-    for (row, &left) in urn.iter().enumerate() {
-        table.rows.extend(repeat_n(row as u16, left as usize));
+    for (row, &count) in of_rare.iter().enumerate() {
+        table.rows.extend(repeat_n(row as u16, count as usize));
     }
     random.permute(&mut table.rows);
+
+    let frequent = layout.columns.iter().filter(|c| layout.is_frequent(c));
+    let totals = frequent.map(|column| column.total);
+    if coins::are_quicker(&layout.row_totals, table.counts.len()) {
+        return coins::deal(totals, &urn, random, &mut table.counts);
+    }
+    for (total, counts) in totals.zip(table.counts.chunks_exact_mut(layout.inputs())) {
+        take_from_urn(&mut urn, total, logs, random, counts);
+    }
+}
+
+fn take_from_urn(
+    urn: &mut [u32],
+    mut wanted: u32,
+    logs: &LnFactorials,
+    random: &mut Random,
+    counts: &mut [u32],
+) {
+    let mut candidates = urn.iter().sum();
+    for (count, left) in counts.iter_mut().zip(urn) {
+        *count = random.hypergeometric(logs, candidates, *left, wanted);
+        candidates -= *left;
+        wanted -= *count;
+        *left -= *count;
+    }
 }
 
 #[cfg(test)]

@@ -80,10 +80,7 @@ fn a_run_of_the_first_release_opens_reports_and_gates_but_never_agrees() {
         );
     }
     let (code, said, _) = lab.tpbench("gate run --policy policy.toml");
-    assert!(
-        code == 0 && !said.contains("do not follow"),
-        "{said}"
-    );
+    assert!(code == 0 && !said.contains("do not follow"), "{said}");
     assert!(said.contains("judged by today's method"), "{said}");
 
     lab.edit("merged", "kept", |_| {});

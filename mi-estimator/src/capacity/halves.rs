@@ -1,9 +1,7 @@
 //! The samples in two random halves, counted per input and bin at one level.
 
-use rand_xoshiro::Xoshiro256PlusPlus;
-use rand_xoshiro::rand_core::{RngCore, SeedableRng};
-
 use crate::levels::Levels;
+use crate::random::Random;
 use crate::table::{Layout, Table};
 
 /// Levels with more occupied cells are left out, which bounds the time and the memory.
@@ -47,12 +45,12 @@ impl Halves {
         let level = (1..levels.bins.len())
             .rfind(|&level| most_cells(layout, levels, level) <= MOST_CELLS)
             .unwrap_or(0);
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(!seed);
+        let mut random = Random::new(!seed, 0);
         let mut halves = Self::empty(level, vec![[0; 2]; layout.inputs()]);
         let (mut tally, mut total) = (Tally::new(layout.inputs()), 0);
         for (column, split) in layout.columns.iter().zip(splits(levels)) {
             layout.visit(table, column, |row, count| {
-                let first = heads(&mut random, count);
+                let first = random.heads(count);
                 tally.add(row as u16, [first, count - first]);
                 halves.totals[row][0] += first;
                 halves.totals[row][1] += count - first;
@@ -141,13 +139,6 @@ fn most_cells(layout: &Layout, levels: &Levels, level: usize) -> usize {
         }
     }
     cells
-}
-
-fn heads(random: &mut impl RngCore, tosses: u32) -> u32 {
-    let whole_words: u32 = (0..tosses / 64)
-        .map(|_| random.next_u64().count_ones())
-        .sum();
-    whole_words + (random.next_u64() & ((1 << (tosses % 64)) - 1)).count_ones()
 }
 
 /// Adds up the cells of one bin, in a time that does not depend on the number of inputs.

@@ -10,7 +10,8 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::catalogue::{REACH, View};
 use super::counts::Counter;
-use super::survey::{Reading, Spans, Survey};
+use super::ranks::Spans;
+use super::survey::{Reading, Survey};
 use crate::moments::Moments;
 use crate::order::Order;
 use crate::vector::ln;
@@ -57,7 +58,7 @@ pub(super) fn p_value(survey: &Survey, views: &[View], parts: &Spans) -> f64 {
     let Some(chosen) = readings.iter().max_by(by_score) else {
         return 1.0;
     };
-    let scores = survey.each(std::slice::from_ref(chosen.view), |view, counter| {
+    let scores = survey.each(&[chosen.view], parts, |view, counter| {
         let (odds, control) = (
             ln_odds(counter, chosen, &learning),
             survey.control(view, counter),

@@ -6,8 +6,7 @@ use rayon::prelude::*;
 
 use super::features::{BATCH, Features, Sums};
 use super::information::Weights;
-use super::ranks::Ranks;
-use super::survey::Spans;
+use super::ranks::{Ranks, Spans};
 use super::whitening::Whitening;
 use crate::Samples;
 use crate::bounds::Level;
@@ -148,7 +147,7 @@ impl Decoder {
     }
 
     /// Each sample's guess, and how far its score leads the mean score.
-    pub fn ranks(&self, samples: &Samples) -> Vec<Ranks> {
+    pub fn ranks(&self, samples: &Samples, spans: &Spans) -> Vec<Ranks> {
         let places: Vec<u32> = (0..samples.len() as u32).collect();
         let guesses = |places: &[u32]| -> Vec<(u16, f64)> {
             let scores =
@@ -164,7 +163,7 @@ impl Decoder {
             places.par_chunks(BATCH).flat_map_iter(guesses).unzip();
         vec![
             Ranks::of_labels(guesses, samples.input_count()),
-            Ranks::new(leads.len(), LEAD_DEPTH, |at| leads[at]),
+            Ranks::new(leads.len(), LEAD_DEPTH, spans, |at| leads[at]),
         ]
     }
 }

@@ -2,8 +2,9 @@
 
 use super::catalogue::View;
 use super::held_out::{halves, ln_odds};
+use super::ranks::Spans;
 use super::search::Search;
-use super::survey::{Spans, Survey};
+use super::survey::Survey;
 use crate::Samples;
 use crate::order::Order;
 
@@ -49,7 +50,7 @@ pub fn viewed(samples: &Samples, view: &str) -> Option<Viewed> {
 
 fn guesses(survey: &Survey, view: &View, learning: &Spans, scoring: &Spans) -> Samples {
     let labels = survey.samples.inputs();
-    let pairs = survey.each(std::slice::from_ref(view), |view, counter| {
+    let pairs = survey.each(&[view], &[learning, scoring].concat(), |view, counter| {
         let readings = survey.levels(view, counter, learning).into_iter();
         let Some(best) = readings.max_by(|a, b| a.lower().total_cmp(&b.lower())) else {
             return Vec::new();

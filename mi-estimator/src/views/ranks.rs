@@ -1,5 +1,7 @@
 //! A signal in bins: two at the first level, each of which the next level halves if it can.
 
+use std::ops::Range;
+
 use crate::memo::Memo;
 use crate::random::sorted_picks;
 
@@ -7,6 +9,9 @@ use crate::random::sorted_picks;
 const PICKS_PER_BIN: usize = 4;
 const LEAST_PICKS: usize = 4096;
 const LEAST_SKIPPED_BINS: u16 = 16;
+
+/// Some of the samples, by their places.
+pub(super) type Spans = [Range<usize>];
 
 pub(super) struct Ranks {
     /// Each sample's bin at the finest level.
@@ -17,7 +22,8 @@ pub(super) struct Ranks {
 
 impl Ranks {
     /// At most `depth` levels. The cuts depend on the values alone, and never on the inputs.
-    pub fn new(len: usize, depth: u32, value: impl Fn(usize) -> f64) -> Self {
+    /// Only the samples in `spans` get their codes.
+    pub fn new(len: usize, depth: u32, spans: &Spans, value: impl Fn(usize) -> f64) -> Self {
         let picks = sorted_picks(len, LEAST_PICKS.max(PICKS_PER_BIN << depth), &value);
         let mut cuts = Vec::new();
         halve(&picks, 0, depth, &mut cuts);
@@ -39,11 +45,13 @@ impl Ranks {
 
         let cuts: Vec<f64> = cuts.into_iter().map(|cut| cut.0).collect();
         let mut memo = Memo::new();
-        let code = |at| {
-            let value = value(at);
-            memo.get(value, || cuts.partition_point(|&cut| cut < value) as u32) as u16
-        };
-        let codes = (0..len).map(code).collect();
+        let mut codes = vec![0; len];
+        for span in spans.iter().filter(|span| !span.is_empty()) {
+            for (code, at) in codes[span.clone()].iter_mut().zip(span.clone()) {
+                let value = value(at);
+                *code = memo.get(value, || cuts.partition_point(|&cut| cut < value) as u32) as u16;
+            }
+        }
         Self { codes, levels }
     }
 
@@ -101,10 +109,10 @@ mod tests {
     #[test]
     fn rare_values_get_their_own_bins_at_once() {
         let value = |at: usize| [9.0, 1.0, 7.0].get(at % 100).copied().unwrap_or(5.0);
-        let ranks = Ranks::new(3000, 8, value);
+        let ranks = Ranks::new(3000, 8, &[0..2, 2..4], value);
         assert_eq!(ranks.codes[..4], [3, 0, 2, 1]);
         assert_eq!(ranks.bins_at(0), [0, 0, 1, 1]);
         assert_eq!(ranks.parents(0), [0, 0, 1, 1]);
-        assert_eq!(Ranks::new(10, 8, |_| 3.0).bin_count(0), 1);
+        assert_eq!(Ranks::new(10, 8, &[], |_| 3.0).bin_count(0), 1);
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::learner::Decoder;
-use super::ranks::Ranks;
+use super::ranks::{Ranks, Spans};
 use crate::Samples;
 use crate::outputs::Outputs;
 use crate::random::sorted_picks;
@@ -98,13 +98,13 @@ impl Signal {
     }
 
     /// One set of ranks for each number that the signal has in a sample.
-    pub fn ranks(self, samples: &Samples, decoder: Option<&Decoder>) -> Vec<Ranks> {
+    pub fn ranks(self, samples: &Samples, decoder: Option<&Decoder>, spans: &Spans) -> Vec<Ranks> {
         let of_column = |column| {
             let values = Values::new(Source::Column(column), Filter::None, samples);
-            Ranks::new(samples.len(), DERIVED_DEPTH, |at| values.get(at))
+            Ranks::new(samples.len(), DERIVED_DEPTH, spans, |at| values.get(at))
         };
         match (self.source, decoder) {
-            (Source::Guess, Some(decoder)) => decoder.ranks(samples),
+            (Source::Guess, Some(decoder)) => decoder.ranks(samples, spans),
             (Source::Pair(first, second), _) => vec![of_column(first), of_column(second)],
             _ => {
                 let values = Values::new(self.source, self.filter, samples);
@@ -112,7 +112,7 @@ impl Signal {
                     Filter::None => OUTPUT_DEPTH,
                     _ => DERIVED_DEPTH,
                 };
-                vec![Ranks::new(samples.len(), depth, |at| values.get(at))]
+                vec![Ranks::new(samples.len(), depth, spans, |at| values.get(at))]
             }
         }
     }
@@ -166,12 +166,18 @@ fn slow_residues(outputs: &Outputs, len: usize) -> Outputs {
         .find(|&&step| step > 0.0);
     let most = 3.0 * GAIN * large.unwrap_or(&0.0);
     // A whole number of steps keeps the residues as few as a timer's outputs.
-    let per_unit = 1.0 / steps.iter().find(|&&step| step > 0.0).unwrap_or(&1.0);
+    let unit = *steps.iter().find(|&&step| step > 0.0).unwrap_or(&1.0);
+    let per_unit = 1.0 / unit;
     let mut level = outputs.get(0);
     let residue = |at| {
         let above = outputs.get(at) - level;
-        level += (GAIN * above).min(most).max(-most);
-        (above * per_unit + 0.5f64.copysign(above)) as i32 as f32 / per_unit as f32
+        let pull = if GAIN * above < most {
+            GAIN * above
+        } else {
+            most
+        };
+        level += if pull > -most { pull } else { -most };
+        (above * per_unit + 0.5f64.copysign(above)) as i32 as f32 * unit as f32
     };
     Outputs::Narrow((0..len).map(residue).collect())
 }

@@ -5,11 +5,11 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::catalogue::View;
+use super::catalogue::{REACH, View};
 use super::counts::Counter;
 use super::information::{Margins, Weights};
 use super::learner::Decoder;
-use super::ranks::Ranks;
+use super::ranks::{Ranks, Spans};
 use super::signal::{Filter, Source};
 use crate::Samples;
 use crate::bounds::{Level, Scale};
@@ -28,10 +28,8 @@ const MOST_CELLS_OF_COLUMN: usize = 1 << 13;
 pub(super) const DEVIATIONS: f64 = 4.5;
 const DEVIATIONS_ABOVE_FLOOR: f64 = 3.0;
 /// A first look takes this many samples over the nats of the leak that is already known.
-const FIRST_LOOK_NATS: f64 = 8000.0;
-const FIRST_LOOK_SPAN: usize = 256;
-
-pub(super) type Spans = [Range<usize>];
+const FIRST_LOOK_NATS: f64 = 3000.0;
+const FIRST_LOOK_SPAN: usize = 128;
 
 /// One level of one view.
 #[derive(Clone, Copy)]
@@ -102,7 +100,10 @@ impl<'a> Survey<'a> {
 
     /// Every level of every view, in the order of the views.
     pub fn read<'v>(&self, views: &'v [View], spans: &Spans) -> Vec<Reading<'v>> {
-        self.each(views, |view, counter| self.levels(view, counter, spans))
+        let views: Vec<_> = views.iter().collect();
+        self.each(&views, spans, |view, counter| {
+            self.levels(view, counter, spans)
+        })
     }
 
     /// As `read` on all samples, without the views that a first look puts below the floor.
@@ -122,28 +123,39 @@ impl<'a> Survey<'a> {
                 false => reading.exceeds(floor.nats, 1.0),
             }
         };
-        self.each(views, |view, counter| {
-            match self.levels(view, counter, &first).iter().any(may_exceed) {
-                true => self.levels(view, counter, all),
-                false => Vec::new(),
-            }
-        })
+        let kept = self.each(&Vec::from_iter(views), &first, |view, counter| {
+            Vec::from_iter(
+                self.levels(view, counter, &first)
+                    .iter()
+                    .any(may_exceed)
+                    .then_some(view),
+            )
+        });
+        self.each(&kept, all, |view, counter| self.levels(view, counter, all))
     }
 
-    /// Ranks each signal once for all its views.
+    /// Ranks each signal once for all its views, which may count only samples in these spans.
     pub fn each<'v, T: Send>(
         &self,
-        views: &'v [View],
+        views: &[&'v View],
+        spans: &Spans,
         measure: impl Fn(&'v View, &Counter) -> Vec<T> + Sync,
     ) -> Vec<T> {
-        let of_signal = |views: &'v [View]| -> Vec<T> {
+        let len = self.samples.len();
+        let reached =
+            |span: &Range<usize>| span.start.saturating_sub(REACH)..len.min(span.end + REACH);
+        let (all, reached) = (
+            [Range { start: 0, end: len }],
+            Vec::from_iter(spans.iter().map(reached)),
+        );
+        let of_signal = |views: &[&'v View]| -> Vec<T> {
             let signal = views[0].signal;
-            let rank = || signal.ranks(self.samples, self.decoder.as_ref());
+            let rank = |spans| signal.ranks(self.samples, self.decoder.as_ref(), spans);
             let ranks = match (signal.source, signal.filter) {
-                (Source::Sum, Filter::None) => self.of_outputs.get_or_init(rank),
-                _ => &rank(),
+                (Source::Sum, Filter::None) => self.of_outputs.get_or_init(|| rank(&all)),
+                _ => &rank(&reached),
             };
-            let of_view = |view| measure(view, &Counter::new(self.samples, view, ranks));
+            let of_view = |&view| measure(view, &Counter::new(self.samples, view, ranks));
             views.par_iter().flat_map_iter(of_view).collect()
         };
         let signals = views.par_chunk_by(|a, b| a.signal == b.signal);
