@@ -229,3 +229,14 @@ fn runs_on_a_steep_ramp_are_no_leak() {
     };
     assert!(alarms(runs) <= 1);
 }
+
+#[test]
+fn the_place_in_a_cycle_is_not_counted_as_a_leak() {
+    // One input in four is slow, and the outputs before any other tell how long ago that was.
+    let noise = Channel::shifted(1, 0, 1).sample(4000, 1);
+    let outputs = (0..4).cycle().zip(noise.iter());
+    let found = judge(&collect(
+        outputs.map(|(x, (_, y))| (x, y + f64::from(x / 3 * 200))),
+    ));
+    assert!((found.mi_bits - 0.811).abs() < 0.02, "{found:?}");
+}

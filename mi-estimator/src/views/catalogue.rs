@@ -162,7 +162,7 @@ impl View {
     /// counts the leak of each. This is the most by which that multiplies it.
     pub fn gain(&self) -> f64 {
         match self.earlier.is_empty() {
-            true => self.offsets.len() as f64 * self.signal.filter.gain(),
+            true => (self.offsets.len() * self.signal.filter.samples().unwrap_or(1)) as f64,
             false => 1.0,
         }
     }

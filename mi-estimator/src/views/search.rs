@@ -44,6 +44,8 @@ impl<'a> Search<'a> {
         let (inputs, width) = (samples.input_count(), samples.width());
         let mut fixed = catalogue::fixed(samples.len(), inputs, width);
         fixed.retain(|view| order.is_in_time() || !view.needs_order());
+        // Where inputs predict each other, a long memory of outputs would tell the input by itself.
+        fixed.retain(|view| order == Order::Independent || view.signal.filter.samples().is_some());
         let learns = width > 1 && inputs <= learner::MOST_INPUTS;
         let halvings = 1 + usize::from(learns);
         let parts = held_out::parts(samples.rows(), order, halvings);

@@ -50,13 +50,13 @@ impl Source {
 }
 
 impl Filter {
-    /// The most by which it can multiply a faint leak, where inputs predict their neighbours.
-    pub fn gain(self) -> f64 {
+    /// The number of samples that it draws on, unless that has no limit.
+    pub fn samples(self) -> Option<usize> {
         match self {
-            Self::None => 1.0,
-            Self::Difference => 2.0,
-            Self::Residue => 3.0,
-            Self::SlowResidue => 1.0 + GAIN,
+            Self::None => Some(1),
+            Self::Difference => Some(2),
+            Self::Residue => Some(3),
+            Self::SlowResidue => None,
         }
     }
 }
