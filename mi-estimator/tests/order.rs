@@ -208,7 +208,7 @@ fn a_warm_up_in_each_group_is_no_leak() {
 fn a_slow_start_to_each_batch_is_no_leak() {
     let batches = |seed| {
         let samples = Channel::shifted(8, 0, 3).sample_in_runs(6000, 25, seed);
-        let slow = |at: u32| if at % 25 == 0 { 100.0 } else { 0.0 };
+        let slow = |at: u32| if at.is_multiple_of(25) { 100.0 } else { 0.0 };
         collect(
             samples
                 .iter()
