@@ -3,6 +3,8 @@
 //! Columns that were measured together share their drift. Columns that were measured at different
 //! times do not, and a difference between them may be no more than that.
 
+use std::ops::Range;
+
 use crate::Samples;
 use crate::moments::Moments;
 use crate::random::sorted_picks;
@@ -16,16 +18,16 @@ const LEAST_GAP: f64 = 4.0;
 
 /// Whether the inputs' outputs drift against each other, by more than a small part of any gap.
 pub(crate) fn drift_apart(samples: &Samples, period: usize) -> bool {
-    let (inputs, cycles_per_part) = (samples.input_count(), samples.len() / period / PARTS);
+    let stretch = shared_stretch(samples);
+    let (inputs, cycles_per_part) = (samples.input_count(), stretch.len() / period / PARTS);
     if cycles_per_part < 2 {
         return false;
     }
     let (lowest, highest) = usual_range(samples);
     // By part, by odd or even cycle, and by input: the sum of the outputs, and their number.
     let mut sums = vec![(0.0, 0.0); PARTS * 2 * inputs];
-    let rows = samples.rows().iter().take(PARTS * cycles_per_part * period);
-    for (at, &row) in rows.enumerate() {
-        let cycle = at / period;
+    for at in stretch.clone().take(PARTS * cycles_per_part * period) {
+        let (cycle, row) = ((at - stretch.start) / period, samples.rows()[at]);
         let sum = &mut sums[(cycle / cycles_per_part * 2 + cycle % 2) * inputs + usize::from(row)];
         *sum = (
             sum.0 + (samples.output(at).clamp(lowest, highest) - lowest),
@@ -52,6 +54,18 @@ pub(crate) fn drift_apart(samples: &Samples, period: usize) -> bool {
         has_gap |= mean.abs() > LEAST_GAP * variance.sqrt();
     }
     drift > LEAST_VARIANCE_RATIO * noise && !has_gap
+}
+
+/// The samples from where every input has begun to where one ends: columns may differ in length.
+fn shared_stretch(samples: &Samples) -> Range<usize> {
+    let mut spans = vec![(usize::MAX, 0); samples.input_count()];
+    for (at, &row) in samples.rows().iter().enumerate() {
+        let span = &mut spans[usize::from(row)];
+        *span = (span.0.min(at), at + 1);
+    }
+    let narrow =
+        |all: Range<usize>, span: (usize, usize)| all.start.max(span.0)..all.end.min(span.1);
+    spans.into_iter().fold(0..samples.len(), narrow)
 }
 
 /// The 1st and the 95th percentile, beyond which an output may have met an interrupt.

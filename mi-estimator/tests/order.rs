@@ -195,6 +195,17 @@ fn columns_that_drift_apart_leak_only_if_their_gap_dwarfs_that() {
 }
 
 #[test]
+fn a_column_that_ends_early_is_no_drift() {
+    let ragged = |seed| {
+        let noise = Channel::shifted(1, 0, 3).sample(10_000, seed);
+        let rows = noise.iter().zip(0..).map(|((_, x), at)| (at, x));
+        let rows = rows.filter(|(at, _)| at % 2 == 0 || *at < 8000);
+        collect(rows.map(|(at, x)| (at % 2, x + f64::from(at % 2))))
+    };
+    assert_eq!(alarms(ragged), 20);
+}
+
+#[test]
 fn a_warm_up_in_each_group_is_no_leak() {
     let groups = |seed| {
         let warm_up = |at: u32| (300.0 * (-f64::from(at % 2500) / 10.0).exp()).round();
