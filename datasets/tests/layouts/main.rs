@@ -1,5 +1,6 @@
 //! The layouts that other tools write. Each guess is a doubt, and its remedy reads the same samples.
 
+mod lookalikes;
 mod tables;
 
 use tables::{noisy, reading, table};
@@ -100,7 +101,7 @@ fn a_column_that_is_left_out_is_a_doubt_unless_it_says_nothing_new() {
     };
     assert_eq!(with(&|_| 7), "600/2/1");
     assert_eq!(with(&|at| at), "600/2/1");
-    assert_eq!(with(&|at| at % 2), "600/2/1");
+    assert_eq!(with(&|at| 500 + at % 2 * 9), "600/2/1 --group-column none");
     assert_eq!(with(&|at| at % 300), "600/2/1 --group-column none");
     assert_eq!(with(&|at| noisy(at, 40)), "600/2/1 --group-column none");
 }
@@ -176,7 +177,9 @@ fn a_printed_histogram_gives_its_counts() {
     let colons = table(".\n", 40, |at| {
         format!("{at:3}: {:9} {:9}", counts(at).0, counts(at).1)
     });
-    assert_eq!(reading(&(colons + "Cut at 15\n"), ""), remedy);
+    assert_eq!(reading(&(colons.clone() + "All done\n"), ""), remedy);
+    let found = reading(&(colons + "overflow count 0 24000\n"), "");
+    assert_eq!(found, format!("{remedy} --comments skip"));
     let summed = table("", 40, |at| {
         let (a, b) = counts(at);
         format!("{at} {a} {b} {}", a + b)

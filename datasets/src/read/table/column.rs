@@ -97,7 +97,7 @@ pub(super) struct Spread {
     median: f64,
     /// From the first decile to the last.
     pub range: f64,
-    recurs: bool,
+    pub recurs: bool,
     /// Whether several values recur, and about equally often.
     is_even: bool,
     /// Whether no two values are neighbouring whole numbers.
@@ -132,6 +132,13 @@ impl Spread {
     /// Timings lie in a band well above zero.
     pub fn is_offset(&self) -> bool {
         self.least > 0.0 && self.least != 1.0 && 3.0 * self.least >= self.median
+    }
+
+    /// Whether these and `other` could both be readings of a timer that moves in large steps.
+    pub fn shares_coarse_timer(&self, other: &Self) -> bool {
+        let is_coarse = |it: &Self| it.is_offset() && it.is_sparse && it.recurs;
+        let is_alike = self.median.max(other.median) <= 4.0 * self.median.min(other.median);
+        is_coarse(self) && is_coarse(other) && is_alike
     }
 
     /// How many of three signs say that these are timings like `other`, and not its inputs:

@@ -40,6 +40,8 @@ impl<'a> Groups<'a> {
                 let is_run = column.steps(|step| step >= 0.0) && column.numbers[0] < 1e9;
                 !all_differ(&column.cells) && (is_run || Spread::of(&column.numbers).looks_chosen())
             }
+            // Beside a timestamp or a remark on each row, no group would be large enough.
+            None if column.is_clock() || is_varied(column) => false,
             role => matches!(role, None | Some(Role::Input | Role::Group)),
         };
         let mut groups = Self::default();
@@ -83,8 +85,9 @@ impl<'a> Groups<'a> {
         let cells = HashSet::<_>::from_iter(self.codes.iter().zip(inputs)).len();
         let is_large = samples.len() >= (LEAST_REPEATS * cells).max(FEW_ROWS * keys.len());
         if !self.is_stated && cells == samples.input_count() {
-            // Columns that follow from the input say nothing new.
-            by.clear();
+            // A label that follows from the input says nothing new, but a measurement that does is a leak.
+            by.retain(|column| !column.is_text() && column.role().is_none());
+            self.left.append(&mut by);
         } else if !self.is_stated && (!is_large || cells <= keys.len()) {
             self.left.append(&mut by);
         }
@@ -94,7 +97,10 @@ impl<'a> Groups<'a> {
             dataset.doubt(format!("the rows were grouped by {}", titles(&by)), &flags);
         }
         if !self.left.is_empty() {
-            let what = format!("the result leaves out {}", titles(&self.left));
+            let what = format!(
+                "the result leaves out {}, which --group-column or --output-column would take in",
+                titles(&self.left)
+            );
             dataset.doubt(what, &flags);
         }
         let part = |key: &[String], at: usize| match &key[at] {
@@ -106,4 +112,9 @@ impl<'a> Groups<'a> {
         let groups = (!by.is_empty()).then(|| (names.collect(), self.codes));
         groups.unwrap_or_default()
     }
+}
+
+fn is_varied(column: &Column) -> bool {
+    let kinds = HashSet::<_>::from_iter(&column.cells).len();
+    column.cells.len() >= FEW_ROWS && 2 * kinds > column.cells.len()
 }

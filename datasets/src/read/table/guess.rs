@@ -9,13 +9,14 @@ use crate::read::Dataset;
 use crate::read::Format::{self, TransposedHistogram, WideHistogram};
 use crate::read::Labels;
 use crate::read::fault::{Fault, refuse};
-use crate::read::numbers::number;
+use crate::read::numbers::{is_missing, number};
 
 /// About so many samples show how the inputs are distributed.
 const EXAMINED_SAMPLES: u64 = 1000;
 
 pub(super) const CHOOSE: &str = "for a sample on each line, give --input-column and --output-column; \
-    for a column of outputs for each input, give `--format column-per-class`; for counts, give --format \
+    for a column of outputs for each input, give `--format column-per-class`, and --output-column to leave \
+    some out; for a row of outputs for each input, transpose the table first; for counts, give --format \
     long-histogram, wide-histogram, transposed-histogram or count-matrix";
 
 /// The format of a histogram with a column for each input or output. A column of sums is removed.
@@ -43,13 +44,8 @@ pub(super) fn matrix(
     {
         if corner.is(Role::Output) {
             return Ok(Some(TransposedHistogram));
-        } else if !corner.is(Role::Input) && !corner.is_text() {
-            if rest.len() <= rows || rows >= super::HEAD_LINES / 2 {
-                refuse!("the table is ambiguous: its header holds numbers, and its first cell does not say what the rows are"; "{CHOOSE}");
-            }
-            let what = "the rows were taken as inputs, and the header as outputs";
-            dataset.doubt(what.to_owned(), "--format wide-histogram");
         }
+        check_wide(corner, rest, dataset)?;
         return Ok(Some(WideHistogram));
     }
 
@@ -79,12 +75,36 @@ pub(super) fn matrix(
     Ok(Some(TransposedHistogram))
 }
 
+/// Numbers in a header may be outputs, but pandas also numbers the columns of measurements.
+fn check_wide(corner: &Column, rest: &[&Column], dataset: &mut Dataset) -> Result<(), Fault> {
+    let counts_from = |first| (first..).zip(rest).all(|(at, c)| c.name == format!("{at}"));
+    let is_numbered = counts_from(0) || counts_from(1);
+    let first_row = Vec::from_iter(rest.iter().filter_map(|c| number(c.cells.first()?)));
+    let has_no_tails = first_row.len() >= FEW_ROWS && Spread::of(&first_row).is_offset();
+    let (rows, is_unnamed) = (
+        corner.cells.len(),
+        !corner.is(Role::Input) && !corner.is_text(),
+    );
+    if is_unnamed && (rest.len() <= rows || rows >= super::HEAD_LINES / 2) {
+        refuse!("the table is ambiguous: its header holds numbers, and its first cell does not say what the rows are"; "{CHOOSE}");
+    } else if is_numbered && !all_differ(&corner.cells) {
+        refuse!("the table is ambiguous: its columns are numbered, and its inputs come more than once";
+            "for a vector on each line, give `--input-column {} --output-column {}`; for counts, give `--format wide-histogram`",
+            corner.at + 1, choice::of(rest));
+    } else if is_unnamed || is_numbered || has_no_tails {
+        let what = "a row of measurements for each input would need transposing, but the rows were taken as counts of the outputs in the header";
+        dataset.doubt(what.to_owned(), "--format wide-histogram");
+    }
+    Ok(())
+}
+
 /// Whether each column of numbers holds the outputs of one input.
 pub(super) fn is_column_per_class(
     columns: &[&Column],
     dataset: &mut Dataset,
 ) -> Result<bool, Fault> {
-    let (classes, others): (Columns, Columns) = columns.iter().partition(|c| may_be_class(c));
+    let mut others = columns.to_vec();
+    let classes = take_classes(&mut others);
     // A column of text is more likely the input, unless its name or its one value says otherwise.
     let is_aside = |column: &&Column| match column.role() {
         None => !column.name.is_empty() && column.cells.windows(2).all(|pair| pair[0] == pair[1]),
@@ -106,21 +126,24 @@ pub(super) fn is_column_per_class(
         && !(second.looks_chosen() && second.least <= 1.0);
     // `secret` names a role, but `fuzzed secret` may name a class, and so do `class0` and `class1`.
     let shares_role = classes.iter().all(|c| c.role() == classes[0].role());
+    let are_named_alike = shares_role && classes[0].role().is_some();
     let may_be_ticks = first.is_offset() || (first.looks_chosen() && first.range < 4.0);
     let is_word = |c: &&Column| c.role().is_some() && c.name.chars().all(char::is_alphabetic);
     if classes.iter().any(is_word) || (is_pair && !shares_role && classes[1].is(Role::Output)) {
         return Ok(false);
-    } else if is_timing || (shares_role && classes[0].role().is_some()) {
+    } else if is_timing || (are_named_alike && !first.looks_chosen()) {
         let what = format!("{} were taken as one input each", titles(&classes));
         dataset.doubt(what, "--format column-per-class");
         return Ok(true);
-    } else if shares_role && !is_bare && may_be_ticks && signs > 2 * usize::from(is_sorted) {
+    } else if are_named_alike
+        || (shares_role && !is_bare && may_be_ticks && signs > 2 * usize::from(is_sorted))
+    {
         refuse!("the columns {} are ambiguous: the first may hold inputs or timings", titles(&classes); "{CHOOSE}");
     }
     Ok(false)
 }
 
-/// Doubts a column that is the input only by its place, if its values suggest something else.
+/// Doubts a column that is the input by a guess, if its values suggest something else.
 pub(super) fn check_inputs(
     key: &Column,
     output: &Column,
@@ -144,19 +167,34 @@ pub(super) fn check_inputs(
         inputs.signs_of_timing(&outputs),
         !key.name.is_empty() && output.role().is_none(),
     );
-    let is_timing = signs >= 2 || (are_unknown && (signs > 0 || inputs.is_offset()));
+    // A coarse timer gives a fast class 0 or 1 ticks, about equally often.
+    let may_be_ticks = key.role().is_none() && inputs.range <= 1.0;
+    let is_timing = signs >= 2
+        || (are_unknown && (signs > 0 || inputs.is_offset() || may_be_ticks))
+        || inputs.shares_coarse_timer(&outputs);
     let (title, other) = (titles(&[key]), output.at + 1);
-    if samples.len() >= FEW_ROWS && samples.input_count() == samples.len() {
+    let never_recurs = samples.len() >= FEW_ROWS && samples.input_count() == samples.len();
+    if never_recurs && !key.is(Role::Input) {
         refuse!("no value of {title} comes twice, so it cannot be the input"; "{CHOOSE}");
     } else if len >= FEW_ROWS && (is_swapped || is_timing) {
         let what = format!(
-            "{title} looks like measurements, which would need `--format column-per-class`, or `--input-column {other}` if the columns are swapped, but it was taken as the input"
+            "{title} may hold measurements, which would need `--format column-per-class`, or `--input-column {other}` if the columns are swapped, but it was taken as the input"
         );
         dataset.doubt(what, &format!("--input-column {}", key.at + 1));
     }
     Ok(())
 }
 
-pub(super) fn may_be_class(column: &Column) -> bool {
-    !column.is_text() && !column.is(Role::Clock)
+/// Removes the columns that may each hold the outputs of one input. One may begin empty.
+pub(super) fn take_classes<'a>(columns: &mut Columns<'a>) -> Columns<'a> {
+    let may_time = |c: &Column| {
+        let has_number = c.cells.iter().any(|cell| number(cell).is_some());
+        let is_clock = c.is(Role::Clock) && (c.is_text() || c.steps(|step| step >= 0.0));
+        (has_number || c.cells.iter().all(|cell| is_missing(cell))) && !is_clock
+    };
+    // Beside two classes, a column that only rises is a clock or counts the rows.
+    let rises = |c: &Column| c.numbers.len() >= FEW_ROWS && c.steps(|step| step > 0.0);
+    let is_sure = |c: &&&Column| may_time(c) && !c.is_text() && !c.steps(|step| step >= 0.0);
+    let can_spare = columns.iter().filter(is_sure).count() >= 2;
+    (columns.extract_if(.., |c| may_time(c) && !(can_spare && rises(c)))).collect()
 }

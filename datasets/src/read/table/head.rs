@@ -37,7 +37,15 @@ impl Head {
         let alike = |len| numeric.iter().filter(move |row| row.len() == len);
         let lengths = numeric.iter().map(|row| row.len());
         let commonest = lengths.min_by_key(|&len| Reverse(alike(len).count()));
-        let raw_width = commonest.unwrap_or(rows.last().map_or(2, Vec::len).max(2));
+        // A column for each class gives shorter rows as the classes end.
+        let only_shrinks = numeric.is_sorted_by(|a, b| a.len() >= b.len());
+        let longest = numeric
+            .get(FEW_ROWS)
+            .filter(|_| only_shrinks)
+            .map(|row| row.len());
+        let raw_width = longest
+            .or(commonest)
+            .unwrap_or(rows.last().map_or(2, Vec::len).max(2));
         let scan = Scan {
             rows,
             format,
@@ -46,10 +54,13 @@ impl Head {
             keys_differ: all_differ(alike(raw_width).map(|row| &row[0])),
         };
         let (header, start) = scan.header();
-        let has_roles = comment.iter().all(|name| names::role(name).is_some());
+        // In a remark such as `timing data`, only some words would name a column.
+        let has_role = |name: &String| names::role(name).is_some();
+        let is_header = comment.iter().all(has_role)
+            || comment.iter().all(|name| is_name(name) && !has_role(name));
         let mut names = match header {
             Some(at) if !scan.is_numbered(at) => rows[at].clone(),
-            None if has_roles && comment.len() == scan.width => comment,
+            None if is_header && comment.len() == scan.width => comment,
             _ => Row::new(),
         };
         // R leaves out the name of its column of row names.
@@ -87,13 +98,24 @@ fn has_number(row: &Row) -> bool {
     row.iter().any(|field| number(field).is_some())
 }
 
+/// Whether this is `secret,0,1,2`, as pandas heads an array with a column added.
+fn heads_vector(row: &Row) -> bool {
+    let (names, numbers): (Vec<_>, Vec<_>) = row.iter().partition(|field| is_name(field));
+    (names.iter()).any(|name| names::role(name) == Some(Role::Input))
+        && numbers.len() >= 2
+        && (0..)
+            .zip(numbers)
+            .all(|(at, head)| *head == format!("{at}"))
+}
+
 impl Scan<'_> {
     /// The row of names, and the first row of data. A row of units may lie between them.
     fn header(&self) -> (Option<usize>, usize) {
         let (mut header, mut start, mut is_known) = (None, None, false);
         for (at, row) in self.rows.iter().enumerate().take(MOST_TITLES) {
             let may_head = header.is_none() || (!is_known && is_name(&row[0]));
-            if may_head && (self.heads_matrix(at) || self.is_numbered(at)) && !self.recurs(at) {
+            let is_head = self.heads_matrix(at) || self.is_numbered(at) || heads_vector(row);
+            if may_head && is_head && !self.recurs(at) {
                 return (Some(at), at + 1);
             } else if !is_name(&row[0]) || self.recurs(at) || (is_known && self.is_data(row)) {
                 return (header, start.unwrap_or(at));

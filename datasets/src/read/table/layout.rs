@@ -20,8 +20,8 @@ pub(super) struct Layout<'a> {
     pub count: Option<&'a Column>,
     /// The columns that `--group-column` names or, without it, those that are left over.
     pub spare: Columns<'a>,
-    /// Whether only its place made the key the input.
-    pub is_placed: bool,
+    /// Whether the key is the input by a guess, which its values may yet put in doubt.
+    pub is_guessed: bool,
 }
 
 pub(super) fn decide<'a>(
@@ -54,7 +54,7 @@ pub(super) fn decide<'a>(
         values: outputs,
         count: None,
         spare: Vec::new(),
-        is_placed: false,
+        is_guessed: false,
     };
     if options.is_open() {
         layout.format =
@@ -76,7 +76,10 @@ pub(super) fn decide<'a>(
         if layout.format != ColumnPerClass {
             layout.find_roles(index, options, dataset)?;
         } else if layout.values.is_empty() {
-            layout.values = (layout.spare.extract_if(.., |c| guess::may_be_class(c))).collect();
+            layout.values = guess::take_classes(&mut layout.spare);
+            if options.format.is_some() && layout.values.len() + layout.spare.len() > 2 {
+                (dataset.notes).push(format!("the inputs are {}", titles(&layout.values)));
+            }
         }
         // Unless pandas or R wrote it, an index may yet start again, and so prove to be something else.
         let is_own = |c: &&Column| {
@@ -142,7 +145,7 @@ impl Layout<'_> {
             Vec::from_iter(free.extract_if(.., |c| key.is_some() && c.is_text() && can_spare));
         let wants_count = self.format == LongHistogram && count.is_none();
         let wanted = [key.is_none(), values.is_empty(), wants_count];
-        self.is_placed = key.is_none() && options.is_open();
+        let is_placed = key.is_none() && options.is_open();
         if free.len() == wanted.iter().filter(|is_wanted| **is_wanted).count() {
             *key = key.or_else(|| Some(free.remove(0)));
             *count = count.or_else(|| free.pop_if(|_| wants_count));
@@ -165,41 +168,57 @@ impl Layout<'_> {
         // Numbers that were taken for an index may be a histogram's outputs, or timings.
         let is_odd = |index: &Column| key.name.is_empty() || index.numbers.first() > Some(&1.0);
         let is_unsure =
-            self.is_placed && (index.is_some_and(is_odd) || (output.at < key.at && !key.is_text()));
+            is_placed && (index.is_some_and(is_odd) || (output.at < key.at && !key.is_text()));
         let is_unsure = is_unsure || clock.is_some() || (output.is_clock() && count.is_none());
+        let is_named = names::stated(&key.name).is_some() && output.is(Role::Output);
+        self.is_guessed = options.is_open() && !is_named;
         if options.is_open() && is_unsure && names::stated(&output.name).is_none() {
             let (input, output) = (titles(&[key]), titles(values));
             let what = format!("{input} was taken as the input, and {output} as the output");
             let (input, output) = (key.at + 1, choice::of(values));
             let flags = format!("--input-column {input} --output-column {output}");
             dataset.doubt(what, &flags);
-            self.is_placed = false;
+            self.is_guessed = false;
         }
         if let Some(count) = count {
-            (self.format, self.is_placed) = (LongHistogram, false);
+            (self.format, self.is_guessed) = (LongHistogram, false);
             let is_plain = is_one_of("count,counts,freq,frequency", &count.name);
+            let is_guess = options.format.is_none() && options.count_column.is_none();
+            // A processor's `freq` lies in a narrow band, beside outputs that seldom come twice.
+            let may_measure = count.numbers.len() >= FEW_ROWS
+                && Spread::of(&count.numbers).is_offset()
+                && !Spread::of(&output.numbers).recurs;
             if values.len() > 1 {
                 refuse!("a histogram has only one output"; "leave out --count-column and --format");
-            } else if options.format.is_none() && options.count_column.is_none() && !is_plain {
+            } else if is_guess && may_measure && names::stated(&output.name).is_none() {
+                return Err(may_count(count));
+            } else if is_guess && !is_plain {
                 let what = format!("{} was taken as counts", titles(&[count]));
                 dataset.doubt(what, &format!("--count-column {}", count.at + 1));
             }
         } else if options.format.is_none() && missing > 0 {
             let are_cells = output.is_whole() && all_differ(key.cells.iter().zip(&output.cells));
             let is_loose = |c: &Column| !c.is_clock() && !Spread::of(&c.numbers).looks_chosen();
-            let may_count =
+            let is_unnamed_count =
                 |c: &Column| are_cells && c.role().is_none() && c.is_whole() && is_loose(c);
             if let Some(column) = take(free, |column| column.is(Role::Share)) {
                 refuse!("the column {} holds shares, not counts", titles(&[column]);
                     "give counts, since the bounds depend on their number, or `--format samples` if each line is one sample");
-            } else if let Some(column) = take(free, may_count) {
-                refuse!("the column {} is ambiguous: it may hold counts", titles(&[column]);
-                    "give `--count-column {}` if it does, and otherwise `--format samples`", column.at + 1);
+            } else if let Some(column) = take(free, is_unnamed_count) {
+                return Err(may_count(column));
             }
         }
         free.extend(texts.into_iter().chain(clock));
         Ok(())
     }
+}
+
+fn may_count(column: &Column) -> Fault {
+    let (title, number) = (titles(&[column]), column.at + 1);
+    let problem = format!("the column {title} is ambiguous: it may hold counts");
+    let help =
+        format!("give `--count-column {number}` if it does, and otherwise `--format samples`");
+    Fault::Content(None, problem, help)
 }
 
 /// Whether a column rises evenly or stays level, as a benchmark's number of iterations does.

@@ -69,7 +69,8 @@ pub(super) fn read(lines: &mut Lines, options: &Options) -> Result<Option<Datase
         read: None,
         skipped: None,
     };
-    let (mut splitter, mut footer) = (Splitter::new(delimiter), None);
+    let mut splitter = Splitter::new(delimiter);
+    let (mut footer, mut footer_may_count) = (None, false);
     let last_title = numbers[..head.start].last();
     let mut held = held.iter().filter(|line| Some(&line.0) > last_title);
     loop {
@@ -96,15 +97,20 @@ pub(super) fn read(lines: &mut Lines, options: &Options) -> Result<Option<Datase
             && fields.iter().take(2).all(|field| names::is_name(field));
         match footer {
             _ if fields.is_empty() => {}
-            _ if is_remark => footer = footer.or(Some(line)),
+            _ if is_remark => {
+                footer = footer.or(Some(line));
+                footer_may_count |= text.contains(|c| matches!(c, '1'..='9'));
+            }
             Some(footer) => refuse!("text interrupts the rows"; "{CORRECT}"; at footer),
             None => rows.row(line, &fields).map_err(|fault| fault.at(line))?,
         }
     }
     splitter.open.map(fields::unclosed).map_or(Ok(()), Err)?;
-    dataset
-        .notes
-        .extend(footer.map(|line| format!("the text from line {line} on was left out")));
+    if let Some(line) = footer {
+        let what = format!("the text from line {line} on was left out");
+        let is_open = footer_may_count && options.comments != Some(Comments::Skip);
+        dataset.doubt_if(is_open, what, "--comments skip");
+    }
     sieve.finish(&mut dataset);
     rows.finish(options, dataset).map(Some)
 }

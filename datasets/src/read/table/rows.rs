@@ -183,7 +183,7 @@ impl<'a> Rows<'a> {
             let what = format!("missing values inside a column were left out, from line {line}");
             dataset.doubt_if(options.format.is_none(), what, "--format column-per-class");
         }
-        if let Some(key) = layout.key.filter(|_| layout.is_placed) {
+        if let Some(key) = layout.key.filter(|_| layout.is_guessed) {
             guess::check_inputs(key, layout.values[0], samples, &labels, &mut dataset)?;
         }
         let (names, codes) = self.groups.finish(samples, &mut dataset);
