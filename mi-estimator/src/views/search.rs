@@ -75,8 +75,13 @@ impl<'a> Search<'a> {
             .survey
             .read(slice::from_ref(&plain), slice::from_ref(&all));
         let learned = self.survey.read(&self.learned, &halves(&self.parts)[1]);
+        // In groups only the fixed views are tested, so a learned one must not displace them.
+        let learned_nats = match self.order {
+            Order::Groups(_) => 0.0,
+            order => known_nats(&learned, order),
+        };
         let floor = Floor {
-            nats: known_nats(&of_plain, self.order).max(known_nats(&learned, self.order)),
+            nats: known_nats(&of_plain, self.order).max(learned_nats),
             z: deviate(INTERVAL_RISK.min(closed_risk)),
         };
         let mut all = self.survey.read_above(&self.fixed, floor);
