@@ -91,20 +91,37 @@ fn halve(picks: &[f64], level: u32, depth: u32, cuts: &mut Vec<(f64, u32)>) {
     if level == depth || picks.first() == picks.last() {
         return;
     }
-    let (half, middle) = (picks.len() / 2, picks[picks.len() / 2]);
-    let below = picks.partition_point(|&pick| pick < middle);
-    let above = picks.partition_point(|&pick| pick <= middle);
-    let cuts_below = above == picks.len() || below > 0 && half - below <= above - half;
-    let (lower, upper) = picks.split_at(if cuts_below { below } else { above });
+    let (lower, upper) = picks.split_at(middle(picks));
     halve(lower, level + 1, depth, cuts);
     let between = lower[lower.len() - 1].midpoint(upper[0]);
     cuts.push((between.min(upper[0].next_down()), level));
     halve(upper, level + 1, depth, cuts);
 }
 
+/// Where to cut sorted values that are not all equal: at the widest gap within their median's
+/// sampling error, since a cut through the edge of a cluster would lose part of a strong leak.
+fn middle(picks: &[f64]) -> usize {
+    let half = picks.len() / 2;
+    let below = picks.partition_point(|&pick| pick < picks[half]);
+    let above = picks.partition_point(|&pick| pick <= picks[half]);
+    let cuts_below = above == picks.len() || below > 0 && half - below <= above - half;
+    let nearest = if cuts_below { below } else { above };
+    let reach = (2 * picks.len().isqrt()).min(picks.len() / 16);
+    let gap = |at: usize| picks[at] - picks[at - 1];
+    let wider = |best, at| if gap(at) > gap(best) { at } else { best };
+    (half - reach..=half + reach).fold(nearest, wider)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn clusters_of_nearly_equal_size_are_cut_apart() {
+        let value = |at: usize| at as f64 + if at < 1960 { 0.0 } else { 50.0 };
+        let ranks = Ranks::new(4000, 1, &[0..2000, 2000..4000], value);
+        assert_eq!(ranks.codes.partition_point(|&code| code == 0), 1960);
+    }
 
     #[test]
     fn rare_values_get_their_own_bins_at_once() {
