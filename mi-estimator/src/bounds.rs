@@ -27,7 +27,7 @@ pub(crate) struct Shuffled<'a> {
 /// One level's statistics, per sample.
 #[derive(Clone, Copy)]
 pub(crate) struct Level {
-    /// n - D: the samples that fell in a bin that was already occupied.
+    /// n less the bins or the inputs, whichever are more: what a leak's excess χ² grows with.
     pub repeats: f64,
     /// Grassberger's MI, less any bias upwards.
     pub estimate: f64,
@@ -86,7 +86,7 @@ impl Bounds {
             let bias = by_sample.mean + drift * (by_run.mean - by_sample.mean);
             let grassberger = measured[index].grassberger / n;
             Level {
-                repeats: n - bins as f64,
+                repeats: n - inputs.max(bins as f64),
                 estimate: grassberger - bias.max(0.0),
                 generous: grassberger - by_sample.mean.min(0.0),
                 variance: by_sample.variance.max(by_run.variance),

@@ -220,7 +220,7 @@ impl<'a> Margins<'a> {
                 variance +=
                     context.inputs.chi_squared_variance(bins, samples) * weighted / unweighted;
             }
-            repeats += samples - bins.count;
+            repeats += samples - bins.count.max(context.inputs.count);
         }
         let generous = (entropy.sum - self.without_bins.sum + self.without_bins.bias) / self.mass;
         let by_chi_squared = log1p((excess / f64::max(repeats, 1.0)).max(0.0));
