@@ -68,9 +68,6 @@ pub use result::{Estimate, Lag, Paper, Verdict, Warning};
 pub use samples::Samples;
 pub use views::{Viewed, viewed};
 
-/// Beyond this many samples the plain view and the others take turns, to save memory.
-const MOST_SAMPLES_AT_ONCE: usize = 1 << 22;
-
 /// Estimates how much the outputs reveal about the inputs.
 ///
 /// Samples that cannot support a verdict give an inconclusive estimate with a warning.
@@ -95,12 +92,10 @@ fn judge(samples: &Samples, options: &Options) -> Estimate {
     }
     let order = order::Order::of(samples);
     let search = views::Search::new(samples, order);
-    let measure = || plain::measure(samples, order, options);
-    let read = || search.read(options.closed_risk);
-    let ((mut estimate, mut evidence), readings) = match samples.len() <= MOST_SAMPLES_AT_ONCE {
-        true => rayon::join(measure, read),
-        false => (measure(), read()),
-    };
+    let ((mut estimate, mut evidence), readings) = rayon::join(
+        || plain::measure(samples, order, options),
+        || search.read(options.closed_risk),
+    );
     let may_test = evidence.doubt != Some(verdict::Doubt::ColumnsDrift);
     evidence.widest_view = views::weigh(&mut estimate, &search, &readings, may_test, options);
     if options.extras {

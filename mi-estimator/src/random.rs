@@ -94,11 +94,13 @@ impl Random {
 /// Values from random places, in ascending order, or all of them if they are few.
 pub(crate) fn sorted_picks(len: usize, count: usize, value: impl Fn(usize) -> f64) -> Vec<f64> {
     let mut random = Random::new(0, 0);
-    // Adding zero turns -0.0 into 0.0.
-    let mut picks: Vec<f64> = match len <= count {
-        true => (0..len).map(|at| value(at) + 0.0).collect(),
-        false => (0..count).map(|_| value(random.below(len)) + 0.0).collect(),
+    let mut places: Vec<usize> = match len <= count {
+        true => (0..len).collect(),
+        false => (0..count).map(|_| random.below(len)).collect(),
     };
+    places.sort_unstable();
+    // Adding zero turns -0.0 into 0.0.
+    let mut picks: Vec<f64> = places.into_iter().map(|at| value(at) + 0.0).collect();
     // The difference of two extreme outputs can overflow.
     picks.retain(|pick| pick.is_finite());
     picks.sort_unstable_by(f64::total_cmp);

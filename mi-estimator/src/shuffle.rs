@@ -19,22 +19,22 @@ const TABLE_BYTES: usize = 64 << 20;
 const LEAST_STRETCHES: usize = 16;
 
 /// What a shuffle takes to be exchangeable.
-pub(crate) enum Scheme {
+pub(crate) enum Scheme<'a> {
     /// Single samples. The table is drawn directly from its margins.
     Samples(LnFactorials),
     /// Whole runs or longer stretches, so that drift weighs as much in a shuffle as in the data.
     Runs {
-        rows: Vec<u16>,
+        rows: &'a [u16],
         blocks: Vec<Range<u32>>,
     },
 }
 
-impl Scheme {
+impl<'a> Scheme<'a> {
     pub fn samples(layout: &Layout) -> Self {
         Self::Samples(LnFactorials::up_to(layout.samples))
     }
 
-    pub fn runs(rows: &[u16]) -> Self {
+    pub fn runs(rows: &'a [u16]) -> Self {
         let runs = || rows.chunk_by(|a, b| a == b);
         let per_block = runs().count().div_ceil(MOST_BLOCKS);
         let mut blocks = Vec::<Range<u32>>::new();
@@ -47,13 +47,12 @@ impl Scheme {
                 _ => blocks.push(start..end),
             }
         }
-        let rows = rows.to_vec();
         Self::Runs { rows, blocks }
     }
 
     /// Stretches of whole runs, enough of them to reach alpha. Their lengths vary, so that a
     /// shuffle puts a cycle of inputs out of step.
-    pub fn stretches(rows: &[u16], alpha: f64, seed: u64) -> Self {
+    pub fn stretches(rows: &'a [u16], alpha: f64, seed: u64) -> Self {
         const SPARE_DOUBLINGS: usize = 9;
         let count = LEAST_STRETCHES.max(-libm::log2(alpha) as usize + SPARE_DOUBLINGS);
         let (mut random, length) = (Random::new(seed, u64::MAX), rows.len() / count);
@@ -71,7 +70,7 @@ impl Scheme {
         cuts.sort_unstable();
         cuts.dedup();
         Self::Runs {
-            rows: rows.to_vec(),
+            rows,
             blocks: cuts.windows(2).map(|ends| ends[0]..ends[1]).collect(),
         }
     }

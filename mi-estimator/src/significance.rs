@@ -32,7 +32,7 @@ pub(crate) struct Test<'a> {
     pub layout: &'a Layout,
     pub levels: &'a Levels,
     pub table: &'a Table,
-    pub scheme: &'a Scheme,
+    pub scheme: &'a Scheme<'a>,
     /// The quick test for inputs that are not exchangeable one by one.
     pub held_out_p_value: &'a (dyn Fn() -> f64 + Sync),
     pub alpha: f64,

@@ -26,7 +26,7 @@ pub(crate) struct Study<'a> {
     balance: Balance,
     seed: u64,
     /// Shuffles of whole runs where there are runs, and otherwise of single samples.
-    pub scheme: Scheme,
+    pub scheme: Scheme<'a>,
     by_sample: Folds,
     by_run: Option<Folds>,
 }
@@ -36,7 +36,7 @@ impl<'a> Study<'a> {
     pub fn new<T: Send>(
         layout: &'a Layout,
         levels: &'a Levels,
-        runs: Option<Scheme>,
+        runs: Option<Scheme<'a>>,
         seed: u64,
         also: impl Fn(&Table) -> T + Sync,
     ) -> (Self, Vec<T>) {

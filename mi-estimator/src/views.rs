@@ -12,6 +12,7 @@ mod information;
 mod learner;
 mod picture;
 mod ranks;
+mod running_level;
 mod search;
 mod signal;
 mod strongest;

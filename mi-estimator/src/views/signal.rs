@@ -4,12 +4,11 @@ use std::borrow::Cow;
 
 use super::learner::Decoder;
 use super::ranks::{Ranks, Spans};
+use super::running_level::RunningLevel;
 use crate::Samples;
 use crate::outputs::Outputs;
 use crate::random::sorted_picks;
 
-/// The running level moves this share of the way to each output.
-const GAIN: f64 = 1.0 / 16.0;
 /// The bins of outputs reach their exact values, where a leak in the lowest bit lies.
 const OUTPUT_DEPTH: u32 = 12;
 const DERIVED_DEPTH: u32 = 8;
@@ -122,6 +121,7 @@ impl Signal {
 pub(super) struct Values<'a> {
     outputs: Cow<'a, Outputs>,
     filter: Filter,
+    level: Option<RunningLevel>,
     len: usize,
 }
 
@@ -132,12 +132,9 @@ impl<'a> Values<'a> {
             Source::Slowest => Cow::Owned(slowest_columns(samples)),
             _ => Cow::Borrowed(samples.sums()),
         };
-        let outputs = match filter {
-            Filter::SlowResidue => Cow::Owned(slow_residues(&outputs, samples.len())),
-            _ => outputs,
-        };
         let len = samples.len();
         Self {
+            level: (filter == Filter::SlowResidue).then(|| RunningLevel::new(&outputs, len)),
             outputs,
             filter,
             len,
@@ -146,6 +143,9 @@ impl<'a> Values<'a> {
 
     #[inline(always)]
     pub fn get(&self, at: usize) -> f64 {
+        if let Some(level) = &self.level {
+            return level.residue(&self.outputs, at);
+        }
         let output = self.outputs.get(at);
         let above = |other: usize| output - self.outputs.get(other.min(self.len - 1));
         match self.filter {
@@ -154,32 +154,6 @@ impl<'a> Values<'a> {
             Filter::Residue => (above(at.saturating_sub(1)) + above(at + 1)) / 2.0,
         }
     }
-}
-
-/// The level follows no output by more than three large steps, so an interrupt hardly moves it.
-/// It is the same filter at every sample: fixed blocks would give drift a rhythm.
-fn slow_residues(outputs: &Outputs, len: usize) -> Outputs {
-    let step = |at: usize| (outputs.get(at) - outputs.get(at.saturating_sub(1))).abs();
-    let steps = sorted_picks(len, 1024, step);
-    let large = steps[steps.len() * 9 / 10..]
-        .iter()
-        .find(|&&step| step > 0.0);
-    let most = 3.0 * GAIN * large.unwrap_or(&0.0);
-    // A whole number of steps keeps the residues as few as a timer's outputs.
-    let unit = *steps.iter().find(|&&step| step > 0.0).unwrap_or(&1.0);
-    let per_unit = 1.0 / unit;
-    let mut level = outputs.get(0);
-    let residue = |at| {
-        let above = outputs.get(at) - level;
-        let pull = if GAIN * above < most {
-            GAIN * above
-        } else {
-            most
-        };
-        level += if pull > -most { pull } else { -most };
-        (above * per_unit + 0.5f64.copysign(above)) as i32 as f32 * unit as f32
-    };
-    Outputs::Narrow((0..len).map(residue).collect())
 }
 
 fn slowest_columns(samples: &Samples) -> Outputs {
