@@ -1,7 +1,7 @@
 //! Time and memory against the number of samples.
 
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{env, fs, io};
 
 use crate::report::Report;
@@ -9,13 +9,15 @@ use crate::source::Source;
 use crate::trials::judge;
 
 const SAMPLES: [usize; 3] = [250_000, 2_500_000, 25_000_000];
+/// A short timing could fall wholly into one of the host's quiet spells, and a long one cannot.
+const LEAST_TIME: Duration = Duration::from_secs(8);
 /// Few values, many inputs, many values, and runs: each takes its own path through the estimator.
 const CHANNELS: [&str; 4] = ["overlap", "many-inputs", "tail", "null-drift-runs"];
 
 pub fn scaling(sources: &[Source]) -> io::Result<Report> {
-    let method = "Seconds for one estimate, the best of three, and the peak resident memory of the \
-                  process.\nGoal: ten times the samples cost at most 12 times the time, and 25 \
-                  million fit in 500 MB.";
+    let method = "Mean seconds for one estimate, over at least three and at least eight seconds, and the \
+                  process's peak memory.\nGoal: ten times the samples cost at most 12 times the \
+                  time, and 25 million fit in 500 MB.";
     let headings = [
         "channel",
         "250,000",
@@ -54,12 +56,12 @@ pub fn scaling(sources: &[Source]) -> io::Result<Report> {
 pub fn time_alone(source: &Source) -> io::Result<()> {
     for count in SAMPLES {
         let samples = source.sample(count, 0);
-        let seconds = (0..3).map(|seed| {
-            let start = Instant::now();
-            std::hint::black_box(judge(&samples, seed, true));
-            start.elapsed().as_secs_f64()
-        });
-        println!("{}", seconds.fold(f64::MAX, f64::min));
+        let (start, mut turns) = (Instant::now(), 0);
+        while turns < 3 || start.elapsed() < LEAST_TIME {
+            std::hint::black_box(judge(&samples, turns, true));
+            turns += 1;
+        }
+        println!("{}", start.elapsed().as_secs_f64() / turns as f64);
     }
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let peak_kib: f64 = status
