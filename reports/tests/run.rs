@@ -160,9 +160,14 @@ fn extreme_outputs_still_give_a_picture() {
     ] {
         for step_ticks in [0, 26, u64::MAX] {
             let samples = samples(&[(0, outputs[0]), (1, outputs[1])]);
-            let svg = HeatMap::new(&samples, step_ticks, &Default::default())
-                .unwrap()
-                .file("", "");
+            let svg = HeatMap::strongest(
+                &samples,
+                &Default::default(),
+                step_ticks,
+                &Default::default(),
+            )
+            .unwrap()
+            .inline("", "");
             assert!(
                 svg.contains("<path fill=") && !svg.contains("NaN"),
                 "{outputs:?}, {step_ticks}"

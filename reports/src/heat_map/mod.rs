@@ -62,11 +62,6 @@ fn step_in_view(estimate: &Estimate, step_ticks: u64) -> u64 {
 }
 
 impl HeatMap {
-    /// The map of the plain view.
-    pub fn new(samples: &Samples, step_ticks: u64, labels: &Labels) -> Option<Self> {
-        Self::strongest(samples, &Estimate::default(), step_ticks, labels)
-    }
-
     /// `None` without samples. `step_ticks` is the timer's step, or 0 where that is unknown.
     pub fn strongest(
         samples: &Samples,
@@ -116,12 +111,8 @@ impl HeatMap {
         frame::inline(title, &self.panel(output))
     }
 
-    /// An SVG file that stands alone, with its title and the legend.
-    pub fn file(&self, title: &str, output: &str) -> String {
-        self.file_under(&[title], output)
-    }
-
-    pub(crate) fn file_under(&self, titles: &[&str], output: &str) -> String {
+    /// An SVG file that stands alone, with its titles and the legend.
+    pub(crate) fn file(&self, titles: &[&str], output: &str) -> String {
         frame::file(titles, &[self.panel(output)])
     }
 

@@ -150,14 +150,10 @@ fn strip(
                 );
                 image(&path, &format!("{what} of {title}: {name}"))
             };
-            pictures += &show(
-                "map",
-                "Channel matrix",
-                drawn.map.file_under(&titles, output),
-            );
+            pictures += &show("map", "Channel matrix", drawn.map.file(&titles, output));
             if let Some(own) = drawn.own {
                 pictures += "<p>The same leak on its own axis:</p>\n";
-                pictures += &show("own map", "Channel matrix", own.file_under(&titles, output));
+                pictures += &show("own map", "Channel matrix", own.file(&titles, output));
             }
             if let Some(vector) = drawn.vector {
                 pictures += &show("columns", "Input against column", vector.file(&titles));
