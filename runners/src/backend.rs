@@ -10,7 +10,7 @@ use crate::outside::{self, Outside};
 use crate::port::Port;
 use crate::riscv::{self, Riscv};
 use crate::sabre::{self, Sabre};
-use crate::survey::surveyed_params;
+use crate::survey::{MEASURED, surveyed_params};
 use crate::vm::{self, Vm};
 use crate::{Check, Error, Job, Plan, Sources, Trial};
 
@@ -118,34 +118,49 @@ pub fn check_target(plan: &Plan, sources: &Sources) -> Result<Vec<Check>, Error>
     }
 }
 
-/// Whether probes of the stored sizes would be too small, and so might miss a leak.
-fn has_outgrown(now: &Target, then: &Target) -> bool {
+/// The sizes of `now` for which probes of the stored sizes would be too small, and so might miss a
+/// leak, each with the stored size.
+fn outgrown<'a>(now: &'a Target, then: &Target) -> Vec<(&'a str, u64, u64)> {
     let stored = surveyed_params(&then.platform);
-    now.platform.geometry.iter().any(|(key, &size)| {
-        let slack = match key.rsplit('_').next() {
-            Some("bytes" | "ways") => 1,
+    let sizes = now.platform.geometry.iter().filter_map(|(key, &size)| {
+        let slack = match key.rsplit('_').next()? {
+            "bytes" | "ways" => 1,
             // These may be measured, each time to within a factor of two.
-            Some("entries") => 4,
-            _ => return false,
+            "entries" => 4,
+            _ => return None,
         };
-        (stored.get(key)).is_some_and(|&stored| stored > 0 && size > stored.saturating_mul(slack))
-    })
+        let stored = *stored.get(key)?;
+        (stored > 0 && size > stored.saturating_mul(slack)).then_some((&**key, size, stored))
+    });
+    sizes.collect()
 }
 
-pub(crate) fn check_unchanged(now: &Target, then: &Target) -> Result<(), Error> {
+/// The target with which a run goes on, or an error if this is another machine. A count of entries
+/// may be measured, and two surveys of one machine can disagree on it, so it is raised instead.
+pub(crate) fn resumed(now: &Target, then: &Target) -> Result<Target, Error> {
+    let (entries, caches): (Vec<_>, Vec<_>) =
+        (outgrown(now, then).into_iter()).partition(|(key, ..)| key.ends_with("_entries"));
     let changes = [
         ("timing source", now.timing != then.timing),
         ("CPU", now.platform.cpu != then.platform.cpu),
         ("set of cores", now.platform.cores != then.platform.cores),
-        ("size of a cache or a TLB", has_outgrown(now, then)),
+        ("size of a cache or a page", !caches.is_empty()),
         ("model", now.platform.model != then.platform.model),
         ("kernel or its settings", now.kernel != then.kernel),
     ];
-    match changes.iter().find(|(_, changed)| *changed) {
-        Some((what, _)) => Err(Error::usage(
+    if let Some((what, _)) = changes.iter().find(|(_, changed)| *changed) {
+        return Err(Error::usage(
             format!("the {what} changed since this run began"),
             "start a new run with another --out, so that no table mixes two machines",
-        )),
-        None => Ok(()),
+        ));
     }
+    let mut target = then.clone();
+    for (key, size, stored) in entries {
+        (target.platform.geometry).insert(format!("{key}{MEASURED}"), size);
+        target.notes.push(format!(
+            "When this run was resumed, the survey found {key}={size}. Later probes are built for \
+             that size, and earlier ones for {stored}."
+        ));
+    }
+    Ok(target)
 }

@@ -146,12 +146,10 @@ impl Beside {
         linked.link_arguments = link_arguments(mastik, sources)?;
         let ours = Linux::open(&plan.file, sources)?;
         // Ours has just been built, so the compiler is not at fault.
-        let mut theirs = Linux::open(&plan.file, &linked).map_err(|error| {
+        let theirs = ours.with_program(&plan.file, &linked).map_err(|error| {
             let message = format!("cannot build the probes against this Mastik: {error}");
             Error::usage(message, INSTALL)
         })?;
-        // One survey's sizes serve both.
-        theirs.resume(ours.target())?;
         Ok(Self {
             ours,
             theirs,

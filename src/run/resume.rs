@@ -123,6 +123,7 @@ pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Resumed, Failure> {
     let mut backend = open_target(&plan, &sources())?;
     stored_code::check_words(&results, backend.target(), run)?;
     backend.resume(&results.target)?;
+    results.target = backend.target().clone();
     if results.settings != plan.settings {
         results.settings = plan.settings.clone();
         if is_own {

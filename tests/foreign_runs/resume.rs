@@ -111,7 +111,7 @@ fn probes_are_never_built_for_less_than_the_machine_has() {
     desk.edit("runs/sent", |results| {
         results["target"]["platform"]["geometry"]["page_bytes"] = json!(512);
     });
-    desk.refuses(SENT, "size of a cache or a TLB changed");
+    desk.refuses(SENT, "size of a cache or a page changed");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tpbench_runners::Sources;
+use tpbench_runners::{Choices, Plan, Sources, TargetFile, open_target};
 
 use crate::common::{changed, coarse, sources, try_run};
 use crate::{LINUX, evaluated, simulated, surveyed};
@@ -52,6 +52,20 @@ fn probes_get_the_measured_size_and_runs_are_compared_by_the_stated_one() {
     let mut unnoticed = results.clone();
     (unnoticed.target.platform.geometry).retain(|key, _| !key.ends_with("_measured"));
     assert_eq!(results.difference_from(&unnoticed), None);
+}
+
+#[test]
+fn a_resumed_run_takes_a_far_larger_count_of_entries_and_says_so() {
+    let sources = simulated(&["STATED 32, 32, 1024, 1024"]);
+    let file = TargetFile::parse("test", LINUX).unwrap();
+    let mut backend =
+        open_target(&Plan::new(file, &Choices::default()).unwrap(), &sources).unwrap();
+    let mut earlier = backend.target().clone();
+    (earlier.platform.geometry).insert("tlb_entries".to_owned(), 128);
+    backend.resume(&earlier).unwrap();
+    let target = backend.target();
+    assert_eq!(target.platform.geometry["tlb_entries_measured"], 1024);
+    assert!(target.notes.concat().contains("earlier ones for 128."));
 }
 
 #[cfg(target_arch = "x86_64")]

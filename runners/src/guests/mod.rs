@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use tpbench_datasets::{ControlKind, Target, Timing};
 
-use crate::backend::check_unchanged;
+use crate::backend::resumed;
 use crate::board::Line;
 use crate::doctor::try_everything;
 use crate::job::Work;
@@ -194,8 +194,7 @@ impl Backend for Guests {
     }
 
     fn resume(&mut self, earlier: &Target) -> Result<(), Error> {
-        check_unchanged(&self.target, earlier)?;
-        self.target = earlier.clone();
+        self.target = resumed(&self.target, earlier)?;
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use super::description::{Description, lists};
 use crate::job::Work;
 use crate::{Error, Placement};
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Cores {
     pub probe: u32,
     /// Another physical core, and whether it shares the probe's last-level cache.

@@ -15,7 +15,7 @@ use std::ffi::OsString;
 
 use tpbench_datasets::{Platform, Target, Timer};
 
-use crate::backend::check_unchanged;
+use crate::backend::resumed;
 use crate::job::Work;
 use crate::survey::surveyed_params;
 use crate::{Backend, Error, Job, Launch, Placement, Schedule, Trial};
@@ -53,7 +53,7 @@ impl Backend for Linux {
     }
 
     fn resume(&mut self, earlier: &Target) -> Result<(), Error> {
-        check_unchanged(&self.target, earlier)?;
+        let target = resumed(&self.target, earlier)?;
         let (now, then) = (&self.target.platform.timer, &earlier.platform.timer);
         if now.name != then.name {
             return Err(Error::usage(
@@ -64,7 +64,7 @@ impl Backend for Linux {
                 "start a new run with another --out, and fix `counter` under [device]",
             ));
         }
-        self.target = earlier.clone();
+        self.target = target;
         Ok(())
     }
 

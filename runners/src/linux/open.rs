@@ -73,6 +73,17 @@ impl Linux {
             target,
         })
     }
+
+    /// The same machine and survey, with a program that is built from other sources.
+    pub fn with_program(&self, file: &TargetFile, sources: &Sources) -> Result<Self, Error> {
+        Ok(Self {
+            runner: Runner::open(file, sources)?.0,
+            cores: self.cores.clone(),
+            clock: self.clock.clone(),
+            target: self.target.clone(),
+            ..*self
+        })
+    }
 }
 
 fn notes(

@@ -15,7 +15,7 @@ use std::fs;
 use sha2::{Digest, Sha256};
 use tpbench_datasets::{Kernel, Platform, Target, Timing};
 
-use crate::backend::check_unchanged;
+use crate::backend::resumed;
 use crate::doctor::try_everything;
 use crate::job::{Work, job_text};
 use crate::survey::{Survey, survey_head, surveyed_params};
@@ -200,8 +200,7 @@ impl Backend for Outside {
     }
 
     fn resume(&mut self, earlier: &Target) -> Result<(), Error> {
-        check_unchanged(&self.target, earlier)?;
-        self.target = earlier.clone();
+        self.target = resumed(&self.target, earlier)?;
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use tpbench_datasets::{Kernel, Platform, Target, Timing, Transport};
 use tpbench_machine::cheshire::{Config, Machine};
 
-use crate::backend::check_unchanged;
+use crate::backend::resumed;
 use crate::boot::{Emulator, Image, Model, NO_TIMING, Qemu, SPARE_TURNS};
 use crate::doctor::try_everything;
 use crate::job::{Work, job_text};
@@ -220,8 +220,7 @@ impl Backend for Riscv {
     }
 
     fn resume(&mut self, earlier: &Target) -> Result<(), Error> {
-        check_unchanged(&self.target, earlier)?;
-        self.target = earlier.clone();
+        self.target = resumed(&self.target, earlier)?;
         Ok(())
     }
 

@@ -12,7 +12,7 @@ pub(crate) mod toolchain;
 use tpbench_datasets::{Platform, Target, Timing};
 use tpbench_machine::Config;
 
-use crate::backend::check_unchanged;
+use crate::backend::resumed;
 use crate::boot::{JOB_BYTES, SPARE_TURNS};
 use crate::doctor::try_everything;
 use crate::job::Work;
@@ -133,8 +133,7 @@ impl Backend for Sabre {
     }
 
     fn resume(&mut self, earlier: &Target) -> Result<(), Error> {
-        check_unchanged(&self.target, earlier)?;
-        self.target = earlier.clone();
+        self.target = resumed(&self.target, earlier)?;
         Ok(())
     }
 

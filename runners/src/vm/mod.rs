@@ -12,7 +12,7 @@ mod settings;
 
 use tpbench_datasets::{Target, Timer, Timing};
 
-use crate::backend::check_unchanged;
+use crate::backend::resumed;
 use crate::doctor::try_everything;
 use crate::job::Work;
 use crate::linux::{Cores, Stage, unfit};
@@ -58,14 +58,14 @@ impl Backend for Vm {
     }
 
     fn resume(&mut self, earlier: &Target) -> Result<(), Error> {
-        check_unchanged(&self.target, earlier)?;
+        let target = resumed(&self.target, earlier)?;
         if self.target.platform.boots != earlier.platform.boots {
             return Err(Error::usage(
                 "the kernel's mitigations changed since this run began",
                 "start a new run with another --out, so that no table mixes two machines",
             ));
         }
-        self.target = earlier.clone();
+        self.target = target;
         Ok(())
     }
 
