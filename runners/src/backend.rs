@@ -119,8 +119,8 @@ pub fn check_target(plan: &Plan, sources: &Sources) -> Result<Vec<Check>, Error>
 }
 
 /// The sizes of `now` for which probes of the stored sizes would be too small, and so might miss a
-/// leak, each with the stored size.
-fn outgrown<'a>(now: &'a Target, then: &Target) -> Vec<(&'a str, u64, u64)> {
+/// leak.
+fn outgrown<'a>(now: &'a Target, then: &Target) -> Vec<(&'a str, u64)> {
     let stored = surveyed_params(&then.platform);
     let sizes = now.platform.geometry.iter().filter_map(|(key, &size)| {
         let slack = match key.rsplit('_').next()? {
@@ -130,16 +130,17 @@ fn outgrown<'a>(now: &'a Target, then: &Target) -> Vec<(&'a str, u64, u64)> {
             _ => return None,
         };
         let stored = *stored.get(key)?;
-        (stored > 0 && size > stored.saturating_mul(slack)).then_some((&**key, size, stored))
+        (stored > 0 && size > stored.saturating_mul(slack)).then_some((&**key, size))
     });
     sizes.collect()
 }
 
 /// The target with which a run goes on, or an error if this is another machine. A count of entries
 /// may be measured, and two surveys of one machine can disagree on it, so it is raised instead.
+/// `reopen_outgrown` then removes the results that were built on the smaller one.
 pub(crate) fn resumed(now: &Target, then: &Target) -> Result<Target, Error> {
     let (entries, caches): (Vec<_>, Vec<_>) =
-        (outgrown(now, then).into_iter()).partition(|(key, ..)| key.ends_with("_entries"));
+        (outgrown(now, then).into_iter()).partition(|(key, _)| key.ends_with("_entries"));
     let changes = [
         ("timing source", now.timing != then.timing),
         ("CPU", now.platform.cpu != then.platform.cpu),
@@ -155,12 +156,8 @@ pub(crate) fn resumed(now: &Target, then: &Target) -> Result<Target, Error> {
         ));
     }
     let mut target = then.clone();
-    for (key, size, stored) in entries {
+    for (key, size) in entries {
         (target.platform.geometry).insert(format!("{key}{MEASURED}"), size);
-        target.notes.push(format!(
-            "When this run was resumed, the survey found {key}={size}. Later probes are built for \
-             that size, and earlier ones for {stored}."
-        ));
     }
     Ok(target)
 }

@@ -64,7 +64,7 @@ pub use outside::{Export, Finding, Skeleton, State, check_port};
 pub use overheads::{BENCHMARKS, Benchmark, MAX_RUNS, Trial};
 pub use plan::{MAX_SAMPLES, Plan};
 pub use programs::Program;
-pub use resume::reopen;
+pub use resume::{reopen, reopen_outgrown};
 pub use run::{Observer, run};
 pub use sabre::offline::{BootImage, Import};
 pub use scenario::{Placement, Scenario};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tpbench_datasets::{RESULTS, Results, RunDir};
 use tpbench_reports::site;
-use tpbench_runners::{Backend, Plan, open_target, reopen};
+use tpbench_runners::{Backend, Plan, open_target, reopen, reopen_outgrown};
 
 use super::{begun, same_flags, stored_code};
 use crate::failure::Failure;
@@ -80,7 +80,7 @@ pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Resumed, Failure> {
         ));
     }
     let is_own = begun::is_own(run, &results);
-    let reasons = reopen(&mut results, &directory);
+    let mut reasons = reopen(&mut results, &directory);
     let is_complete = results.unfinished() == 0;
     let mut settings = results.settings.clone();
     stored_code::follow_kernel(flags, &mut settings);
@@ -123,7 +123,7 @@ pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Resumed, Failure> {
     let mut backend = open_target(&plan, &sources())?;
     stored_code::check_words(&results, backend.target(), run)?;
     backend.resume(&results.target)?;
-    results.target = backend.target().clone();
+    reasons.extend(reopen_outgrown(&mut results, backend.target()));
     if results.settings != plan.settings {
         results.settings = plan.settings.clone();
         if is_own {

@@ -3,11 +3,11 @@
 use std::fs;
 
 use tpbench_datasets::{RunDir, Timing};
-use tpbench_runners::{Choices, Plan, TargetFile, open_target, verify};
+use tpbench_runners::{Choices, verify};
 
 use crate::common::host::has;
 use crate::common::{assert_inconclusive, changed, list, run_in, sources};
-use crate::{LINUX, simulated, surveyed};
+use crate::{LINUX, opened, simulated, surveyed};
 
 const NO_CACHES: &str = "MISS_TICKS 0";
 
@@ -47,9 +47,7 @@ fn a_busy_machine_or_a_coarse_timer_stays_hardware() {
 #[test]
 fn a_run_on_hardware_does_not_go_on_under_an_emulator() {
     let earlier = surveyed(LINUX, &simulated(&[]));
-    let file = TargetFile::parse("test", LINUX).unwrap();
-    let plan = Plan::new(file, &Choices::default()).unwrap();
-    let mut backend = open_target(&plan, &simulated(&[NO_CACHES])).unwrap();
+    let mut backend = opened(LINUX, &simulated(&[NO_CACHES]));
     let error = backend.resume(&earlier).unwrap_err().to_string();
     assert!(error.contains("timing source"), "{error}");
 }

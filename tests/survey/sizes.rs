@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use tpbench_runners::{Choices, Plan, Sources, TargetFile, open_target};
+use tpbench_runners::{Sources, reopen_outgrown};
 
 use crate::common::{changed, coarse, sources, try_run};
-use crate::{LINUX, evaluated, simulated, surveyed};
+use crate::{LINUX, evaluated, opened, simulated, surveyed};
 
 const UNDERSTATED: &str = "STATED 16, 8, 256, 32";
 
@@ -55,17 +55,29 @@ fn probes_get_the_measured_size_and_runs_are_compared_by_the_stated_one() {
 }
 
 #[test]
-fn a_resumed_run_takes_a_far_larger_count_of_entries_and_says_so() {
+fn a_resumed_run_takes_a_far_larger_count_of_entries_and_repeats_what_was_built_on_it() {
     let sources = simulated(&["STATED 32, 32, 1024, 1024"]);
-    let file = TargetFile::parse("test", LINUX).unwrap();
-    let mut backend =
-        open_target(&Plan::new(file, &Choices::default()).unwrap(), &sources).unwrap();
-    let mut earlier = backend.target().clone();
-    (earlier.platform.geometry).insert("tlb_entries".to_owned(), 128);
-    backend.resume(&earlier).unwrap();
-    let target = backend.target();
-    assert_eq!(target.platform.geometry["tlb_entries_measured"], 1024);
-    assert!(target.notes.concat().contains("earlier ones for 128."));
+    let mut results = try_run(LINUX, &coarse("flush-offline", "raw", 16), &sources).unwrap();
+    for channel in ["tlb", "mine"] {
+        let mut result = results.channels[0].clone();
+        result.channel = channel.to_owned();
+        results.channels.push(result);
+    }
+    let same = results.target.clone();
+    assert!(reopen_outgrown(&mut results, &same).is_empty());
+
+    (results.target.platform.geometry).insert("tlb_entries".to_owned(), 128);
+    let mut backend = opened(LINUX, &sources);
+    backend.resume(&results.target).unwrap();
+    let reasons = reopen_outgrown(&mut results, backend.target());
+    let geometry = &results.target.platform.geometry;
+    assert_eq!(geometry["tlb_entries_measured"], 1024);
+    let kept: Vec<_> = results.channels.iter().map(|own| &own.channel).collect();
+    assert_eq!(kept, ["flush-offline"]);
+    assert_eq!(
+        reasons[0],
+        "tlb in raw is measured again, because the survey now finds tlb_entries=1024"
+    );
 }
 
 #[cfg(target_arch = "x86_64")]
