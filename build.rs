@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const FOLDERS: [&str; 9] = [
+const FOLDERS: [&str; 8] = [
     "arch",
     "harness",
-    "kernel",
-    "kernel-riscv",
+    "kernels",
     "ports",
     "probes",
     "senders",

@@ -51,7 +51,7 @@ fn kernel_data_closes_with_a_flush_and_not_with_isolation_alone() {
 #[test]
 fn the_shared_kernel_cannot_reach_dedicated_data() {
     let stays = sources_with(
-        "kernel/defences/hooks.c",
+        "kernels/sabre/defences/hooks.c",
         "enter_dedicated(thread->domain)",
         "(void)0",
     );
@@ -74,7 +74,7 @@ fn both_designs_of_stealth_memory_close_the_table() {
 #[test]
 fn on_one_core_it_is_the_reload_that_closes_the_table() {
     let lazy = sources_with(
-        "kernel/defences/hooks.c",
+        "kernels/sabre/defences/hooks.c",
         "reload_stealth(thread->domain)",
         "(void)0",
     );
@@ -83,7 +83,11 @@ fn on_one_core_it_is_the_reload_that_closes_the_table() {
 
 #[test]
 fn across_cores_it_is_the_alerts_that_close_the_table() {
-    let never_closes = sources_with("kernel/defences/alerts.c", "if (oldest->thread)", "if (0)");
+    let never_closes = sources_with(
+        "kernels/sabre/defences/alerts.c",
+        "if (oldest->thread)",
+        "if (0)",
+    );
     let few = Choices {
         resolution_bits: 0.02,
         ..choices("table-lookup-cross", "stealth-alerts")

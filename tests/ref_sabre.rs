@@ -135,7 +135,7 @@ fn console_after(
     on: Transport,
     sources: Sources,
 ) -> String {
-    let payload = include_str!("../kernel/payload.S")
+    let payload = include_str!("../kernels/sabre/payload.S")
         .replace("\nplan:", &format!("\nplan: .ascii {lines:?}\nroom:"))
         .replace(".org plan", ".org room");
     let choices = Choices {
@@ -143,7 +143,7 @@ fn console_after(
         samples: Some(4),
         ..choices(channel, scenario)
     };
-    console_of(&choices, &sources.with("kernel/payload.S", &payload))
+    console_of(&choices, &sources.with("kernels/sabre/payload.S", &payload))
 }
 
 /// All that the first job's boot prints.
@@ -219,7 +219,7 @@ fn the_l2_residue_lies_in_replacement_state() {
 fn a_pad_that_only_polls_leaks_its_phase() {
     let polling = ".globl wait_exactly\n.type wait_exactly, %function\nwait_exactly:\n\
                    mrc p15, 0, r1, c9, c13, 0\nsubs r1, r1, r0\nbmi wait_exactly\nbx lr\n";
-    let sources = sources().with("kernel/defences/wait.S", polling);
+    let sources = sources().with("kernels/sabre/defences/wait.S", polling);
     // With nothing left to chance, the sender's symbol alone sets the phase.
     let model = vec!["l1d.policy=lru".to_owned()];
     let choices = Choices {
@@ -257,7 +257,7 @@ fn a_domain_runs_on_after_its_kernel_is_cloned_again_and_destroyed() {
 
 #[test]
 fn a_sender_whose_timer_is_dead_closes_nothing() {
-    let sources = sources_with("kernel/domain.c", "{EPIT1, 88}", "{EPIT1, 87}");
+    let sources = sources_with("kernels/sabre/domain.c", "{EPIT1, 88}", "{EPIT1, 87}");
     let result = measure(TARGET, &choices("interrupt", "raw"), &sources).remove(0);
     assert_inconclusive(&result, "missed-interrupts");
 }
@@ -293,7 +293,11 @@ const SHOW_REGISTERS: &str = r#"
 #[test]
 fn both_cores_are_set_up_alike_whatever_the_boot_loader_left() {
     let last = "    start_gic_interface();\n";
-    let sources = sources_with("kernel/boot.c", last, &format!("{last}{SHOW_REGISTERS}"));
+    let sources = sources_with(
+        "kernels/sabre/boot.c",
+        last,
+        &format!("{last}{SHOW_REGISTERS}"),
+    );
     for dirty in [true, false] {
         let choices = Choices {
             model: vec![format!("boot.dirty_caches={dirty}")],
@@ -308,7 +312,7 @@ fn both_cores_are_set_up_alike_whatever_the_boot_loader_left() {
 
 #[test]
 fn a_second_core_needs_the_workaround_for_migrating_lines() {
-    let careless = sources_with("kernel/board/system.c", "= NO_MIGRATION;", "= 0;");
+    let careless = sources_with("kernels/sabre/board/system.c", "= NO_MIGRATION;", "= 0;");
     let choices = Choices {
         model: vec!["check.stale_data=true".to_owned()],
         samples: Some(4),

@@ -2,7 +2,7 @@
 #ifndef TP_REF_H
 #define TP_REF_H
 
-#include "kernel/abi.h"
+#include "kernels/sabre/abi.h"
 #include "ports/sabre/sabre.h"
 
 extern const struct boot_info *ref_info;

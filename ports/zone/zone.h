@@ -2,7 +2,7 @@
 #ifndef TP_ZONE_H
 #define TP_ZONE_H
 
-#include "kernel-riscv/abi.h"
+#include "kernels/riscv/abi.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* Copies seL4 and the root task into place, maps the kernel's window, and enters it. */
-#include "kernel/cache_shapes.h"
-#include "kernel/stop_display.h"
+#include "kernels/sabre/cache_shapes.h"
+#include "kernels/sabre/stop_display.h"
 #include "ports/sel4/part.h"
 
 #define SECTIONS 4096

@@ -1,6 +1,6 @@
 /* Takes the core over from U-Boot, which may leave the MMU and both caches on, and dirty. */
 #include "arch/function.h"
-#include "kernel/stop_l1d.h"
+#include "kernels/sabre/stop_l1d.h"
 
     .syntax unified
     .arm

@@ -1,6 +1,6 @@
 /* The paper's other zones: its three sources of noise, and the stages of its image pipeline. */
 #include "arch/arch.h"
-#include "kernel-riscv/board.h"
+#include "kernels/riscv/board.h"
 #include "ports/zone/zone.h"
 #include "workloads/image.h"
 #include "workloads/trasher.h"

@@ -1,5 +1,5 @@
 /* What the overhead benchmarks time on the partitioning kernel. */
-#include "kernel-riscv/board.h"
+#include "kernels/riscv/board.h"
 #include "ports/zone/domain/domain.h"
 #include "workloads/image.h"
 

@@ -1,5 +1,5 @@
 /* Hands memory out, and puts programs there. With no MMU, each copy needs its own addresses. */
-#include "kernel-riscv/board.h"
+#include "kernels/riscv/board.h"
 #include "ports/zone/loader/loader.h"
 
 #define PAGE_BYTES 4096u

@@ -1,7 +1,7 @@
 /* The zones, their memory, their rights and their schedule, from the job's keys. */
 #include "harness/records.h"
-#include "kernel-riscv/board.h"
-#include "kernel-riscv/config.h"
+#include "kernels/riscv/board.h"
+#include "kernels/riscv/config.h"
 #include "ports/zone/loader/loader.h"
 #include "ports/zone/zone.h"
 #include "workloads/image.h"

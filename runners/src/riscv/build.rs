@@ -39,7 +39,7 @@ pub(super) fn build(sources: &Sources) -> Result<Built, Error> {
     let compiler = Compiler::clang(TARGET);
     let (sources, stand_in) = without_fpu(sources);
     let link = |folders: &[&str]| compiler.link(&sources, folders, MOVABLE, &[]);
-    let kernel = link(&["kernel-riscv", COPYING])?;
+    let kernel = link(&["kernels/riscv", COPYING])?;
     let apps = link(&[
         "ports/zone/apps",
         "workloads/image.c",

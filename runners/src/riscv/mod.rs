@@ -1,4 +1,4 @@
-//! The partitioning kernel of `kernel-riscv/`, on the model of Cheshire or on QEMU. Each job boots afresh.
+//! The partitioning kernel of `kernels/riscv/`, on the model of Cheshire or on QEMU. Each job boots afresh.
 
 mod build;
 mod turns;

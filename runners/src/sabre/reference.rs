@@ -1,4 +1,4 @@
-//! The reference kernel of `kernel/`, with the `ref` port as its program.
+//! The reference kernel of `kernels/sabre/`, with the `ref` port as its program.
 
 use std::ops::RangeInclusive;
 
@@ -53,7 +53,7 @@ const LEAST_STEALTH_COLOURS: u64 = 16;
 const SURVEY_SLICES_PER_SECOND: u64 = 100;
 /// A slice must outlast a switch, and times are compared by their difference in 32 bits.
 const SLICE_TICKS: RangeInclusive<u64> = 1 << 13..=1 << 29;
-/// As in `kernel/abi.h`.
+/// As in `kernels/sabre/abi.h`.
 const USER_HEAP: u32 = 0x3100_0000;
 const QEMU_GLOBAL_TIMER_HZ: u64 = 100_000_000;
 
@@ -70,9 +70,9 @@ impl Reference {
         )?;
         let bytes = compiler.link(
             sources,
-            &["kernel", "ports/freestanding"],
+            &["kernels/sabre", "ports/freestanding"],
             &flags(&[
-                "-Wl,-T,kernel/kernel.ld",
+                "-Wl,-T,kernels/sabre/kernel.ld",
                 &format!("-DPLAN_ROOM={plan_bytes}"),
             ]),
             &[("program.elf", &program)],

@@ -66,7 +66,11 @@ fn link_loader(
     }
     compiler.link(
         sources,
-        &["ports/sel4/loader", "kernel/caches.S", "ports/freestanding"],
+        &[
+            "ports/sel4/loader",
+            "kernels/sabre/caches.S",
+            "ports/freestanding",
+        ],
         &flags(&["-Wl,-T,ports/sel4/loader/loader.ld"]),
         &[("kernel.part", &kernel.part()), ("root.part", &root.part())],
     )

@@ -1,0 +1,58 @@
+/* Time protection: the temporal fence with its pad, and the score of how long switches needed. */
+#include "kernels/riscv/kernel.h"
+
+/* What mcycle read when the timer read 0, and how long a fence takes with no pad. */
+static uint64_t cycles_at_zero, fence_cycles;
+static uint64_t figures[SWITCH_FIGURES];
+static bool counting;
+/* The last switch. It is scored in the next, since nothing after the fence may depend on it. */
+static uint64_t began_ticks, ready_cycles;
+
+/* Returns when it began. The two share a cache line, so that no miss comes between them. */
+static inline uint64_t fence(void) {
+    uint64_t cycles;
+    __asm__ volatile(".balign 8\ncsrr %0, mcycle\n.4byte 0x0000000b" : "=r"(cycles)::"memory");
+    return cycles;
+}
+
+void start_fence(void) {
+    /* A reading from before the tick, so that a switch is overstated and never understated. */
+    uint64_t before = READ_CSR(mcycle), tick = MTIME + 1;
+    for (uint64_t cycles; cycles = READ_CSR(mcycle), MTIME < tick;)
+        before = cycles;
+    cycles_at_zero = before - tick * config.cycles_per_tick;
+    if (!config.fence)
+        return;
+    uint64_t began = fence();
+    fence_cycles = READ_CSR(mcycle) - began;
+}
+
+static void score(void) {
+    if (!began_ticks)
+        return;
+    uint64_t began = cycles_at_zero + began_ticks * config.cycles_per_tick;
+    uint64_t needed = ready_cycles - began + fence_cycles;
+    figures[SWITCHES_COUNTED]++;
+    figures[SWITCHES_OVERRUN] += config.pad_cycles && needed > config.pad_cycles;
+    if (needed > figures[SWITCH_LONGEST_CYCLES])
+        figures[SWITCH_LONGEST_CYCLES] = needed;
+    began_ticks = 0;
+}
+
+void protect(uint64_t deadline) {
+    score();
+    began_ticks = counting ? deadline : 0;
+    /* cspad */
+    if (config.fence)
+        WRITE_CSR(0x7c3, deadline ? config.pad_cycles : 0);
+    ready_cycles = config.fence ? fence() : READ_CSR(mcycle);
+}
+
+uint64_t switch_figure(uint32_t figure) {
+    score();
+    return figures[figure];
+}
+
+void count_switches(bool on) {
+    counting = on;
+}

@@ -1,0 +1,73 @@
+/* Brings up the board and the cores, and starts the domains. It runs once for each job. */
+#include "kernels/sabre/board/board.h"
+#include "kernels/sabre/cache_shapes.h"
+#include "kernels/sabre/defences/hooks.h"
+#include "kernels/sabre/stop_display.h"
+
+__attribute__((section(".shared"))) struct shared shared;
+
+__attribute__((section(".boot"), aligned(PAGE_BYTES))) static uint32_t boot_directory[1024];
+
+/*
+ * The diagnostic register's bits for Arm's errata 794072, 751472, 761320 and 845369, which U-Boot
+ * sets on this chip. NXP calls the last ERR009604: a dirty line that two cores use may be
+ * corrupted.
+ */
+#define ERRATA_WORKAROUNDS (1u << 4 | 1u << 11 | 1u << 21 | 1u << 22)
+
+/* For every core. A boot loader sets only the first one's, and a core's reset clears it. */
+static uint32_t diagnostic;
+
+void vectors(void);
+
+static void start_core(void) {
+    /* Nothing is inherited: U-Boot has unaligned accesses fault, and C libraries make them. */
+    write_sctlr(SCTLR_AT_RESET);
+    write_vbar((uintptr_t)vectors);
+    write_diagnostic(diagnostic);
+    /* The L1-D's prefetcher stays off, as seL4 has it. */
+    write_actlr(ACTLR_COHERENT | ACTLR_BROADCAST);
+    write_iciallu(0);
+    write_bpiall(0);
+    start_mmu(boot_directory);
+    /* The paper's full flush also disables what it cannot be sure to reset (section 5.2). */
+    write_sctlr(read_sctlr() | SCTLR_DATA_CACHE | SCTLR_INSTRUCTION_CACHE |
+                (settings.full_flush ? 0 : SCTLR_PREDICTOR));
+    isb();
+    start_fpu();
+    start_clock();
+    start_gic_interface();
+}
+
+_Noreturn void boot_other_core(void) {
+    start_core();
+    start_schedule();
+}
+
+_Noreturn void boot(void) {
+    write_vbar((uintptr_t)vectors);
+    stop_display();
+    diagnostic = read_diagnostic() | ERRATA_WORKAROUNDS;
+    read_job();
+    settings.l1d = read_l1_shape(L1_DATA);
+    settings.l1i = read_l1_shape(L1_INSTRUCTION);
+    settings.l2 = start_l2();
+    settings.cycle_counter_counts = try_cycle_counter();
+    start_coherence();
+    start_gic();
+    map_kernel(boot_directory);
+    start_core();
+
+    __builtin_memset(&shared, 0, sizeof shared);
+    for (uint32_t index = 0; index < DOMAINS; index++)
+        shared.domains[index] = create_domain(index);
+    if (settings.hooked)
+        start_hooks();
+    sync_code();
+    if (settings.concurrent) {
+        /* It starts with its caches off, and must find everything in memory. */
+        clean_and_invalidate_l2();
+        start_second_core((uintptr_t)_start);
+    }
+    start_schedule();
+}

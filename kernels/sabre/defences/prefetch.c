@@ -1,0 +1,11 @@
+/*
+ * Touches every line that the kernels share (section 4.3 of the paper), so that the caches hold
+ * the same lines whichever of them the last domain used.
+ */
+#include "kernels/sabre/defences/defences.h"
+
+void prefetch_shared(void) {
+    const volatile char *bytes = (const volatile char *)&shared;
+    for (size_t at = 0; at < sizeof shared; at += settings.l1d.line_bytes)
+        (void)bytes[at];
+}

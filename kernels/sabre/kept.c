@@ -1,0 +1,18 @@
+/* A page of kernel data for each domain, which stands for a container's secrets. */
+#include "kernels/sabre/defences/defences.h"
+#include "kernels/sabre/defences/dkmm.h"
+
+bool call_read_kept(struct thread *thread) {
+    struct domain *domain = thread->domain;
+    uint32_t offset = thread->r[0], bytes = thread->r[1];
+    if (offset > PAGE_BYTES || bytes > PAGE_BYTES - offset)
+        return answer(thread, STATUS_INVALID);
+    if (!domain->kept)
+        domain->kept = domain->dedicated ? dedicated_page() : take_frame(&domain->pool);
+    if (!domain->kept)
+        return answer(thread, STATUS_NO_MEMORY);
+    const volatile uint8_t *data = domain->kept + offset;
+    for (uint32_t at = 0; at < bytes; at += settings.l1d.line_bytes)
+        (void)data[at];
+    return answer(thread, STATUS_OK);
+}
