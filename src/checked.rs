@@ -2,15 +2,14 @@
 
 use std::path::Path;
 
-use tpbench_datasets::{Results, RunDir};
-use tpbench_runners::{Audit, Error, check_consistency, verify};
+use tpbench_datasets::{Error, Results, RunDir};
+use tpbench_runners::{Audit, check_consistency, verify};
 
-use crate::failure::Failure;
 use crate::output;
 
 const HELP: &str = "`tpbench verify` names each difference; use an unchanged copy of the whole run";
 
-/// A run as its samples give it.
+/// A run as its samples give it, with each channel under its label.
 pub struct Recomputed {
     pub results: Results,
     /// The first stored figure that differs, in words.
@@ -25,10 +24,10 @@ fn first_difference(audit: &Audit) -> Option<String> {
     ))
 }
 
-fn no_plan(path: &Path) -> impl Fn(Error) -> Failure {
+fn no_plan(path: &Path) -> impl Fn(Error) -> Error {
     move |error| {
         let message = format!("the settings in {} give no plan: {error}", path.display());
-        Failure::usage(message, "use an unchanged copy of the run")
+        Error::usage(message, "use an unchanged copy of the run")
     }
 }
 
@@ -38,11 +37,11 @@ fn has_samples(directory: &RunDir, results: &Results) -> bool {
 
 /// Refuses a run that lacks any of its samples, or whose samples have changed. Names each verdict
 /// of an earlier release that today's method changes.
-pub fn recomputed(path: &Path) -> Result<Recomputed, Failure> {
+pub fn recomputed(path: &Path) -> Result<Recomputed, Error> {
     let (directory, stored) = RunDir::load(path)?;
     let mut files = stored.sample_files();
     if let Some((file, _)) = files.find(|(file, sha256)| !directory.is_intact(file, sha256)) {
-        return Err(Failure::usage(
+        return Err(Error::usage(
             format!("{file} in {} is missing or has changed", path.display()),
             "copy the whole run again, with its samples, or mend it with `tpbench run --resume`",
         ));
@@ -52,15 +51,16 @@ pub fn recomputed(path: &Path) -> Result<Recomputed, Failure> {
         output::warn(&format!("{}: {change}", path.display()));
     }
     let edit = first_difference(&audit);
+    let results = results.labelled();
     Ok(Recomputed { results, edit })
 }
 
 /// As `recomputed`, and also refuses a run whose stored figures differ.
-pub fn unedited(path: &Path) -> Result<Results, Failure> {
+pub fn unedited(path: &Path) -> Result<Results, Error> {
     let Recomputed { results, edit } = recomputed(path)?;
     match edit {
         None => Ok(results),
-        Some(edit) => Err(Failure::usage(
+        Some(edit) => Err(Error::usage(
             format!(
                 "the results in {} do not follow from its samples: {edit}",
                 path.display()
@@ -71,14 +71,14 @@ pub fn unedited(path: &Path) -> Result<Results, Failure> {
 }
 
 /// A run that may have left its samples behind. Its figures must then agree with each other.
-pub fn baseline(path: &Path) -> Result<Results, Failure> {
+pub fn baseline(path: &Path) -> Result<Results, Error> {
     let (directory, results) = RunDir::load(path)?;
     if has_samples(&directory, &results) {
         return unedited(path);
     }
     match first_difference(&check_consistency(&results).map_err(no_plan(path))?) {
-        None => Ok(results),
-        Some(edit) => Err(Failure::usage(
+        None => Ok(results.labelled()),
+        Some(edit) => Err(Error::usage(
             format!(
                 "the figures in {} contradict each other: {edit}",
                 path.display()

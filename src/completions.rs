@@ -2,7 +2,8 @@
 
 use clap_complete::Shell;
 
-use crate::failure::Failure;
+use tpbench_datasets::Error;
+
 use crate::output;
 
 #[derive(clap::Args)]
@@ -11,7 +12,7 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn main(args: Args, mut command: clap::Command) -> Result<(), Failure> {
+pub fn main(args: Args, mut command: clap::Command) -> Result<(), Error> {
     // Straight to a closed pipe, the generator would panic.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "tpbench", &mut script);

@@ -1,10 +1,10 @@
 //! `tpbench doctor`: whether a target can run here, and with what limits.
 
+use tpbench_datasets::{Choices, Error, Plan, TargetFile};
 use tpbench_reports::terminal::table;
-use tpbench_runners::{Check, Choices, Plan, TargetFile, check_target};
+use tpbench_runners::{Check, check_target};
 
-use crate::failure::Failure;
-use crate::on::On;
+use crate::on::transports;
 use crate::output;
 use crate::sources::sources;
 
@@ -14,8 +14,8 @@ pub struct Args {
     #[arg(long, value_name = "NAME|FILE", default_value = "linux")]
     target: String,
     /// Where the image runs [default: board if the target file describes one, else model]
-    #[arg(long, value_name = "WHERE")]
-    on: Option<On>,
+    #[arg(long, value_name = "WHERE", value_parser = transports())]
+    on: Option<String>,
     /// The Linux image to boot, or the installed seL4 to check [default for seL4: $SEL4_PREFIX]
     #[arg(long, value_name = "PATH")]
     kernel: Option<std::path::PathBuf>,
@@ -24,16 +24,16 @@ pub struct Args {
     json: bool,
 }
 
-pub fn main(args: Args) -> Result<(), Failure> {
+pub fn main(args: Args) -> Result<(), Error> {
     let sources = sources();
     let file = TargetFile::find(&args.target, &sources)?;
     let choices = Choices {
-        on: args.on.map(Into::into),
+        on: args.on,
         kernel: args.kernel,
         ..Choices::default()
     };
-    let plan = Plan::new(file, &choices)?;
-    let checks = check_target(&plan, &sources)?;
+    let name = file.name.clone();
+    let checks = check_target(Plan::new(file, &choices)?, &sources)?;
     if args.json {
         return output::print_json(&checks);
     }
@@ -42,9 +42,6 @@ pub fn main(args: Args) -> Result<(), Failure> {
         vec![state.to_owned(), check.what, check.finding]
     };
     let rows: Vec<_> = checks.into_iter().map(row).collect();
-    output::print(&format!(
-        "{}\nThe target {} can run.\n",
-        table(&[], &rows),
-        plan.file.name
-    ))
+    let table = table(&[], &rows);
+    output::print(&format!("{table}\nThe target {name} can run.\n"))
 }

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use mi_estimator::Options;
+use tpbench_datasets::Error;
 use tpbench_datasets::read::{self, Comments, Decimal, Format};
 use tpbench_reports::{Finding, heat_map, page, terminal};
 
-use crate::failure::Failure;
 use crate::output;
 
 const READING: &str = "Reading (detected unless given)";
@@ -104,7 +104,7 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     })
 }
 
-pub fn main(args: Args) -> Result<(), Failure> {
+pub fn main(args: Args) -> Result<(), Error> {
     let options = Options {
         alpha: args.alpha,
         resolution_bits: args.resolution,
@@ -163,7 +163,7 @@ pub fn main(args: Args) -> Result<(), Failure> {
     Ok(())
 }
 
-fn draw_heat_map(path: &Path, file: &str, output: &str, finding: &Finding) -> Result<(), Failure> {
+fn draw_heat_map(path: &Path, file: &str, output: &str, finding: &Finding) -> Result<(), Error> {
     let block = finding.block;
     let title = match &block.name {
         Some(name) => format!("{file}, {name}"),

@@ -6,12 +6,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use tpbench_datasets::RESULTS;
+use tpbench_datasets::{Error, RESULTS};
 use tpbench_gate::output::{Metrics, junit, markdown, summary};
 use tpbench_gate::{Day, judge};
 
 use crate::checked::{self, Recomputed};
-use crate::failure::Failure;
 use crate::output_file::{self, same_file};
 use crate::{output, policy};
 
@@ -45,7 +44,7 @@ pub struct Args {
     benchmark_json: Option<PathBuf>,
 }
 
-pub fn main(args: Args) -> Result<ExitCode, Failure> {
+pub fn main(args: Args) -> Result<ExitCode, Error> {
     let mut policy = policy::read(&args.policy)?;
     policy.advisory |= args.advisory;
     let Recomputed { results: run, edit } = checked::recomputed(&args.run)?;
@@ -56,8 +55,10 @@ pub fn main(args: Args) -> Result<ExitCode, Failure> {
         inputs.push(path.join(RESULTS));
         inputs.extend(results.sample_files().map(|(file, _)| path.join(file)));
     }
-    let file = tpbench_runners::TargetFile::parse(&run.settings.target, &run.settings.target_file);
-    policy::check_channels(&policy, file.ok().as_ref())?;
+    policy::check_channels(
+        &policy,
+        run.plan.channels.iter().map(|one| one.name.clone()),
+    )?;
     let decision = judge(&policy, &run, edit.as_deref(), &baselines, Day::today());
 
     let metrics = Metrics::of(&run);
@@ -83,7 +84,7 @@ pub fn main(args: Args) -> Result<ExitCode, Failure> {
             false => write(path, text),
         };
         written = written.and(outcome.map_err(|error| {
-            Failure::usage(
+            Error::usage(
                 format!("cannot write {}: {error}", path.display()),
                 "give each output its own file, in a writable folder that exists",
             )
@@ -102,9 +103,9 @@ pub fn main(args: Args) -> Result<ExitCode, Failure> {
     written.map(|()| decision.exit_code().into())
 }
 
-fn spare_inputs(path: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
+fn spare_inputs(path: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
     if output_file::is_stored(path) || inputs.iter().any(|input| same_file(path, input)) {
-        return Err(Failure::usage(
+        return Err(Error::usage(
             format!(
                 "{} is the policy or part of a run, and would be overwritten",
                 path.display()

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use tpbench_runners::{BootImage, Choices, TargetFile};
+use tpbench_datasets::{Choices, Error, TargetFile};
+use tpbench_runners::{BootImage, build_image};
 
-use crate::failure::Failure;
 use crate::output_file::{self, holds_other_than, is_stored, same_file};
 use crate::plan_flags::PlanFlags;
 use crate::sources::sources;
@@ -12,7 +12,7 @@ use crate::{output, progress};
 
 #[derive(clap::Args)]
 #[command(
-    mut_arg("target", |arg| arg.required(true).help("ref-sabre, sel4-sabre, or a target file for either")),
+    mut_arg("target", |arg| arg.required(true).help("ref-sabre, sel4-sabre, ref-riscv, or a target file for one of them")),
     mut_arg("on", |arg| arg.help("Where the image is to be booted [default: board]")),
     mut_arg("samples", |arg| arg.help("The samples for each result [default: 16000]")),
     mut_arg("mastik", |arg| arg.hide(true)),
@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 /// Of the inputs, only an installed seL4 is an ELF file too.
-fn check_out(out: &Path, prefix: Option<&str>) -> Result<(), Failure> {
+fn check_out(out: &Path, prefix: Option<&str>) -> Result<(), Error> {
     let kernel = prefix.map(|prefix| Path::new(prefix).join("bin/kernel.elf"));
     let why = if is_stored(out) {
         "is part of a run or a site"
@@ -41,13 +41,13 @@ fn check_out(out: &Path, prefix: Option<&str>) -> Result<(), Failure> {
     } else {
         return Ok(());
     };
-    Err(Failure::usage(
+    Err(Error::usage(
         format!("--out {} {why}", out.display()),
         "give --out another file name",
     ))
 }
 
-pub fn main(args: Args) -> Result<(), Failure> {
+pub fn main(args: Args) -> Result<(), Error> {
     let (sources, choices) = (sources(), args.plan.choices(Choices::default()));
     let file = TargetFile::find(&choices.target, &sources)?;
     let plan = args
@@ -56,11 +56,11 @@ pub fn main(args: Args) -> Result<(), Failure> {
     check_out(&args.out, plan.settings.kernel.as_deref())?;
     let label = args.plan.label.as_deref().unwrap_or_default();
     progress::show("Building the image");
-    let image = BootImage::of(&plan, choices.on, label, &sources);
+    let image = build_image(&plan, choices.on.as_deref(), label, &sources);
     progress::show("");
     let (image, path) = (image?, args.out.display());
     output_file::write(&args.out, &image.bytes).map_err(|error| {
-        Failure::usage(
+        Error::usage(
             format!("cannot write {path}: {error}"),
             "give --out the name of a file in a writable directory",
         )

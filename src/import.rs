@@ -4,10 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use tpbench_datasets::RunDir;
-use tpbench_runners::Import;
+use tpbench_datasets::{Error, RunDir};
+use tpbench_runners::read_log;
 
-use crate::failure::Failure;
 use crate::progress::{self, Progress};
 use crate::{output, run};
 
@@ -44,22 +43,22 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     }
 }
 
-pub fn main(args: Args) -> Result<(), Failure> {
+pub fn main(args: Args) -> Result<(), Error> {
     let log = read(&args.log).map_err(|error| {
-        Failure::usage(
+        Error::usage(
             format!("cannot read {}: {error}", args.log.display()),
             "name a file that holds the console of one image",
         )
     })?;
-    let import = Import::read(log, args.boot)?;
+    let import = read_log(log, args.boot)?;
     let mut results = import.begin();
     if let Some(label) = args.label {
         results.target.label = label;
     }
     let directory = RunDir::create(&args.out, &results).map_err(|error| match error {
         // The usual remedy, --resume, is not one here.
-        tpbench_datasets::Error::RunExists(_) => Failure::usage(error, "choose another --out"),
-        error => error.into(),
+        Error::RunExists(_) => Error::usage(error, "choose another --out"),
+        error => error,
     })?;
     for warning in &import.warnings {
         output::warn(warning);

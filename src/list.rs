@@ -2,10 +2,9 @@
 
 use serde_json::{Value, json};
 use tpbench_datasets::published::{self, Paper, Platform};
+use tpbench_datasets::{Benchmark, Error, TargetFile};
 use tpbench_reports::terminal::table;
-use tpbench_runners::{BENCHMARKS, TargetFile};
 
-use crate::failure::Failure;
 use crate::output;
 use crate::sources::sources;
 
@@ -29,7 +28,7 @@ enum What {
     Datasets,
 }
 
-pub fn main(args: Args) -> Result<(), Failure> {
+pub fn main(args: Args) -> Result<(), Error> {
     let targets = match &args.target {
         Some(name) => vec![TargetFile::find(name, &sources())?],
         None => TargetFile::built_in(&sources())?,
@@ -49,9 +48,10 @@ pub fn main(args: Args) -> Result<(), Failure> {
         ),
         What::Benchmarks => (
             &["name", "about"],
-            BENCHMARKS
-                .iter()
-                .map(|benchmark| json!(benchmark))
+            (Benchmark::all().iter())
+                .map(
+                    |one| json!({ "name": one.name, "about": one.about, "variants": one.variants }),
+                )
                 .collect(),
         ),
         What::Datasets => (
@@ -75,7 +75,7 @@ pub fn main(args: Args) -> Result<(), Failure> {
 }
 
 fn channels(target: &TargetFile) -> impl Iterator<Item = Value> {
-    target.all_channels().map(|channel| {
+    target.all_channels.iter().map(|channel| {
         let mut entry = json!(channel);
         entry["default"] = target.is_default(channel).into();
         entry
@@ -89,8 +89,8 @@ fn scenarios(target: &TargetFile) -> impl Iterator<Item = Value> {
             "target": target.name,
             "about": scenario.about,
             "default": scenario.default,
-            "compared": target.is_compared(&scenario.name),
-            "claims": target.claims(&scenario.name),
+            "compared": scenario.is_compared(),
+            "claims": scenario.claims,
         })
     })
 }

@@ -4,7 +4,6 @@ mod checked;
 mod completions;
 mod doctor;
 mod estimate;
-mod failure;
 mod gate;
 mod image;
 mod import;
@@ -28,6 +27,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use tpbench_datasets::Error;
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -85,8 +85,13 @@ fn main() -> ExitCode {
     outcome.map_or_else(stop, |()| ExitCode::SUCCESS)
 }
 
-fn stop(failure: failure::Failure) -> ExitCode {
+/// Users' scripts depend on the exit codes.
+fn stop(error: Error) -> ExitCode {
     // With standard error closed, the exit code is all that is left to say.
-    let _ = writeln!(io::stderr(), "{failure}");
-    failure.exit_code()
+    let _ = writeln!(io::stderr(), "{}", output::explained(&error));
+    ExitCode::from(if matches!(error, Error::Target { .. }) {
+        4
+    } else {
+        2
+    })
 }

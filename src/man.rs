@@ -6,7 +6,8 @@ use clap::Command;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
-use crate::failure::Failure;
+use tpbench_datasets::Error;
+
 use crate::output;
 
 const EXIT_CODES: [(&str, &str); 5] = [
@@ -17,7 +18,7 @@ const EXIT_CODES: [(&str, &str); 5] = [
     ("4", "The target, board or toolchain failed."),
 ];
 
-pub fn main(command: Command) -> Result<(), Failure> {
+pub fn main(command: Command) -> Result<(), Error> {
     let page = page(command).expect("writing to memory cannot fail");
     output::print(&page)
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use tpbench_datasets::Error;
 use tpbench_reports::page::{Maps, run_page};
 use tpbench_runners::{load_shards, merge};
 
-use crate::failure::Failure;
 use crate::{checked, output, run};
 
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn main(args: Args) -> Result<(), Failure> {
+pub fn main(args: Args) -> Result<(), Error> {
     let shards = load_shards(&args.shards)?;
     (shards.iter()).try_for_each(|(shard, _)| checked::unedited(shard.path()).map(drop))?;
     let (directory, results) = merge(&shards, &args.out)?;

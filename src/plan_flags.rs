@@ -2,11 +2,9 @@
 
 use std::path::PathBuf;
 
-use tpbench_datasets::Shard;
-use tpbench_runners::{Choices, Only, Plan, Scope, TargetFile};
+use tpbench_datasets::{Choices, Error, Only, Plan, Scope, Shard, TargetFile};
 
-use crate::failure::Failure;
-use crate::on::On;
+use crate::on::transports;
 use crate::policy;
 
 #[derive(clap::Args)]
@@ -15,8 +13,8 @@ pub struct PlanFlags {
     #[arg(long, value_name = "NAME|FILE")]
     pub target: Option<String>,
     /// Where the image runs [default: board if the target file describes one, else model]
-    #[arg(long, value_name = "WHERE")]
-    on: Option<On>,
+    #[arg(long, value_name = "WHERE", value_parser = transports())]
+    on: Option<String>,
     /// The Linux image to boot, or the installed seL4 to measure [default for seL4: $SEL4_PREFIX]
     #[arg(long, value_name = "PATH")]
     pub kernel: Option<PathBuf>,
@@ -90,11 +88,10 @@ pub enum Half {
 
 impl PlanFlags {
     /// The plan of these choices, or of the policy if there is one.
-    pub fn plan(&self, file: &TargetFile, choices: &Choices) -> Result<Plan, Failure> {
+    pub fn plan(&self, file: &TargetFile, choices: &Choices) -> Result<Plan, Error> {
         match &self.policy {
             Some(path) => policy::plan(file, choices, &policy::read(path)?),
-            None if self.defences => Ok(Plan::scoped(file.clone(), choices, Scope::Defences)?),
-            None => Ok(Plan::new(file.clone(), choices)?),
+            None => Plan::new(file.clone(), choices),
         }
     }
 
@@ -120,13 +117,18 @@ impl PlanFlags {
         let mut model = self.model.clone();
         model.extend(self.noise.then(|| "noise.enabled=true".to_owned()));
         Choices {
-            on: self.on.map(Into::into).or(base.on),
+            on: self.on.clone().or(base.on),
             // On --resume, a part of the stored changes may be repeated.
             model: match model.iter().all(|change| base.model.contains(change)) {
                 true => base.model,
                 false => model,
             },
-            ablate: self.ablate,
+            ablate: self.ablate || base.ablate,
+            scope: if self.defences {
+                Scope::Defences
+            } else {
+                base.scope
+            },
             shard: self.shard.or(base.shard),
             only: match self.only {
                 Some(Half::Channels) => Some(Only::Channels),

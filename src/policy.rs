@@ -4,11 +4,12 @@ use std::fs::OpenOptions;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use tpbench_datasets::{GEOMETRIC_MEAN, Row, RowLimit, Settings};
+use tpbench_datasets::{
+    Benchmark, Budget, CHANNELS, Cell, Channel, Choices, Error, GEOMETRIC_MEAN, Only, Plan, Row,
+    RowLimit, Scope, Settings, TargetFile, distinct,
+};
 use tpbench_gate::{ANY, Day, Policy, first_policy};
-use tpbench_runners::{BENCHMARKS, Benchmark, Channel, Choices, Only, Plan, Scope, TargetFile};
 
-use crate::failure::Failure;
 use crate::{checked, output};
 
 const HELP: &str = "docs/gate.md describes policies, and `tpbench policy RUN` writes a first one";
@@ -22,10 +23,10 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-pub fn main(args: Args) -> Result<(), Failure> {
+pub fn main(args: Args) -> Result<(), Error> {
     let results = checked::baseline(&args.run)?;
     let text = first_policy(&results, Day::today()).map_err(|why| {
-        Failure::usage(
+        Error::usage(
             why,
             "start from a whole, timed run that has channels or overheads",
         )
@@ -36,29 +37,32 @@ pub fn main(args: Args) -> Result<(), Failure> {
     let file = OpenOptions::new().write(true).create_new(true).open(&path);
     file.and_then(|mut file| file.write_all(text.as_bytes()))
         .map_err(|error| {
-            Failure::usage(
+            Error::usage(
                 format!("cannot write {}: {error}", path.display()),
                 "name a new file in a folder that exists",
             )
         })
 }
 
-/// Refuses a channel that is neither built in nor declared by the target file.
-pub fn check_channels(policy: &Policy, file: Option<&TargetFile>) -> Result<(), Failure> {
+/// Refuses a channel that is neither built in nor among these labels.
+pub fn check_channels(policy: &Policy, labels: impl Iterator<Item = String>) -> Result<(), Error> {
+    let known = distinct(CHANNELS.iter().map(|one| one.name.clone()).chain(labels));
     let channels = (policy.channels.iter().map(|rule| &rule.name))
         .chain(policy.waivers.iter().flat_map(|waiver| &waiver.channel));
-    for name in channels
-        .chain(&policy.require_channels)
-        .filter(|name| *name != ANY)
-    {
-        file.map_or_else(|| Channel::named(name), |file| file.channel(name))?;
+    let mut names = channels.chain(&policy.require_channels);
+    match names.find(|name| *name != ANY && !known.contains(name)) {
+        Some(name) => Err(Error::unknown(
+            "channel",
+            name,
+            known.iter().map(String::as_str),
+        )),
+        None => Ok(()),
     }
-    Ok(())
 }
 
 /// Also refuses a benchmark that no run could have.
-pub fn read(path: &Path) -> Result<Policy, Failure> {
-    let policy = Policy::read(path).map_err(|error| Failure::usage(error, HELP))?;
+pub fn read(path: &Path) -> Result<Policy, Error> {
+    let policy = Policy::read(path).map_err(|error| Error::usage(error, HELP))?;
     let waived = policy.waivers.iter();
     let benchmarks = policy.overheads.iter().map(|rule| &rule.benchmark);
     for name in benchmarks
@@ -85,35 +89,57 @@ fn mean_of(row: &Row) -> Row {
 }
 
 /// `*` is the target's default channels, and any others that the policy requires.
-fn channels(file: &TargetFile, policy: &Policy, pattern: &str) -> Vec<String> {
-    if pattern != ANY {
-        return vec![pattern.to_owned()];
-    }
-    let is_required = |channel: &Channel| {
-        policy
-            .require_channels
-            .iter()
-            .any(|name| name == channel.name)
+fn channels(file: &TargetFile, policy: &Policy, pattern: &str) -> Result<Vec<String>, Error> {
+    let is_wanted = |one: &&Channel| match pattern {
+        ANY => file.is_default(one) || policy.require_channels.contains(&label(one)),
+        _ => label(one) == pattern,
     };
-    let wanted =
-        (file.all_channels()).filter(|channel| file.is_default(channel) || is_required(channel));
-    wanted.map(|channel| channel.name.to_owned()).collect()
+    let names = Vec::from_iter(
+        file.all_channels
+            .iter()
+            .filter(is_wanted)
+            .map(|one| one.name.clone()),
+    );
+    if names.is_empty() && pattern != ANY {
+        return Err(Error::usage(
+            format!(
+                "{} has its own `{pattern}`, which cannot stand in for the built-in channel",
+                file.name
+            ),
+            format!(
+                "rename it, or call it `{}` in the policy",
+                Channel::label(pattern, true)
+            ),
+        ));
+    }
+    Ok(names)
+}
+
+fn label(channel: &Channel) -> String {
+    Channel::label(&channel.name, channel.own)
 }
 
 /// What the policy's rules name, with each channel's budget.
-pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Plan, Failure> {
-    check_channels(policy, Some(file))?;
+pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Plan, Error> {
+    check_channels(policy, file.all_channels.iter().map(label))?;
     let part = |choices: &Choices, scope| {
-        Plan::scoped(file.clone(), choices, scope).map(|plan| plan.settings)
+        Plan::new(
+            file.clone(),
+            &Choices {
+                scope,
+                ..choices.clone()
+            },
+        )
+        .map(|plan| plan.settings)
     };
-    let (mut cells, mut rows, mut latest) = (Vec::new(), Vec::new(), None::<Settings>);
+    let (mut cells, mut rows, mut latest) = (Vec::new(), Vec::<Row>::new(), None::<Settings>);
     for rule in policy
         .channels
         .iter()
         .filter(|_| choices.only != Some(Only::Overheads))
     {
         if file.scenario(&rule.scenario).is_ok_and(|own| own.silent) {
-            return Err(Failure::usage(
+            return Err(Error::usage(
                 format!(
                     "nothing is sent in `{}`, so it can satisfy no rule",
                     rule.scenario
@@ -122,7 +148,7 @@ pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Pla
             ));
         }
         let choices = Choices {
-            channels: channels(file, policy, &rule.name),
+            channels: channels(file, policy, &rule.name)?,
             scenarios: named(&rule.scenario),
             only: Some(Only::Channels),
             runs: None,
@@ -131,13 +157,7 @@ pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Pla
             ..choices.clone()
         };
         let settings = part(&choices, Scope::Defaults)?;
-        let new: Vec<_> = settings
-            .cells
-            .iter()
-            .filter(|cell| !cells.contains(*cell))
-            .cloned()
-            .collect();
-        cells.extend(new);
+        cells.extend(settings.cells.clone());
         latest = Some(settings);
     }
     for rule in policy
@@ -163,7 +183,7 @@ pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Pla
         let wanted = settings.overheads.rows.iter().filter(|row| covers(row));
         let wanted: Vec<_> = wanted.cloned().collect();
         if wanted.is_empty() {
-            return Err(Failure::usage(
+            return Err(Error::usage(
                 format!(
                     "{} has no variant `{}` of {}",
                     file.name, rule.variant, rule.benchmark
@@ -171,31 +191,31 @@ pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Pla
                 "`tpbench run --only overheads` shows the rows that it has",
             ));
         }
-        let new: Vec<_> = wanted
-            .into_iter()
-            .filter(|row| !rows.contains(row))
-            .collect();
-        rows.extend(new);
+        rows.extend(wanted);
         let earlier = latest.take().and_then(|earlier| earlier.overheads.programs);
         settings.overheads.programs = settings.overheads.programs.or(earlier);
         latest = Some(settings);
     }
     let mut settings = latest.ok_or_else(|| {
-        Failure::usage(
+        Error::usage(
             "the policy has no rule for that half of a run",
             "leave out --only",
         )
     })?;
     rows.sort_by_key(|row| {
-        BENCHMARKS
+        Benchmark::all()
             .iter()
             .position(|benchmark| benchmark.name == row.benchmark)
     });
-    settings.budgets = cells
-        .iter()
-        .filter_map(|cell| policy.budget(cell))
-        .collect();
-    (settings.cells, settings.overheads.rows) = (cells, rows);
+    (settings.cells, settings.overheads.rows) = (distinct(cells), distinct(rows));
+    settings.flags = None;
+    for Cell { channel, scenario } in &settings.cells {
+        let budget = policy.budget(&Cell::new(&label(file.channel(channel)?), scenario));
+        let channel = channel.clone();
+        settings
+            .budgets
+            .extend(budget.map(|budget| Budget { channel, ..budget }));
+    }
     let mut plan = Plan::stored(settings, choices.seed)?;
     if plan.may_add_rounds() {
         let limit = |row: &Row| {

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use tpbench_datasets::{Error, TargetFile};
 use tpbench_reports::text::printable;
-use tpbench_runners::{Export, Finding, Skeleton, State, TargetFile, check_port};
+use tpbench_runners::{Export, Finding, Skeleton, State, check_port};
 
-use crate::failure::Failure;
 use crate::output;
 use crate::sources::sources;
 
@@ -59,7 +59,7 @@ enum Action {
     },
 }
 
-pub fn main(args: Args) -> Result<(), Failure> {
+pub fn main(args: Args) -> Result<(), Error> {
     let sources = sources();
     match args.action {
         Action::New { dir, isa, channel } => {
@@ -129,12 +129,12 @@ fn line(found: &Finding) -> String {
     text
 }
 
-fn conclude(name: &str, findings: &[Finding], json: bool) -> Result<(), Failure> {
+fn conclude(name: &str, findings: &[Finding], json: bool) -> Result<(), Error> {
     let failed = findings.iter().filter(|found| found.state == State::Failed);
     match &*failed.map(|found| &*found.what).collect::<Vec<_>>() {
         [] if json => Ok(()),
         [] => output::print(&format!("\nThe port {name} conforms.\n")),
-        failed => Err(Failure::target(
+        failed => Err(Error::target(
             format!("the port {name} fails the check of {}", failed.join(", ")),
             "mend that and check again, since later checks build on it",
         )),

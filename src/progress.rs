@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use tpbench_datasets::{Results, Row, RunDir};
+use tpbench_datasets::{Error, Job, Results, Role, Row, RunDir, Trial};
 use tpbench_gate::{Policy, undecided_rows};
 use tpbench_reports::page::{Maps, run_page};
-use tpbench_runners::{Error, Job, Observer, Role, Trial};
+use tpbench_runners::Observer;
 
 /// The line is cut, not wrapped, on a narrow terminal, so that it can be erased.
 const ERASE: &str = "\r\x1b[K";
@@ -63,7 +63,7 @@ impl Observer for Progress {
             true => format!("{:.0} s", seconds.ceil()),
             false => "…".to_owned(),
         };
-        let (channel, scenario) = (job.channel.name, &job.scenario.name);
+        let (channel, scenario) = (&job.channel.name, &job.scenario.name);
         let position = self.total - left + 1;
         show(&format!(
             "[{position}/{}] ETA {eta}  {channel} in {scenario}: {}, {drawn} samples",
@@ -88,6 +88,6 @@ impl Observer for Progress {
         self.left
             .store(results.pending().count(), Ordering::Relaxed);
         let mut maps = self.maps.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(directory.write_report(&run_page(results, directory, &mut maps)?)?)
+        directory.write_report(&run_page(results, directory, &mut maps)?)
     }
 }

@@ -1,13 +1,12 @@
 //! `tpbench report`: compares runs in a static site.
 
-mod recipe;
+pub mod recipe;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use tpbench_datasets::RESULTS;
+use tpbench_datasets::{Error, RESULTS};
 use tpbench_reports::site;
 
-use crate::failure::Failure;
 use crate::{checked, output};
 
 #[derive(clap::Args)]
@@ -21,7 +20,7 @@ pub struct Args {
     out: PathBuf,
 }
 
-pub fn main(args: Args) -> Result<(), Failure> {
+pub fn main(args: Args) -> Result<(), Error> {
     site::restore(&args.out)?;
     for run in args.runs.iter().filter(|path| path.join(RESULTS).exists()) {
         checked::unedited(run)?;
@@ -37,24 +36,4 @@ pub fn main(args: Args) -> Result<(), Failure> {
         "Site: {}\n",
         args.out.join("index.html").display()
     ))
-}
-
-/// The run directories that a site carries, in the order of its columns.
-pub fn site_runs(site: &Path) -> Result<Vec<PathBuf>, Failure> {
-    Ok(site::runs(site)?)
-}
-
-/// Rebuilds a site in memory. Returns each file that is missing, extra or different, and each bad
-/// checksum.
-pub fn check_site(site: &Path) -> Result<site::Checked, Failure> {
-    Ok(site::check(site, &recipe::of_run)?)
-}
-
-impl From<site::Error> for Failure {
-    fn from(error: site::Error) -> Self {
-        match error {
-            site::Error::Refused { message, help } => Self::usage(message, help),
-            site::Error::Run(error) => error.into(),
-        }
-    }
 }

@@ -9,16 +9,15 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use tpbench_datasets::{Results, RunDir};
+use tpbench_datasets::{Choices, Error, Results, RunDir, TargetFile};
 use tpbench_reports::terminal::run_table;
-use tpbench_runners::{Backend, Choices, Observer, Plan, TargetFile, open_target, run};
+use tpbench_runners::{Observer, open_target, run, settle};
 
-use crate::failure::Failure;
 use crate::plan_flags::PlanFlags;
 use crate::progress::{self, Progress};
 use crate::sources::sources;
 use crate::{checked, output, policy};
-use resume::Resumed;
+use resume::Opened;
 
 /// Where runs go without `--out`.
 const RUNS: &str = "runs";
@@ -41,21 +40,14 @@ pub struct Args {
     json: bool,
 }
 
-struct Started {
-    plan: Plan,
-    backend: Box<dyn Backend>,
-    directory: RunDir,
-    results: Results,
-}
-
-pub fn main(args: Args) -> Result<(), Failure> {
+pub fn main(args: Args) -> Result<(), Error> {
     let outcome = measure(&args);
     progress::show("");
     let (directory, results) = outcome?;
     print(&results, &directory, args.json)
 }
 
-pub fn print(results: &Results, directory: &RunDir, json: bool) -> Result<(), Failure> {
+pub fn print(results: &Results, directory: &RunDir, json: bool) -> Result<(), Error> {
     if json {
         return output::print_json(results);
     }
@@ -66,7 +58,7 @@ pub fn print(results: &Results, directory: &RunDir, json: bool) -> Result<(), Fa
     ))
 }
 
-fn measure(args: &Args) -> Result<(RunDir, Results), Failure> {
+fn measure(args: &Args) -> Result<(RunDir, Results), Error> {
     let baselines = args.baseline.iter().map(|path| checked::baseline(path));
     let baselines = baselines.collect::<Result<Vec<_>, _>>()?;
     let policy = args
@@ -76,34 +68,23 @@ fn measure(args: &Args) -> Result<(RunDir, Results), Failure> {
         .filter(|_| !baselines.is_empty());
     let policy = policy.map(policy::read).transpose()?;
     progress::show("Building the probes and surveying the target");
-    let Started {
-        plan,
-        backend,
+    let Opened {
         directory,
         mut results,
-    } = if args.resume {
-        let latest = || resume::latest(Path::new(RUNS));
-        let path = args.out.clone().map_or_else(latest, Ok)?;
-        let Resumed {
-            directory,
-            mut results,
-            target,
-        } = resume::resume(&args.plan, &path)?;
-        let Some((plan, backend)) = target else {
-            // An interruption may have come between the last result and its page.
-            results.tidy();
-            directory.save(&results)?;
-            Progress::new(&results).stored(&results, &directory)?;
-            return Ok((directory, results));
-        };
-        Started {
-            plan,
-            backend,
-            directory,
-            results,
+        target,
+    } = match args.resume {
+        true => {
+            let latest = || resume::latest(Path::new(RUNS));
+            resume::resume(&args.plan, &args.out.clone().map_or_else(latest, Ok)?)?
         }
-    } else {
-        begin(args)?
+        false => begin(args)?,
+    };
+    let Some((plan, backend)) = target else {
+        // An interruption may have come between the last result and its page.
+        results.tidy();
+        directory.save(&results)?;
+        Progress::new(&results).stored(&results, &directory)?;
+        return Ok((directory, results));
     };
     progress::show(&format!(
         "Storing in {}. After Ctrl-C, --resume goes on.\n",
@@ -112,7 +93,7 @@ fn measure(args: &Args) -> Result<(RunDir, Results), Failure> {
     let mut progress = Progress::new(&results);
     progress.gate = policy.map(|policy| (policy, baselines));
     let second_ends = Instant::now() + rest_of_this_second();
-    run(&plan, &*backend, &directory, &mut results, &progress)?;
+    run(&plan, &backend, &directory, &mut results, &progress)?;
     // On a model only the second in which it began tells a run from the next, which may be gated by it.
     thread::sleep(second_ends.saturating_duration_since(Instant::now()));
     Ok((directory, results))
@@ -123,28 +104,28 @@ fn rest_of_this_second() -> Duration {
     Duration::from_secs(now.as_secs() + 1) - now
 }
 
-fn begin(args: &Args) -> Result<Started, Failure> {
+fn begin(args: &Args) -> Result<Opened, Error> {
     let (sources, choices) = (sources(), args.plan.choices(Choices::default()));
     let plan = args
         .plan
-        .plan(&TargetFile::find(&choices.target, &sources)?, &choices)?
-        .settle(&sources)?;
-    if let Some(why) = plan.fallback() {
+        .plan(&TargetFile::find(&choices.target, &sources)?, &choices)?;
+    let plan = settle(plan, &sources)?;
+    if let Some(why) = &plan.fallback {
         progress::show("");
         output::warn(why);
     }
     let backend = open_target(&plan, &sources)?;
-    let mut results = plan.begin(backend.target());
+    let mut results = plan.begin(&backend.target);
     results.target.label = args.plan.label.clone().unwrap_or_default();
     let fresh = || fresh_path(&results.started, &plan.file.name);
     let path = args.out.clone().unwrap_or_else(fresh);
     let directory = RunDir::create(path, &results)?;
     begun::remember(directory.path(), &results);
-    Ok(Started {
-        plan,
-        backend,
+    let target = Some((plan, backend));
+    Ok(Opened {
         directory,
         results,
+        target,
     })
 }
 

@@ -3,11 +3,9 @@
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
-use tpbench_datasets::Results;
+use tpbench_datasets::{Error, Results, TargetFile};
 use tpbench_gate::{Decision, Policy};
-use tpbench_runners::TargetFile;
 
-use crate::failure::Failure;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -28,7 +26,7 @@ enum Kind {
     Decision,
 }
 
-pub fn main(args: Args) -> Result<(), Failure> {
+pub fn main(args: Args) -> Result<(), Error> {
     output::print_json(&match args.kind {
         Kind::Results => schema::<Results>(),
         Kind::Policy => schema::<Policy>(),

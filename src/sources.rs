@@ -1,6 +1,6 @@
 //! The files that `build.rs` embedded.
 
-use tpbench_runners::Sources;
+use tpbench_datasets::Sources;
 
 static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use serde::Serialize;
-use tpbench_datasets::RunDir;
+use tpbench_datasets::{Error, RunDir};
+use tpbench_reports::site;
 use tpbench_reports::text::printable;
 use tpbench_runners::{Audit, verify};
 
-use crate::failure::Failure;
 use crate::{output, report};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -98,12 +98,12 @@ impl Checked {
     }
 }
 
-pub fn main(args: Args) -> Result<ExitCode, Failure> {
+pub fn main(args: Args) -> Result<ExitCode, Error> {
     let (runs, site_differences, pages_drawn_by) = match args.path.join("site.json").exists() {
         true => {
-            let carried = report::site_runs(&args.path)?;
+            let carried = site::runs(&args.path)?;
             let runs = carried.iter().map(|path| check_carried(path)).collect();
-            let site = report::check_site(&args.path)?;
+            let site = site::check(&args.path, &report::recipe::of_run)?;
             (runs, Some(site.faults), site.drawn_by)
         }
         false => (vec![check_run(&args.path)?], None, None),
@@ -130,7 +130,7 @@ pub fn main(args: Args) -> Result<ExitCode, Failure> {
 /// The site vouches for its runs, so one that cannot be read is a difference and not bad input.
 fn check_carried(path: &Path) -> Checked {
     check_run(path).unwrap_or_else(|failure| {
-        let (mut audit, said) = (Audit::default(), failure.to_string());
+        let (mut audit, said) = (Audit::default(), output::explained(&failure));
         audit.differ(
             "the run",
             "results.json",
@@ -140,10 +140,10 @@ fn check_carried(path: &Path) -> Checked {
     })
 }
 
-fn check_run(path: &Path) -> Result<Checked, Failure> {
+fn check_run(path: &Path) -> Result<Checked, Error> {
     let (directory, results) = RunDir::load(path)?;
     let (mut audit, _) = verify(&results, &directory).map_err(|error| {
-        Failure::usage(
+        Error::usage(
             format!(
                 "the settings of the run in {} give no plan: {error}",
                 path.display()

@@ -4,8 +4,7 @@ mod common;
 
 use common::host::tpbench_in;
 use common::{costs, row, sources, sources_with, try_run};
-use tpbench_datasets::{Results, RunDir, Transport};
-use tpbench_runners::{Choices, Error, Plan, Sources, TargetFile};
+use tpbench_datasets::{Choices, Error, Plan, Results, RunDir, Sources, TargetFile};
 
 const REF: &str = include_str!("../targets/ref-sabre.toml");
 
@@ -230,7 +229,7 @@ fn k_lru_skips_where_its_lines_are_of_two_sets() {
 fn qemu_runs_each_workload_and_finds_no_k() {
     let benchmarks = "requests,cipher,random-access,memory,k-lru";
     let choices = Choices {
-        on: Some(Transport::Qemu),
+        on: Some("qemu".to_owned()),
         ..costs(benchmarks, "raw")
     };
     let results = try_run(&narrowed("random-access", &["256k"]), &choices, &sources()).unwrap();

@@ -3,7 +3,7 @@
 mod common;
 
 use common::list;
-use tpbench_runners::{Choices, Only, Plan, Scope, TargetFile};
+use tpbench_datasets::{Choices, Only, Plan, Scope, TargetFile};
 
 const FILE: &str = r#"
 name = "made"
@@ -64,7 +64,14 @@ fn choose(channels: &str, scenarios: &str, benchmarks: &str) -> Choices {
 }
 
 fn plan(text: &str, choices: &Choices, scope: Scope) -> Plan {
-    Plan::scoped(TargetFile::parse("made", text).unwrap(), choices, scope).unwrap()
+    Plan::new(
+        TargetFile::parse("made", text).unwrap(),
+        &Choices {
+            scope,
+            ..choices.clone()
+        },
+    )
+    .unwrap()
 }
 
 fn scenarios(plan: &Plan, channel: &str) -> String {
@@ -128,7 +135,7 @@ fn defences_are_set_against_every_channel_and_entry() {
     let whole = plan(FILE, &choose("", "", ""), Scope::Defences);
     assert_eq!(
         whole.settings.cells.len(),
-        3 * whole.file.all_channels().count() + 1
+        3 * whole.file.all_channels.iter().count() + 1
     );
     assert_eq!(scenarios(&whole, "page-alloc"), "raw,guard,rival");
     assert_eq!(scenarios(&whole, "kernel"), "raw,coloured,guard,rival");
@@ -154,7 +161,14 @@ fn defences_are_set_against_every_channel_and_entry() {
         .replace("compared = true", "")
         .replace("claims", "removes");
     let file = TargetFile::parse("made", &none).unwrap();
-    let error = Plan::scoped(file, &Choices::default(), Scope::Defences).unwrap_err();
+    let error = Plan::new(
+        file,
+        &Choices {
+            scope: Scope::Defences,
+            ..Choices::default()
+        },
+    )
+    .unwrap_err();
     assert!(error.to_string().contains("no scenario for --defences"));
 }
 
@@ -203,7 +217,7 @@ fn an_own_channel_inherits_no_settings_of_the_one_whose_name_it_has() {
     let target = TargetFile::find(file.path().to_str().unwrap(), &common::sources()).unwrap();
     let plan = Plan::new(target, &choose("page-bits,page-fault", "raw", "")).unwrap();
     let pagers: Vec<_> = (plan.settings.cells.iter())
-        .map(|cell| plan.job(cell, tpbench_runners::Role::Measurement).unwrap())
+        .map(|cell| plan.job(cell, tpbench_datasets::Role::Measurement).unwrap())
         .map(|job| job.params.contains_key("pager"))
         .collect();
     assert_eq!(pagers, [false, true]);

@@ -4,8 +4,7 @@ mod common;
 
 use common::{assert_verdicts, changed, coarse, measure, sources, sources_with, try_run};
 use mi_estimator::Verdict::{self, Closed, Leak};
-use tpbench_datasets::Transport;
-use tpbench_runners::{Choices, Sources};
+use tpbench_datasets::{Choices, Sources};
 
 const TARGET: &str = include_str!("../targets/ref-sabre.toml");
 
@@ -150,7 +149,7 @@ fn allocations_beyond_the_stock_of_frames_still_show() {
 #[test]
 fn qemu_agrees_on_what_a_pager_sees_and_skips_what_its_l2_cannot_hold() {
     let on_qemu = Choices {
-        on: Some(Transport::Qemu),
+        on: Some("qemu".to_owned()),
         ..choices("page-bits kernel-data", "dkmm stealth shielded")
     };
     let on_qemu = Choices {

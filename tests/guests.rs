@@ -5,8 +5,7 @@ mod common;
 use common::host::has;
 use common::{assert_inconclusive, run_in, sources};
 use mi_estimator::Samples;
-use tpbench_datasets::{ChannelResult, RunDir};
-use tpbench_runners::{Choices, Sources, TargetFile};
+use tpbench_datasets::{ChannelResult, Choices, RunDir, Sources, TargetFile};
 
 const GUESTS: &str = include_str!("../targets/guests.toml");
 const CLOCK: &str = include_str!("../ports/guest/common/clock.c");

@@ -6,8 +6,8 @@ use std::{env, fs};
 
 use common::host::{has, skip};
 use common::{sources, try_run};
-use tpbench_datasets::Results;
-use tpbench_runners::{Choices, Plan, TargetFile, open_target};
+use tpbench_datasets::{Choices, Plan, Results, TargetFile};
+use tpbench_runners::open_target;
 
 const SAMPLES: u64 = 40;
 /// Sizes that the survey would otherwise take long to measure.
@@ -98,7 +98,7 @@ fn a_pc_has_other_counters_and_a_missing_one_leads_on() {
         let file = TargetFile::parse("test", &text).unwrap();
         let plan = Plan::new(file, &Choices::default()).unwrap();
         let backend = open_target(&plan, &sources()).unwrap();
-        let timer = &backend.target().platform.timer;
+        let timer = &backend.target.platform.timer;
         assert_eq!(timer.name, taken);
         assert_eq!(timer.hz, hz.unwrap_or(timer.hz));
     }

@@ -12,7 +12,7 @@ use common::host::{skip, tpbench_in};
 use mi_estimator::Verdict::{self, Closed, Inconclusive, Leak};
 use tempfile::tempdir;
 use tpbench_datasets::{Results, Timing};
-use tpbench_machine::{Config, Machine};
+use tpbench_machine::{Config, Machine, Model};
 
 const LABEL: &str = "after ~ the @tp1 <patch> 100% é\n";
 /// A coarse resolution closes with few samples.

@@ -6,9 +6,8 @@ use std::path::Path;
 use std::process::Command;
 
 use common::{run_in, sources, try_run};
-use tpbench_datasets::{Overhead, Results, RunDir, Timing, published};
+use tpbench_datasets::{Choices, Overhead, Plan, Results, RunDir, TargetFile, Timing, published};
 use tpbench_reports::{overheads::tables, page};
-use tpbench_runners::{Choices, Plan, TargetFile};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const REF: &str = include_str!("../targets/ref-sabre.toml");

@@ -3,8 +3,7 @@
 mod common;
 
 use common::{assert_inconclusive, measure, sources};
-use tpbench_datasets::ChannelResult;
-use tpbench_runners::Choices;
+use tpbench_datasets::{ChannelResult, Choices};
 
 fn l1d_with(path: &str, code: &str, stall_seconds: u32) -> ChannelResult {
     let sources = sources().with(path, &format!("#include \"harness/channel.h\"\n{code}"));

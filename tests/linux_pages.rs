@@ -8,8 +8,7 @@ use std::{fs, thread};
 use common::host::skip;
 use common::{assert_inconclusive, changed, sources, try_run};
 use mi_estimator::Verdict;
-use tpbench_datasets::{ChannelResult, Results};
-use tpbench_runners::{Choices, Sources};
+use tpbench_datasets::{ChannelResult, Choices, Results, Sources};
 
 const PAGE_CHANNELS: [&str; 3] = ["page-fault", "page-bits", "page-alloc"];
 

@@ -6,8 +6,7 @@ use std::path::Path;
 
 use common::host::tpbench_in;
 use common::{costs, row, sources, try_run};
-use tpbench_datasets::{RunDir, Transport};
-use tpbench_runners::{Choices, Error, Only, Plan, Sources, TargetFile};
+use tpbench_datasets::{Choices, Error, Only, Plan, RunDir, Sources, TargetFile};
 
 const REF: &str = include_str!("../targets/ref-sabre.toml");
 const LINUX: &str = include_str!("../targets/linux.toml");
@@ -172,7 +171,7 @@ fn a_counter_that_stops_is_an_error() {
 #[test]
 fn every_benchmark_runs_on_qemu_and_none_passes_for_a_cost() {
     let choices = Choices {
-        on: Some(Transport::Qemu),
+        on: Some("qemu".to_owned()),
         only: Some(Only::Overheads),
         ..costs("", "protected")
     };
@@ -245,7 +244,7 @@ fn linux_keeps_the_timings_behind_every_figure_and_takes_lost_ones_again() {
     {
         let timings = overhead.timings.as_ref().unwrap();
         let samples = directory.read_samples(&timings.samples_file).unwrap();
-        let again = timings.run_medians(&samples, &overhead.unit);
+        let again = timings.run_figures(&samples, Default::default(), &overhead.unit);
         assert_eq!((again.len(), &again), (2, &overhead.run_medians));
     }
 

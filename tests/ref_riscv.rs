@@ -7,8 +7,7 @@ use common::{
     assert_inconclusive, assert_verdicts, changed, coarse, costs, measure, row, sources, try_run,
 };
 use mi_estimator::Verdict::{self, Closed, Inconclusive, Leak};
-use tpbench_datasets::{ChannelResult, Results, Transport};
-use tpbench_runners::Choices;
+use tpbench_datasets::{ChannelResult, Choices, Results};
 
 const TARGET: &str = include_str!("../targets/ref-riscv.toml");
 
@@ -266,7 +265,7 @@ fn the_same_image_runs_untimed_on_qemu_without_the_fence() {
     }
     let choices = coarse("l1i kernel", "raw protected", 16);
     let on_qemu = Choices {
-        on: Some(Transport::Qemu),
+        on: Some("qemu".to_owned()),
         ..choices
     };
     let results = try_run(TARGET, &on_qemu, &sources()).unwrap();

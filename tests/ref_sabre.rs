@@ -6,8 +6,8 @@ use common::host::tpbench_in;
 use common::{assert_inconclusive, assert_verdicts, coarse, measure, sources, sources_with};
 use mi_estimator::Verdict::{self, Closed, Leak};
 use serde_json::Value;
-use tpbench_datasets::{ChannelResult, Transport};
-use tpbench_runners::{Choices, Heard, Launch, Plan, Role, Sources, TargetFile, open_target};
+use tpbench_datasets::{ChannelResult, Choices, Plan, Role, Sources, TargetFile};
+use tpbench_runners::{ConsoleEvent, open_target};
 
 const TARGET: &str = include_str!("../targets/ref-sabre.toml");
 
@@ -110,7 +110,7 @@ fn a_domain_sees_only_its_own_fpu_registers() {
     let sources = sources()
         .with("probes/fpu.c", FPU_CHECK)
         .with("senders/fpu.c", "typedef int nothing;");
-    for on in [Transport::Model, Transport::Qemu] {
+    for on in ["model", "qemu"] {
         let earlier = earlier_job(1, "channel=fpu");
         let console = console_after(&earlier, "fpu", "protected", on, sources.clone());
         for fact in ["probe_wrong=0~", "sender_wrong=0~"] {
@@ -128,18 +128,12 @@ fn earlier_job(tag: usize, keys: &str) -> String {
 }
 
 /// All that one boot prints, whose plan has these lines before a job of the host's.
-fn console_after(
-    lines: &str,
-    channel: &str,
-    scenario: &str,
-    on: Transport,
-    sources: Sources,
-) -> String {
+fn console_after(lines: &str, channel: &str, scenario: &str, on: &str, sources: Sources) -> String {
     let payload = include_str!("../kernels/sabre/payload.S")
         .replace("\nplan:", &format!("\nplan: .ascii {lines:?}\nroom:"))
         .replace(".org plan", ".org room");
     let choices = Choices {
-        on: Some(on),
+        on: Some(on.to_owned()),
         samples: Some(4),
         ..choices(channel, scenario)
     };
@@ -151,14 +145,13 @@ fn console_of(choices: &Choices, sources: &Sources) -> String {
     let plan = Plan::new(TargetFile::parse("test", TARGET).unwrap(), choices).unwrap();
     let backend = open_target(&plan, sources).unwrap();
     let job = plan.job(&plan.settings.cells[0], Role::Measurement);
-    let Launch::Running(mut console, _) = backend.start(&job.unwrap()).unwrap() else {
-        panic!("the job was skipped");
-    };
+    let job = job.unwrap();
+    let mut console = backend.start(&job).unwrap().unwrap().console;
     let mut text = String::new();
     loop {
         match console.listen().unwrap() {
-            Heard::Bytes(bytes) => text += &String::from_utf8_lossy(&bytes),
-            Heard::Stopped(why) => return text + &why,
+            ConsoleEvent::Bytes(bytes) => text += &String::from_utf8_lossy(&bytes),
+            ConsoleEvent::Stopped(why) => return text + &why,
         }
     }
 }
@@ -183,7 +176,7 @@ fn one_boot_runs_every_job_of_a_plan_in_order() {
     }
     let failing = "#include \"harness/channel.h\"\nstatic void setup(void) { tp_fail(\"\"); }\n\
                    const struct tp_sender tp_sender_bhb = {.setup = setup};";
-    for on in [Transport::Model, Transport::Qemu] {
+    for on in ["model", "qemu"] {
         let sources = sources().with("senders/bhb.c", failing);
         let console = console_after(&lines, "l1d", "raw", on, sources);
         let ends = console
@@ -198,7 +191,7 @@ fn one_boot_runs_every_job_of_a_plan_in_order() {
             format!("{expected}ZZ"),
             "{console}"
         );
-        assert!(on != Transport::Model || console.contains("switched off"));
+        assert!(on != "model" || console.contains("switched off"));
     }
 }
 
@@ -401,7 +394,7 @@ fn bad_calls_are_refused_and_an_interrupt_wakes_its_waiter() {
 
 #[test]
 fn the_same_image_finishes_on_qemu_as_untimed() {
-    let on = Some(Transport::Qemu);
+    let on = Some("qemu".to_owned());
     let choices = Choices {
         on,
         samples: None,

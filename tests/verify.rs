@@ -21,11 +21,12 @@ use common::host::tpbench_in;
 use mi_estimator::Samples;
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
-use tpbench_datasets::{ControlKind, Results, RunDir, Target};
-use tpbench_machine::{Config, Machine};
+use tpbench_datasets::{
+    Choices, ControlKind, Error, Plan, Results, Role, RunDir, Target, TargetFile, Work,
+};
+use tpbench_machine::{Config, Machine, Model};
 use tpbench_runners::{
-    Backend, Choices, Console, Error, Heard, Job, Launch, Observer, Plan, Role, TargetFile,
-    open_target,
+    Backend, Console, ConsoleEvent, Launcher, NotStarted, Observer, Running, open_target,
 };
 
 const SMALL: &str = "--target ref-sabre --resolution 0.2 --channel bhb --samples 400";
@@ -395,29 +396,24 @@ fn a_boards_second_attempt_agrees_and_no_hook_runs() {
 }
 
 /// The model, with every job of one role dying at once.
-struct Dying(Box<dyn Backend>, Role);
+struct Dying(Backend, Role);
 struct Dead;
 impl Observer for Dead {}
 
 impl Console for Dead {
-    fn listen(&mut self) -> Result<Heard, Error> {
-        Ok(Heard::Stopped("it died".to_owned()))
+    fn listen(&mut self) -> Result<ConsoleEvent, Error> {
+        Ok(ConsoleEvent::Stopped("it died".to_owned()))
     }
 }
 
-impl Backend for Dying {
-    fn target(&self) -> &Target {
-        self.0.target()
-    }
-
-    fn resume(&mut self, earlier: &Target) -> Result<(), Error> {
-        self.0.resume(earlier)
-    }
-
-    fn start(&self, job: &Job) -> Result<Launch<'_>, Error> {
-        match job.role == self.1 {
-            true => Ok(Launch::Running(Box::new(Dead), Default::default())),
-            false => self.0.start(job),
+impl Launcher for Dying {
+    fn start(&self, work: &Work, target: &Target) -> Result<Running<'_>, NotStarted> {
+        match work.job.is_some_and(|job| job.role == self.1) {
+            true => Ok(Running {
+                console: Box::new(Dead),
+                schedule: Default::default(),
+            }),
+            false => self.0.launcher.start(work, target),
         }
     }
 }
@@ -431,8 +427,12 @@ fn run_without(role: Role) -> (TempDir, Results) {
     };
     let (sources, folder) = (common::sources(), tempdir().unwrap());
     let plan = Plan::new(TargetFile::find("ref-sabre", &sources).unwrap(), &choices).unwrap();
-    let backend = Dying(open_target(&plan, &sources).unwrap(), role);
-    let mut results = plan.begin(backend.target());
+    let dying = Dying(open_target(&plan, &sources).unwrap(), role);
+    let backend = Backend {
+        is_hosted: false,
+        ..Backend::hosted(dying.0.target.clone(), dying)
+    };
+    let mut results = plan.begin(&backend.target);
     let directory = RunDir::create(folder.path(), &results).unwrap();
     tpbench_runners::run(&plan, &backend, &directory, &mut results, &Dead).unwrap();
     (folder, results)

@@ -32,19 +32,7 @@ fn terms(results: &Results) -> toml::Table {
     file
 }
 
-impl ChannelResult {
-    /// Whether it was judged in every view. The figures of one that was not compare with no others.
-    pub fn has_views(&self) -> bool {
-        self.estimate.paired_mi_bits.is_some()
-    }
-}
-
 impl Results {
-    /// Whether a release that had no views began this run. A later one may have gone on with it.
-    pub fn predates_views(&self) -> bool {
-        (["0.1.", "0.2."].iter()).any(|series| self.tool_version.starts_with(series))
-    }
-
     /// Whether the two hold one and the same measurement, whatever they are called.
     pub fn is_copy_of(&self, other: &Self) -> bool {
         // A model or a quiet board may give the same samples again, but not at the same moment.

@@ -1,13 +1,18 @@
-//! What can go wrong with a run directory or a sample file, and the remedy for each.
+//! What can go wrong in any part of tpbench, and the remedy for each.
 
+use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
-
-use crate::FORMAT;
 
 /// Displays what is wrong and where; [`Error::help`] says what to do.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// The user asked for something that makes no sense.
+    #[error("{message}")]
+    Usage { message: String, help: String },
+    /// The target, board or toolchain failed.
+    #[error("{message}")]
+    Target { message: String, help: String },
     #[error("{} already holds a run", .0.display())]
     RunExists(PathBuf),
     #[error("{} is not empty", .0.display())]
@@ -24,7 +29,7 @@ pub enum Error {
     Write { path: PathBuf, source: io::Error },
     #[error("cannot read {name}: {source}")]
     Read { name: String, source: io::Error },
-    #[error("{} has format {found}, and this tpbench reads format {FORMAT}", path.display())]
+    #[error("{} has format {found}, which is newer than this tpbench", path.display())]
     NewerFormat { path: PathBuf, found: u64 },
     #[error("{name} is damaged: {reason}")]
     Damaged { name: String, reason: String },
@@ -52,6 +57,30 @@ pub enum Error {
 }
 
 impl Error {
+    /// `help` may be empty where the message holds the remedy.
+    pub fn usage(message: impl Display, help: impl Display) -> Self {
+        let (message, help) = (message.to_string(), help.to_string());
+        Self::Usage { message, help }
+    }
+
+    pub fn target(message: impl Display, help: impl Display) -> Self {
+        let (message, help) = (message.to_string(), help.to_string());
+        Self::Target { message, help }
+    }
+
+    pub fn no_room(error: io::Error) -> Self {
+        Self::target(
+            format!("cannot use a temporary directory: {error}"),
+            "set TMPDIR to a writable directory with a few megabytes free",
+        )
+    }
+
+    pub fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let known = Vec::from_iter(known).join(", ");
+        let message = format!("there is no {kind} `{name}`");
+        Self::usage(message, format!("choose from {known}"))
+    }
+
     /// The remedy.
     pub fn help(&self) -> String {
         match self {
@@ -68,6 +97,7 @@ impl Error {
             Self::Outside { .. } => "a run keeps its samples inside its directory; correct `samples_file` in results.json",
             Self::NotOrdinary(_) => "remove it, or put a copy of what it names in its place",
             Self::BadStem(_) => "name channels and scenarios with letters, digits, `-`, `_` and `.` only",
+            Self::Usage { help, .. } | Self::Target { help, .. } => help,
             Self::BadLine { help, .. } | Self::BadFile { help, .. } => help,
             Self::NoSamples(_) => {
                 "give one sample a line: the input symbol, a comma or white space, then the output, as in `3,1250`"
@@ -88,5 +118,14 @@ impl Error {
             path: path.to_owned(),
             source,
         }
+    }
+}
+
+impl From<mi_estimator::Error> for Error {
+    fn from(error: mi_estimator::Error) -> Self {
+        // The estimator puts the remedy after a semicolon.
+        let text = error.to_string();
+        let (message, help) = text.split_once("; ").unwrap_or((&text, ""));
+        Self::usage(message, help)
     }
 }

@@ -56,11 +56,14 @@ pub struct Control {
     pub mi_lower_bits: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mi_upper_bits: Option<f64>,
-    /// Absent from the runs of release 0.1.
+    /// Absent where it was not recorded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pairing: Option<Pairing>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub facts: BTreeMap<String, u64>,
+    /// As that of a result.
+    #[serde(default)]
+    pub attempt: u32,
     /// Why it did not run to its end, if it did not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stopped: Option<String>,

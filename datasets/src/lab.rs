@@ -1,6 +1,5 @@
 //! The part of a target file that belongs to one lab: its commands, addresses, environment and paths.
 
-use sha2::{Digest, Sha256};
 use toml::{Table, Value};
 
 /// How the word begins that stands for a part that was left out.
@@ -82,6 +81,6 @@ fn word_for(path: &str, taken: &str) -> String {
     match taken.split('"').find(|word| word.starts_with(&start)) {
         _ if matches!(path, "board" | "device") => WITHHELD.to_owned(),
         Some(earlier) if earlier.len() == start.len() + 4 => earlier.to_owned(),
-        _ => format!("{start}{:.4}", format!("{:x}", Sha256::digest(taken))),
+        _ => format!("{start}{:.4}", crate::sha256(taken)),
     }
 }

@@ -1,35 +1,90 @@
-//! The run directory of tpbench, and readers of sample files.
+//! What the stages of tpbench share: target files, the catalogue of channels and benchmarks, the
+//! plan, the run directory, and readers of sample files.
 
 mod atomic;
+mod catalogue {
+    pub mod benchmarks;
+    pub mod channels;
+}
 mod compare;
+mod distinct;
 mod error;
 mod evidence;
+mod hash;
+pub mod lab;
 mod medians;
+mod migrate;
+pub mod ordinary_file;
 mod overheads;
+mod plan {
+    pub mod cells;
+    pub mod choices;
+    pub mod controls;
+    mod figures;
+    mod flags;
+    pub mod job;
+    mod jobs;
+    pub mod mastik;
+    pub mod resolve;
+    mod rows;
+    mod store;
+    mod trials;
+    pub mod work;
+}
+mod programs {
+    pub mod manifest;
+    pub mod program;
+}
 pub mod published;
 pub mod read;
 mod results;
 mod run_dir;
 mod sample_file;
-mod scenarios;
+mod settings;
 mod shard;
+mod sources;
+mod stored_plan;
 mod target;
-// For the other crates of tpbench, and no part of the stable interface.
-#[doc(hidden)]
-pub mod lab;
-#[doc(hidden)]
-pub mod ordinary_file;
-#[doc(hidden)]
+mod target_file {
+    pub mod benchmark;
+    pub mod board;
+    mod check;
+    mod code;
+    pub mod commands;
+    pub mod device;
+    mod extends;
+    pub mod file;
+    pub mod guests;
+    mod load;
+    mod locate;
+    pub mod outside;
+    pub mod own_channel;
+    pub mod port;
+    pub mod scenario;
+    pub mod values;
+    pub mod vm;
+}
 pub mod text_file;
+mod withhold;
 
+pub use catalogue::{benchmarks::*, channels::*};
+pub use distinct::distinct;
 pub use error::Error;
 pub use evidence::*;
+pub use hash::*;
 pub use medians::{LEAST_RUNS, median, median_interval, ticks_per_unit};
 pub use overheads::*;
+pub use plan::{cells::ABLATION, choices::*, controls::*, job::*, mastik, resolve::Plan, work::*};
+pub use programs::{manifest::Manifest, program::*};
 pub use results::*;
-#[doc(hidden)]
-pub use run_dir::RESULTS;
-pub use run_dir::{RunDir, StoredSamples};
-pub use scenarios::{RAW, Scenarios};
+pub use run_dir::{RESULTS, RunDir, StoredSamples};
+pub use settings::*;
 pub use shard::Shard;
+pub use sources::Sources;
+pub use stored_plan::*;
 pub use target::*;
+pub use target_file::own_channel::check_channel_name;
+pub use target_file::values::{MAX_RUNS, MAX_SAMPLES, Params};
+pub use target_file::{board::*, commands::*, device::*, file::*, guests::*, outside::*};
+pub use target_file::{port::Port, scenario::*, vm::*};
+pub use withhold::for_publishing;

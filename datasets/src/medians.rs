@@ -3,7 +3,7 @@
 
 use mi_estimator::{Samples, Warning};
 
-use crate::{GEOMETRIC_MEAN, Overhead, Slowdown, Timing, Timings};
+use crate::{GEOMETRIC_MEAN, Overhead, Slowdown, Timing, TimingKind, Timings};
 
 /// With fewer, not even the least and the greatest enclose the median 95% of the time.
 pub const LEAST_RUNS: usize = 6;
@@ -62,17 +62,36 @@ pub fn ticks_per_unit(unit: &str, hz: u64) -> f64 {
 }
 
 impl Timings {
-    /// Each run's median in `unit`, from the samples that `samples_file` holds.
-    pub fn run_medians(&self, samples: &Samples, unit: &str) -> Vec<f64> {
+    /// Each run's median or spread in `unit`, from the samples that `samples_file` holds.
+    pub fn run_figures(&self, samples: &Samples, kind: TimingKind, unit: &str) -> Vec<f64> {
         let mut runs = vec![Vec::new(); self.timer_ticks.len()];
         for (run, ticks) in samples.iter() {
             if let Some(timings) = runs.get_mut(run as usize) {
                 timings.push(ticks);
             }
         }
-        let scale = self.operations as f64 * ticks_per_unit(unit, self.timer_hz);
-        let net = |(ticks, &timer): (&Vec<f64>, &u64)| (median(ticks) - timer as f64) / scale;
-        runs.iter().zip(&self.timer_ticks).map(net).collect()
+        let per_unit = ticks_per_unit(unit, self.timer_hz);
+        let figure = |(ticks, &timer): (&Vec<f64>, &u64)| match kind.is_spread() {
+            true => spread(kind, ticks) / per_unit,
+            false => (median(ticks) - timer as f64) / (self.operations as f64 * per_unit),
+        };
+        runs.iter().zip(&self.timer_ticks).map(figure).collect()
+    }
+}
+
+fn spread(kind: TimingKind, ticks: &[f64]) -> f64 {
+    let least = ticks.iter().copied().fold(f64::INFINITY, f64::min);
+    // From the least, so that equal timings give exactly zero however long they are.
+    let excess = ticks.iter().map(|ticks| ticks - least);
+    match kind {
+        TimingKind::Worst => excess.fold(0.0, f64::max),
+        _ if ticks.len() < 2 => 0.0,
+        _ => {
+            let count = ticks.len() as f64;
+            let mean = excess.clone().sum::<f64>() / count;
+            let squares: f64 = excess.map(|ticks| (ticks - mean) * (ticks - mean)).sum();
+            (squares / (count - 1.0)).sqrt()
+        }
     }
 }
 
@@ -186,7 +205,20 @@ mod tests {
             operations: 4,
             timer_hz: 2_000_000_000,
         };
-        assert_eq!(timings.run_medians(&samples, "ns"), [50.0, 100.0]);
+        assert_eq!(
+            timings.run_figures(&samples, TimingKind::Time, "ns"),
+            [50.0, 100.0]
+        );
+    }
+
+    #[test]
+    fn a_spread_does_not_depend_on_how_long_the_timings_are() {
+        for base in [0.0, 1e15] {
+            let ticks = [1.0, 7.0, 4.0].map(|ticks| base + ticks);
+            assert_eq!(spread(TimingKind::Deviation, &ticks), 3.0);
+            assert_eq!(spread(TimingKind::Worst, &ticks), 6.0);
+            assert_eq!(spread(TimingKind::Deviation, &[base + 1.0; 500]), 0.0);
+        }
     }
 
     fn of(runs: &[f64]) -> Overhead {

@@ -4,6 +4,8 @@ use mi_estimator::Warning;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Benchmark;
+
 /// The variant that holds the geometric mean of a suite's programs.
 pub const GEOMETRIC_MEAN: &str = "geomean";
 
@@ -116,7 +118,7 @@ impl Overhead {
 
     /// Whether the figure is how far timings differ, so that it may be zero and has no slowdown.
     pub fn is_spread(&self) -> bool {
-        self.benchmark == "jitter"
+        Benchmark::named(&self.benchmark).is_ok_and(|one| one.kind(&self.variant).is_spread())
     }
 
     pub fn row(&self) -> Row {

@@ -6,10 +6,10 @@ use mi_estimator::{Estimate, Warning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Control, Overhead, OverheadSettings, Pairing, Row, Shard, Target};
+use crate::{Cell, Channel, Control, Overhead, Pairing, Row, Settings, StoredPlan, Target};
 
 /// The version of the run directory that this release writes.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// Everything that a run found, and what is needed to repeat or resume it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -22,105 +22,21 @@ pub struct Results {
     /// False until every planned result is in `channels`, `overheads` or `skipped`.
     pub complete: bool,
     pub settings: Settings,
+    #[serde(default)]
+    pub plan: StoredPlan,
     pub target: Target,
     pub channels: Vec<ChannelResult>,
     pub overheads: Vec<Overhead>,
     pub skipped: Vec<Skipped>,
 }
 
-/// What the user asked for. With the seed, it fixes the plan.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Settings {
-    /// The value of `--target`: a built-in name or a file.
-    pub target: String,
-    /// The text of that target's file, so that the run can be resumed or repeated without it.
-    pub target_file: String,
-    /// Every channel and scenario to measure, in order.
-    pub cells: Vec<Cell>,
-    /// The budget of samples for each result, where the user set one.
-    pub samples: Option<u64>,
-    /// Whether to spend the whole budget even after a verdict is settled.
-    pub all_samples: bool,
-    /// The chance that the whole run reports any false `leak` or `closed`.
-    pub alpha: f64,
-    pub resolution_bits: f64,
-    /// Where a board's image runs, or `qemu` for an emulated `linux-vm`. Absent for other targets.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub on: Option<Transport>,
-    /// Changes to the model's data file, each as `key=value`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub model: Vec<String>,
-    /// The path of the kernel that the user supplied.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub kernel: Option<String>,
-    /// The Mastik whose probes ran beside ours.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mastik: Option<Mastik>,
-    /// Whether one image ran the whole plan, with fixed budgets, and its log was imported.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub image: bool,
-    #[serde(default, skip_serializing_if = "OverheadSettings::is_empty")]
-    pub overheads: OverheadSettings,
-    /// From a policy: these cells stop once their budget is decided.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub budgets: Vec<Budget>,
-    /// The part of the plan that this run measures. The rest of the settings describe the whole.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub shard: Option<Shard>,
-}
-
-/// The scenario under which Mastik's results stand. It is `raw` with other probes, and no defence.
-pub const MASTIK: &str = "mastik";
-
-/// The user's installed Mastik.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Mastik {
-    pub prefix: String,
-    /// The hash of `lib/libmastik.a` there.
-    pub library_sha256: String,
-}
-
-impl Settings {
-    /// Whether this scenario's results come from Mastik's probes.
-    pub fn is_mastik(&self, scenario: &str) -> bool {
-        self.mastik.is_some() && scenario == MASTIK
-    }
-}
-
-/// The most that one cell may leak.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Budget {
-    pub channel: String,
-    pub scenario: String,
-    pub max_bits: Option<f64>,
-    pub max_bits_per_second: Option<f64>,
-    /// It is held to a baseline, so a leak is measured until its interval is this narrow.
-    pub max_increase_bits: Option<f64>,
-    /// It must be `closed`, so it is measured until it has a verdict.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub closed: bool,
-}
-
-/// The value of `--on`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Transport {
-    Model,
-    Qemu,
-    Board,
-}
-
-/// One channel in one scenario.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Cell {
-    pub channel: String,
-    pub scenario: String,
-}
-
 /// The finding for one channel in one scenario.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ChannelResult {
     pub channel: String,
+    /// Whether the channel is the user's own, whatever its name.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub own: bool,
     pub scenario: String,
     /// Relative to the run directory.
     pub samples_file: String,
@@ -134,6 +50,15 @@ pub struct ChannelResult {
     pub controls: Vec<Control>,
     /// Further figures that the target reported, such as the longest switch.
     pub facts: BTreeMap<String, u64>,
+    /// How many starts of its job failed before the one that gave the samples. Each has its own seed.
+    #[serde(default)]
+    pub attempt: u32,
+    /// Why its job did not run to its end, if it did not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<String>,
+    /// Whether its jobs were stopped by a method that had only the plain view.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stopped_by_plain_view: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,
     /// Whatever in the pairing or the controls undermines the upper bound, even that of a `leak`.
@@ -168,10 +93,12 @@ pub struct Skipped {
 
 impl ChannelResult {
     pub fn cell(&self) -> Cell {
-        Cell {
-            channel: self.channel.clone(),
-            scenario: self.scenario.clone(),
-        }
+        Cell::new(&self.channel, &self.scenario)
+    }
+
+    /// Whether it was judged in every view. The figures of one that was not compare with no others.
+    pub fn has_views(&self) -> bool {
+        self.estimate.paired_mi_bits.is_some()
     }
 
     /// Each of its files of samples, with its hash.
@@ -256,6 +183,22 @@ impl Results {
             )
         });
         self.complete = self.unfinished() == 0;
+    }
+
+    /// The run as reports and the gate see it, with each channel under its [`Channel::label`]. So the
+    /// user's own channel is never taken for a built-in one.
+    pub fn labelled(&self) -> Self {
+        let mut run = self.clone();
+        let skipped = run.skipped.iter_mut().filter(|one| one.variant.is_empty());
+        let names = (run.settings.cells.iter_mut().map(|one| &mut one.channel))
+            .chain(run.settings.budgets.iter_mut().map(|one| &mut one.channel))
+            .chain(run.plan.channels.iter_mut().map(|one| &mut one.name))
+            .chain(run.channels.iter_mut().map(|one| &mut one.channel))
+            .chain(skipped.map(|one| &mut one.what));
+        for name in names {
+            *name = Channel::label(name, self.plan.is_own(name));
+        }
+        run
     }
 
     /// How many channels' results and benchmarks' rows are still to come.

@@ -7,11 +7,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use mi_estimator::Samples;
-use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
 use crate::ordinary_file::{self, MOST_DATA_MIB, MOST_TEXT_MIB};
-use crate::{Error, FORMAT, Results, atomic, sample_file};
+use crate::{Error, Results, atomic, sample_file, sha256};
 
 /// The file that makes a directory a run.
 pub const RESULTS: &str = "results.json";
@@ -175,7 +173,7 @@ impl RunDir {
             let directory = self.path.join(SAMPLES);
             fs::create_dir_all(&directory)?;
             atomic::write(&directory, &name, &compressed)?;
-            Ok(format!("{:x}", Sha256::digest(&compressed)))
+            Ok(sha256(&compressed))
         })?;
         Ok(StoredSamples { file, sha256 })
     }
@@ -213,9 +211,9 @@ impl RunDir {
     }
 
     /// Whether a `samples_file` is there and has this hash.
-    pub fn is_intact(&self, file: &str, sha256: &str) -> bool {
+    pub fn is_intact(&self, file: &str, hash: &str) -> bool {
         let bytes = self.read_file(file);
-        bytes.is_ok_and(|bytes| format!("{:x}", Sha256::digest(bytes)) == sha256)
+        bytes.is_ok_and(|bytes| sha256(bytes) == hash)
     }
 
     /// A run may come from someone else, so neither a name nor a link may lead out of it.
@@ -256,25 +254,8 @@ fn missing_run(run: &Path, read: &Path, source: io::Error) -> Error {
 }
 
 fn read_results(run: &Path) -> Result<Results, Error> {
-    /// Read first and alone, since the rest of a newer file may not parse.
-    #[derive(Deserialize)]
-    struct Version {
-        format: u64,
-    }
-
     let path = run.join(RESULTS);
     let json = ordinary_file::read(&path, MOST_TEXT_MIB);
     let json = json.map_err(|source| missing_run(run, &path, source))?;
-    let damaged = |error: serde_json::Error| Error::Damaged {
-        name: path.display().to_string(),
-        reason: error.to_string(),
-    };
-    let Version { format } = serde_json::from_slice(&json).map_err(damaged)?;
-    if format > u64::from(FORMAT) {
-        return Err(Error::NewerFormat {
-            path,
-            found: format,
-        });
-    }
-    serde_json::from_slice(&json).map_err(damaged)
+    Results::from_json(&json, &path)
 }

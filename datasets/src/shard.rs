@@ -6,8 +6,6 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Cell, Row, Settings};
-
 /// Part `index` of `count`, counting from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Shard {
@@ -17,31 +15,9 @@ pub struct Shard {
 
 impl Shard {
     /// Each deal starts one shard later, or three shards would get a scenario each.
-    fn has(self, place: usize) -> bool {
+    pub(crate) fn has(self, place: usize) -> bool {
         let count = self.count.max(1) as usize;
         (place + place / count) % count + 1 == self.index as usize
-    }
-}
-
-impl Settings {
-    /// The cells that this run measures: all, or its shard's.
-    pub fn own_cells(&self) -> impl Iterator<Item = &Cell> {
-        let cells = self.cells.iter().enumerate();
-        cells
-            .filter(|(place, _)| self.shard.is_none_or(|shard| shard.has(*place)))
-            .map(|(_, cell)| cell)
-    }
-
-    /// As `own_cells`. A benchmark stays whole, since its rows are set against each other.
-    pub fn own_rows(&self) -> impl Iterator<Item = &Row> {
-        let benchmarks = self
-            .overheads
-            .rows
-            .chunk_by(|one, other| one.benchmark == other.benchmark);
-        let placed = (self.cells.len()..).zip(benchmarks);
-        placed
-            .filter(|(place, _)| self.shard.is_none_or(|shard| shard.has(*place)))
-            .flat_map(|(_, rows)| rows)
     }
 }
 

@@ -79,6 +79,20 @@ pub struct Timer {
     pub step_ticks: u64,
 }
 
+impl Target {
+    /// Before anything else is known of it.
+    pub fn new(name: &str, timing: Timing, kernel: Kernel) -> Self {
+        Self {
+            name: name.to_owned(),
+            timing,
+            label: String::new(),
+            kernel,
+            platform: Platform::default(),
+            notes: Vec::new(),
+        }
+    }
+}
+
 impl fmt::Display for Timing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
+use crate::Error;
+
 /// Far more than any settings need.
 pub const MOST_TOML_KIB: u64 = 1024;
 
@@ -20,6 +22,15 @@ pub fn read(path: &Path, most_kib: u64) -> io::Result<String> {
         _ => format!("it is larger than {most_kib} KiB"),
     };
     Err(io::Error::new(ErrorKind::FileTooLarge, message))
+}
+
+/// A path as a run stores it, so that it holds wherever the run is resumed from.
+pub fn stored_path(path: &Path) -> Result<String, Error> {
+    let whole = std::path::absolute(path).unwrap_or(path.to_owned());
+    whole.into_os_string().into_string().map_err(|path| {
+        let message = format!("the path {} is not UTF-8", path.display());
+        Error::usage(message, "rename it")
+    })
 }
 
 /// Puts `origin:line:` before a message about the byte at `offset`.

@@ -12,7 +12,7 @@ use board::image::{self, BASE, FREE, Image};
 use board::random::Random;
 use std::process::ExitCode;
 use std::time::Instant;
-use tpbench_machine::{Config, Machine};
+use tpbench_machine::{Config, Machine, Model};
 
 const GOAL: f64 = 1.0 / 6.0;
 const CYCLE_LIMIT: u64 = 100_000_000_000;

@@ -8,6 +8,7 @@ mod race;
 
 use std::process::ExitCode;
 use std::time::Instant;
+use tpbench_machine::Model;
 use tpbench_machine::cheshire::{Config, Machine};
 
 /// Each leaves a result in s0.

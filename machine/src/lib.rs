@@ -2,17 +2,19 @@
 //!
 //! A [`Machine`] boots the ELF image that the real board would, and its time comes from the state
 //! in [`timing`]. It knows nothing of experiments. That one is the Sabre, and
-//! [`cheshire::Machine`] is a RISC-V board.
+//! [`cheshire::Machine`] is a RISC-V board. Both are run as a [`Model`].
 
 pub mod arm;
 pub mod cheshire;
 pub mod config;
 mod elf;
 mod error;
+mod model;
 mod riscv;
 pub mod sabre;
 pub mod timing;
 
 pub use config::Config;
 pub use error::Error;
-pub use sabre::{Machine, Status};
+pub use model::{Model, Status};
+pub use sabre::Machine;

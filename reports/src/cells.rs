@@ -1,7 +1,7 @@
 //! A run as channels against scenarios, whatever the order in which its results came.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{Results, Skipped};
+use tpbench_datasets::{Results, Skipped, distinct};
 
 pub(crate) const FULL_FLUSH: &str = "full-flush";
 pub(crate) const PROTECTED: &str = "protected";
@@ -19,7 +19,7 @@ pub(crate) fn papers_baseline(channel: &str) -> &'static str {
 
 /// The scenario in which the run's target file expects a channel to be open.
 pub(crate) fn baseline(results: &Results, channel: &str) -> String {
-    results.settings.scenarios().baseline(channel).to_owned()
+    results.plan.baseline(channel).to_owned()
 }
 
 /// The columns of the paper's tables.
@@ -45,17 +45,6 @@ pub(crate) fn skipped(results: &Results) -> impl Iterator<Item = &Skipped> {
 /// Whether the run is about overheads alone, so that nothing need be said of channels.
 pub(crate) fn left_out(results: &Results) -> bool {
     all(results).next().is_none() && crate::overheads::asked_for(results)
-}
-
-/// In order of first appearance.
-pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = Vec::new();
-    for item in items {
-        if !seen.contains(&item) {
-            seen.push(item);
-        }
-    }
-    seen
 }
 
 /// Whether the cell is planned, measured or skipped.

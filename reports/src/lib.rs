@@ -14,9 +14,6 @@ pub mod terminal;
 pub mod text;
 pub mod views;
 
-#[doc(hidden)]
-pub use cells::distinct;
-
 /// One block of a file, and what the estimator made of it.
 pub struct Finding<'a> {
     pub block: &'a tpbench_datasets::read::Block,

@@ -1,9 +1,9 @@
 //! What a reader must know besides the table.
 
 use mi_estimator::{Estimate, Verdict};
-use tpbench_datasets::Results;
+use tpbench_datasets::{Results, distinct};
 
-use crate::cells::{self, distinct};
+use crate::cells;
 use crate::views;
 
 const MEASURES: &str = "All measures are in bits a sample. M and M0 are the estimate of \

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use mi_estimator::{Estimate, Verdict};
 
-use crate::cells::distinct;
+use tpbench_datasets::distinct;
+
 use crate::figures::bits;
 
 /// Stands beside a figure of a release that had no views.

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use mi_estimator::{Paper, Samples, Verdict, Warning};
-use tpbench_datasets::{Cell, ChannelResult, Results, RunDir, Skipped, Timing, Trace};
+use tpbench_datasets::{
+    Cell, ChannelResult, PlannedChannel, Results, RunDir, Skipped, Timing, Trace,
+};
 use tpbench_reports::page::{Maps, run_page};
 use tpbench_reports::terminal::run_table;
 
@@ -22,6 +24,14 @@ const CHANNELS: [(&str, &str, &str); 11] = [
     ("interrupt", "raw", "irq"),
 ];
 
+fn open_in(channel: &str, baseline: &str) -> PlannedChannel {
+    PlannedChannel {
+        name: channel.into(),
+        baseline: baseline.into(),
+        ..PlannedChannel::default()
+    }
+}
+
 fn run(ablate: bool) -> Results {
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../datasets/tests/format-1");
     let mut results = RunDir::load(example).unwrap().1;
@@ -30,9 +40,9 @@ fn run(ablate: bool) -> Results {
     results.target.platform.board = "sabre".into();
     results.target.platform.timer.hz = 800_000_000;
     results.target.platform.timer.step_ticks = 1;
-    results.settings.target_file = String::new();
+    results.plan.channels.clear();
     for (channel, baseline, needs) in CHANNELS {
-        results.settings.target_file += &format!("channel.{channel}.baseline = '{baseline}'\n");
+        results.plan.channels.push(open_in(channel, baseline));
         let mut scenarios = [baseline, "full-flush", "protected"]
             .map(String::from)
             .to_vec();
@@ -358,7 +368,7 @@ fn mainline() -> Results {
         .for_each(|result| result.channel = "fpu".into());
     results.channels.extend(fpu);
     results.settings.cells.clear();
-    results.settings.target_file = "channel.kernel.baseline = 'coloured'".to_owned();
+    results.plan.channels = vec![open_in("kernel", "coloured")];
     for result in &mut results.channels {
         result.scenario = result.scenario.replace("protected-no-pad", "raw");
         result.facts.retain(|key, _| !key.starts_with("pad"));
@@ -386,21 +396,12 @@ fn without_a_scenario_that_drops_the_pad_the_baseline_is_raw_and_the_pad_unknown
 }
 
 #[test]
-fn the_target_file_says_what_the_baseline_is() {
-    let stated = "baseline = 'protected-no-pad'";
-    for (channels, offered) in [
-        (
-            format!("channel = {{ flush-online.{stated}, flush-offline.{stated} }}"),
-            true,
-        ),
-        (format!("# {stated}"), false),
-    ] {
-        let text = format!("scenario = [{{ name = 'protected-no-pad' }}]\n{channels}");
-        let mut results = mainline();
-        results.settings.target_file = text.clone();
-        let is_raw = words(&results).contains("the two baselines do not compare");
-        assert_eq!(is_raw, !offered, "{text}");
-    }
+fn the_plan_says_what_the_baseline_is() {
+    let mut results = mainline();
+    assert!(words(&results).contains("the two baselines do not compare"));
+    let stated = ["flush-online", "flush-offline"].map(|name| open_in(name, "protected-no-pad"));
+    results.plan.channels.extend(stated);
+    assert!(!words(&results).contains("the two baselines do not compare"));
 }
 
 #[test]
@@ -409,8 +410,7 @@ fn any_channel_may_have_any_baseline() {
     change(&mut results, "l1d", "raw", |result| {
         result.scenario = "shared".into()
     });
-    results.settings.target_file =
-        (results.settings.target_file).replace("l1d.baseline = 'raw'", "l1d.baseline = 'shared'");
+    results.plan.channels[0] = open_in("l1d", "shared");
     assert_has(
         &words(&results),
         &["l1d ours, model LEAK", "`shared` for l1d"],

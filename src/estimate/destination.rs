@@ -6,7 +6,8 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use crate::failure::Failure;
+use tpbench_datasets::Error;
+
 use crate::output_file::{self, holds_other_than, is_stored, resolve};
 
 /// Refuses a destination before any work is done. `source` is `None` for standard input.
@@ -14,7 +15,7 @@ pub fn check(
     source: Option<&Path>,
     heat_map: Option<&Path>,
     report: Option<&Path>,
-) -> Result<(), Failure> {
+) -> Result<(), Error> {
     let input = match source {
         Some(path) => fs::metadata(path),
         None => io::stdin()
@@ -26,7 +27,7 @@ pub fn check(
     for (flag, path) in [("--heat-map", heat_map), ("--report", report)] {
         let Some(path) = path else { continue };
         let refuse = |why: &str| {
-            Failure::usage(
+            Error::usage(
                 format!("{flag} {} {why}", path.display()),
                 format!("give {flag} another file name"),
             )
@@ -58,7 +59,7 @@ pub fn check(
     Ok(())
 }
 
-pub fn write(path: &Path, contents: &str) -> Result<(), Failure> {
+pub fn write(path: &Path, contents: &str) -> Result<(), Error> {
     output_file::write(path, contents).map_err(|error| cannot_write(path, error))
 }
 
@@ -67,8 +68,8 @@ fn is_same(a: &Metadata, b: &Metadata) -> bool {
     (a.dev(), a.ino()) == (b.dev(), b.ino())
 }
 
-fn cannot_write(path: &Path, error: io::Error) -> Failure {
-    Failure::usage(
+fn cannot_write(path: &Path, error: io::Error) -> Error {
+    Error::usage(
         format!("cannot write {}: {error}", path.display()),
         "check that its directory exists, and the permissions and free space there",
     )

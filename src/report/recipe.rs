@@ -1,25 +1,22 @@
-//! The command that measures a run again. A run stores its plan and not its flags, so this looks
-//! for the fewest flags that the planner turns into that plan.
+//! The command that measures a run again.
 
 use tpbench_datasets::lab::WITHHELD;
-use tpbench_datasets::{Results, Settings, Transport};
-use tpbench_reports::distinct;
+use tpbench_datasets::{Choices, Only, Plan, Results, Selection, TargetFile};
 use tpbench_reports::site::Recipe;
 use tpbench_reports::text::printable;
-use tpbench_runners::{Choices, Only, Plan, Scope, TargetFile};
 
 use crate::sources::sources;
 
 pub fn of_run(results: &Results, carried_target: &str) -> Recipe {
     let settings = &results.settings;
     // A built-in file of another release may have had other contents.
-    let is_it = |file: &TargetFile| {
-        file.name == settings.target
-            && Plan::new(file.clone(), &Choices::default())
-                .is_ok_and(|plan| plan.settings.target_file == settings.target_file)
-    };
+    let is_it =
+        |file: &TargetFile| file.name == settings.target && file.text == settings.target_file;
     let built_in = TargetFile::built_in(&sources()).is_ok_and(|files| files.iter().any(is_it));
-    let (selection, scope, exact) = selection(settings);
+    let plan = Plan::stored(settings.clone(), results.seed);
+    let selection = plan
+        .map(|plan| plan.choices().selection())
+        .unwrap_or_default();
     let verb = if settings.image { "image" } else { "run" };
     let target = if built_in {
         &settings.target
@@ -27,7 +24,7 @@ pub fn of_run(results: &Results, carried_target: &str) -> Recipe {
         carried_target
     };
     let mut words = vec![format!("tpbench {verb}"), flag("target", target)];
-    words.extend((scope == Scope::Defences).then(|| "--defences".to_owned()));
+    words.extend(selection.defences.then(|| "--defences".to_owned()));
     words.extend(flags(results, &selection));
 
     let mut commands = vec![words.join(" ")];
@@ -66,8 +63,8 @@ pub fn of_run(results: &Results, carried_target: &str) -> Recipe {
             "A policy stopped each channel once its budget was decided, so sample counts will differ. results.json holds the budgets.",
         ),
         (
-            !exact,
-            "No flags select exactly this run's results, so the command may measure more.",
+            settings.flags.is_none(),
+            "The run holds no flags that chose its results, so the command may measure more.",
         ),
     ];
     let notes = notes.into_iter().filter(|note| note.0);
@@ -78,97 +75,16 @@ pub fn of_run(results: &Results, carried_target: &str) -> Recipe {
     }
 }
 
-/// The rows to time. The manifest is not at hand, so the user's programs count as any others.
-fn rows(settings: &Settings, any_programs: bool) -> Vec<[&str; 3]> {
-    distinct(settings.overheads.rows.iter().map(|row| {
-        let is_open = any_programs && row.benchmark == "splash";
-        [
-            &*row.benchmark,
-            if is_open { "" } else { &row.variant },
-            &row.scenario,
-        ]
-    }))
-}
-
-/// The choices that select a run's results, and whether they select no others.
-fn selection(settings: &Settings) -> (Choices, Scope, bool) {
-    let (mut cells, timed) = (settings.cells.clone(), &settings.overheads.rows);
-    // --mastik adds these by itself.
-    cells.retain(|cell| !settings.is_mastik(&cell.scenario));
-    let channels = distinct(cells.iter().map(|cell| cell.channel.clone()));
-    let benchmarks = distinct(timed.iter().map(|row| row.benchmark.clone()));
-    let of_cells = || cells.iter().map(|cell| cell.scenario.clone());
-    let scenarios = distinct(of_cells().chain(timed.iter().map(|row| row.scenario.clone())));
-    let half = match (cells.is_empty(), timed.is_empty()) {
-        (true, _) => Some(Only::Overheads),
-        (_, true) => Some(Only::Channels),
-        _ => None,
-    };
-    let base = Choices {
-        on: settings.on,
-        kernel: settings.kernel.as_ref().map(Into::into),
-        ..Choices::default()
-    };
-    let mut lists = vec![Vec::new(), distinct(of_cells()), scenarios.clone()];
-    // A benchmark brings its baseline along, which need not have been named.
-    lists.extend((0..scenarios.len()).map(|left_out| {
-        let mut fewer = scenarios.clone();
-        fewer.remove(left_out);
-        fewer
-    }));
-    let with = |scenarios: &Vec<String>, options: u32| {
-        let has = |bit: u32| options >> bit & 1 == 1;
-        Choices {
-            channels: if has(0) { channels.clone() } else { Vec::new() },
-            benchmarks: if has(1) {
-                benchmarks.clone()
-            } else {
-                Vec::new()
-            },
-            only: half.filter(|_| has(2)),
-            ablate: has(3),
-            scenarios: scenarios.clone(),
-            ..base.clone()
-        }
-    };
-    let file = TargetFile::parse(&settings.target, &settings.target_file);
-    let any_programs = settings.overheads.programs.is_some();
-    let fits = |(choices, scope): &(Choices, Scope)| {
-        let plan = file
-            .as_ref()
-            .ok()
-            .and_then(|file| Plan::scoped(file.clone(), choices, *scope).ok());
-        plan.is_some_and(|plan| {
-            plan.settings.cells == cells
-                && rows(&plan.settings, any_programs) == rows(settings, any_programs)
-        })
-    };
-    let lists = distinct(lists);
-    let mut candidates = lists.iter().flat_map(|list| {
-        let scoped = move |scope| (0..16).map(move |options| (with(list, options), scope));
-        scoped(Scope::Usual).chain(scoped(Scope::Defences))
-    });
-    match candidates.find(fits) {
-        Some((choices, scope)) => (choices, scope, true),
-        None => (with(&scenarios, 0b11), Scope::Usual, false),
-    }
-}
-
-fn flags(results: &Results, selection: &Choices) -> Vec<String> {
+fn flags(results: &Results, selection: &Selection) -> Vec<String> {
     let (settings, usual) = (&results.settings, Choices::default());
     let overheads = &settings.overheads;
     let unusual = |value: f64, usual: f64| (value != usual).then(|| value.to_string());
-    let on = settings.on.map(|on| match on {
-        Transport::Model => "model",
-        Transport::Qemu => "qemu",
-        Transport::Board => "board",
-    });
     let only = selection.only.map(|only| match only {
         Only::Channels => "channels",
         Only::Overheads => "overheads",
     });
     let valued = [
-        ("on", on.map(String::from)),
+        ("on", settings.on.clone()),
         ("kernel", settings.kernel.clone()),
         ("mastik", settings.mastik.clone().map(|m| m.prefix)),
         ("only", only.map(String::from)),

@@ -4,8 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use sha2::{Digest, Sha256};
-use tpbench_datasets::Results;
+use tpbench_datasets::{Results, sha256};
 
 use crate::{output, progress};
 
@@ -19,10 +18,9 @@ fn record(run: &Path) -> io::Result<PathBuf> {
         .find(|path| path.is_absolute());
     let state = state.ok_or_else(|| io::Error::other("neither XDG_STATE_HOME nor HOME is set"))?;
     // Machines may share a home directory.
-    let name = Sha256::new()
-        .chain_update(fs::read("/etc/machine-id").unwrap_or_default())
-        .chain_update(run.canonicalize()?.as_os_str().as_encoded_bytes());
-    Ok(state.join(format!("tpbench/runs/{:x}", name.finalize())))
+    let mut name = fs::read("/etc/machine-id").unwrap_or_default();
+    name.extend(run.canonicalize()?.as_os_str().as_encoded_bytes());
+    Ok(state.join("tpbench/runs").join(sha256(name)))
 }
 
 /// Of the run's start, and of everything that it has or names to run.
@@ -35,7 +33,7 @@ fn fingerprint(results: &Results) -> String {
         settings.mastik,
         settings.overheads.programs,
     ]);
-    format!("{:x}\n", Sha256::digest(parts.to_string()))
+    sha256(parts.to_string()) + "\n"
 }
 
 /// A run is worth having without its record, so a failure only draws a warning.

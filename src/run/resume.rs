@@ -3,27 +3,26 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tpbench_datasets::{RESULTS, Results, RunDir};
+use tpbench_datasets::{Error, Plan, RESULTS, Results, RunDir};
 use tpbench_reports::site;
-use tpbench_runners::{Backend, Plan, open_target, reopen, reopen_outgrown};
+use tpbench_runners::{Backend, open_target, reopen};
 
 use super::{begun, same_flags, stored_code};
-use crate::failure::Failure;
 use crate::plan_flags::PlanFlags;
 use crate::sources::sources;
 use crate::{output, progress};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-pub struct Resumed {
+pub struct Opened {
     pub directory: RunDir,
     pub results: Results,
     /// Absent where nothing is left to measure.
-    pub target: Option<(Plan, Box<dyn Backend>)>,
+    pub target: Option<(Plan, Backend)>,
 }
 
-fn none_to_resume(runs: &Path) -> Failure {
-    Failure::usage(
+fn none_to_resume(runs: &Path) -> Error {
+    Error::usage(
         format!(
             "there is no run under {}/ that you began on this machine",
             runs.display()
@@ -33,7 +32,7 @@ fn none_to_resume(runs: &Path) -> Failure {
 }
 
 /// The run under `runs` that changed last, of those that the user began.
-pub fn latest(runs: &Path) -> Result<PathBuf, Failure> {
+pub fn latest(runs: &Path) -> Result<PathBuf, Error> {
     let entries = fs::read_dir(runs).into_iter().flatten().flatten();
     // A damaged run is named, and not passed over.
     let is_own = |path: &PathBuf| {
@@ -55,14 +54,14 @@ fn warn(message: &str) {
     output::warn(message);
 }
 
-pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Resumed, Failure> {
+pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Opened, Error> {
     let (directory, mut results) = RunDir::open(run)?;
     if run
         .join(RESULTS)
         .canonicalize()
         .is_ok_and(|file| site::is_part(&file))
     {
-        return Err(Failure::usage(
+        return Err(Error::usage(
             format!(
                 "the run in {} is part of a site, which resuming it would break",
                 run.display()
@@ -71,7 +70,7 @@ pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Resumed, Failure> {
         ));
     }
     if results.settings.image {
-        return Err(Failure::usage(
+        return Err(Error::usage(
             format!(
                 "the run in {} was imported, and cannot be resumed",
                 run.display()
@@ -83,9 +82,9 @@ pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Resumed, Failure> {
     let mut reasons = reopen(&mut results, &directory);
     let is_complete = results.unfinished() == 0;
     let mut settings = results.settings.clone();
-    stored_code::follow_kernel(flags, &mut settings);
+    stored_code::follow_kernel(flags, &mut settings)?;
     if !is_own {
-        stored_code::follow_other_paths(flags, &mut settings);
+        stored_code::follow_other_paths(flags, &mut settings)?;
     }
     let plan = Plan::stored(settings, results.seed)?;
     // The user's own run needs its file no more, so repeating that flag reads nothing.
@@ -98,7 +97,7 @@ pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Resumed, Failure> {
     }
     same_flags::check(flags, &plan, &results, run)?;
     if is_complete {
-        return Ok(Resumed {
+        return Ok(Opened {
             directory,
             results,
             target: None,
@@ -121,9 +120,8 @@ pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Resumed, Failure> {
         ));
     }
     let mut backend = open_target(&plan, &sources())?;
-    stored_code::check_words(&results, backend.target(), run)?;
-    backend.resume(&results.target)?;
-    reasons.extend(reopen_outgrown(&mut results, backend.target()));
+    stored_code::check_words(&results, &backend.target, run)?;
+    reasons.extend(tpbench_runners::resume(&mut backend, &mut results)?);
     if results.settings != plan.settings {
         results.settings = plan.settings.clone();
         if is_own {
@@ -131,7 +129,7 @@ pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Resumed, Failure> {
         }
     }
     reasons.iter().for_each(|reason| warn(reason));
-    Ok(Resumed {
+    Ok(Opened {
         directory,
         results,
         target: Some((plan, backend)),

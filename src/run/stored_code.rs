@@ -1,45 +1,41 @@
 //! Keeps what someone else's run holds from being run, until the user has named the same.
 
-use std::path::{self, Path};
+use std::path::Path;
 
-use tpbench_datasets::{Results, Settings, Target, text_file};
-use tpbench_runners::TargetFile;
+use tpbench_datasets::text_file::stored_path;
+use tpbench_datasets::{Error, Results, Settings, Target, TargetFile, text_file};
 
-use crate::failure::Failure;
 use crate::plan_flags::PlanFlags;
 use crate::sources::sources;
 
-fn absolute(path: &Path) -> String {
-    let whole = path::absolute(path).unwrap_or(path.to_owned());
-    whole.display().to_string()
-}
-
 /// The kernel may have moved. Its hash says whether it is still the same.
-pub fn follow_kernel(flags: &PlanFlags, settings: &mut Settings) {
+pub fn follow_kernel(flags: &PlanFlags, settings: &mut Settings) -> Result<(), Error> {
     if let (Some(named), Some(stored)) = (&flags.kernel, &mut settings.kernel) {
-        *stored = absolute(named);
+        *stored = stored_path(named)?;
     }
+    Ok(())
 }
 
 /// Takes the user's own paths, since a stranger's could lead anywhere, even by way of a link.
-pub fn follow_other_paths(flags: &PlanFlags, settings: &mut Settings) {
+pub fn follow_other_paths(flags: &PlanFlags, settings: &mut Settings) -> Result<(), Error> {
     if let (Some(named), Some(stored)) = (&flags.mastik, &mut settings.mastik) {
-        stored.prefix = absolute(named);
+        stored.prefix = stored_path(named)?;
     }
     if let (Some(named), Some(stored)) = (&flags.programs, &mut settings.overheads.programs) {
-        stored.path = absolute(named);
+        stored.path = stored_path(named)?;
     }
+    Ok(())
 }
 
 /// Refuses a `--target` with another name or other code than the stored one.
-pub fn check_target(named: &str, stored: &TargetFile, run: &Path) -> Result<(), Failure> {
+pub fn check_target(named: &str, stored: &TargetFile, run: &Path) -> Result<(), Error> {
     let named = TargetFile::find(named, &sources())?;
     let what = match stored.code_beyond(&named) {
         _ if named.name != stored.name => "name",
         Some(what) => what,
         None => return Ok(()),
     };
-    Err(Failure::usage(
+    Err(Error::usage(
         format!(
             "--target differs from the run in {}, in its {what}",
             run.display()
@@ -54,7 +50,7 @@ pub fn check_named(
     stored: &TargetFile,
     settings: &Settings,
     run: &Path,
-) -> Result<(), Failure> {
+) -> Result<(), Error> {
     let built_in = TargetFile::built_in(&sources())?;
     let is_built_in = built_in
         .iter()
@@ -90,7 +86,7 @@ pub fn check_named(
     if what.is_empty() {
         return Ok(());
     }
-    Err(Failure::usage(
+    Err(Error::usage(
         format!(
             "the run in {} is not one that you began there on this machine, and it would run {}",
             run.display(),
@@ -105,7 +101,7 @@ pub fn check_named(
 
 /// These stored words go into each job, which a target's commands may hand to a shell. `now` is
 /// what the target has just said of itself.
-pub fn check_words(results: &Results, now: &Target, run: &Path) -> Result<(), Failure> {
+pub fn check_words(results: &Results, now: &Target, run: &Path) -> Result<(), Error> {
     let words = |target: &Target| -> Vec<String> {
         let sizes = target.platform.geometry.keys();
         sizes
@@ -120,7 +116,7 @@ pub fn check_words(results: &Results, now: &Target, run: &Path) -> Result<(), Fa
     let is_odd = |word: &&String| !word.chars().all(is_plain) && !words(now).contains(word);
     match stored.iter().find(is_odd) {
         None => Ok(()),
-        Some(word) => Err(Failure::usage(
+        Some(word) => Err(Error::usage(
             format!(
                 "the run in {} is damaged: {word:?} is no name of a size, a timer or a variant",
                 run.display()

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread::sleep;
 use std::time::Duration;
 
-use tpbench_machine::{Config, Machine, Status};
+use tpbench_machine::{Config, Machine, Model, Status};
 
 use crate::wire::Wire;
 

@@ -11,8 +11,10 @@ use std::fs;
 use std::path::Path;
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{ChannelResult, Overhead, Results, RunDir};
-use tpbench_runners::{Choices, Error, Observer, Plan, Sources, TargetFile, open_target, run};
+use tpbench_datasets::{
+    ChannelResult, Choices, Error, Overhead, Plan, Results, RunDir, Sources, TargetFile,
+};
+use tpbench_runners::{Observer, open_target, run};
 
 pub use embedded::sources;
 
@@ -75,9 +77,9 @@ pub fn run_in(
 ) -> Result<Results, Error> {
     let plan = Plan::new(TargetFile::parse("test", target)?, choices)?;
     let backend = open_target(&plan, sources)?;
-    let mut results = plan.begin(backend.target());
+    let mut results = plan.begin(&backend.target);
     let directory = RunDir::create(folder, &results).unwrap();
-    run(&plan, &*backend, &directory, &mut results, &Unwatched)?;
+    run(&plan, &backend, &directory, &mut results, &Unwatched)?;
     Ok(results)
 }
 

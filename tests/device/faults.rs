@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Stdio;
 
-use tpbench_runners::TargetFile;
+use tpbench_datasets::TargetFile;
 
 use crate::{Bench, HOST, common, wait_until};
 

@@ -1,8 +1,7 @@
 //! The choice of a counter, and samples that sum several rounds, with probes whose outputs are known.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::ChannelResult;
-use tpbench_runners::Choices;
+use tpbench_datasets::{ChannelResult, Choices};
 
 use crate::common::{assert_inconclusive, measure, sources, try_run};
 use crate::{HOST, SIZES};

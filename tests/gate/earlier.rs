@@ -5,8 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use tpbench_datasets::ControlKind::{Baseline, Repeat};
-use tpbench_datasets::{RunDir, Shard, Timing};
-use tpbench_runners::{Job, Role};
+use tpbench_datasets::{Job, Role, RunDir, Shard, Timing};
 
 use crate::lab::{Lab, control, mock, plan};
 
@@ -289,7 +288,7 @@ fn a_resumed_run_has_each_result_checked_and_shown_by_its_own_method() {
     let (directory, mut results) = RunDir::open(lab.path("run")).unwrap();
     tpbench_runners::run(
         &plan,
-        &target,
+        &target.backend(),
         &directory,
         &mut results,
         &crate::lab::Unwatched,

@@ -1,8 +1,7 @@
 //! On hardware a leak passes a budget only beside the undefended channel.
 
 use tpbench_datasets::ControlKind::Repeat;
-use tpbench_datasets::{Results, Timing};
-use tpbench_runners::{Job, Role};
+use tpbench_datasets::{Job, Results, Role, Timing};
 
 use crate::lab::{Lab, control, mock, plan};
 use crate::mock::Output;

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use serde_json::Value;
 use tempfile::TempDir;
 use tpbench_datasets::ControlKind::{Planted, Silent};
-use tpbench_datasets::{Results, RunDir, Timing};
+use tpbench_datasets::{Choices, Job, Plan, Results, Role, RunDir, TargetFile, Timing};
 use tpbench_gate::Policy;
-use tpbench_runners::{Choices, Job, Observer, Plan, Role, TargetFile, run};
+use tpbench_runners::{Observer, run};
 
 use crate::common::host::tpbench_in;
 use crate::common::list;
@@ -90,7 +90,7 @@ impl Lab {
         let year = 2000 + fs::read_dir(self.0.path()).unwrap().count();
         results.started = format!("{year}-01-01T00:00:00Z");
         let directory = RunDir::create(self.path(name), &results).unwrap();
-        run(plan, mock, &directory, &mut results, watch).unwrap();
+        run(plan, &mock.backend(), &directory, &mut results, watch).unwrap();
         results
     }
 

@@ -21,7 +21,7 @@ fn folder(timing: Timing) -> Lab {
          [[waiver]]\nchannel = 'l1d'\nreason = 'old'\nexpires = 2001-01-01\n",
         json!(AWKWARD)
     ));
-    let mut mock = mock(timing, |job, symbol, _| match job.channel.name {
+    let mut mock = mock(timing, |job, symbol, _| match &*job.channel.name {
         "tlb" => 0,
         "bhb" => control(job, symbol).unwrap_or(0),
         _ => control(job, symbol).unwrap_or(symbol),

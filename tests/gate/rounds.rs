@@ -1,8 +1,8 @@
 //! Under a policy, a benchmark takes more rounds until its rows are decided.
 
-use tpbench_datasets::{Results, Row, RowLimit, Timing};
+use tpbench_datasets::{Plan, Results, Row, RowLimit, Timing, Trial};
 use tpbench_gate::{Policy, undecided_rows};
-use tpbench_runners::{Observer, Plan, Trial};
+use tpbench_runners::Observer;
 
 use crate::lab::{Lab, mock, plan};
 use crate::mock::Mock;

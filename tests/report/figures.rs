@@ -1,7 +1,7 @@
 //! What is marked, what is set apart, and what never passes for closed.
 
 use mi_estimator::{Paper, Verdict, Warning};
-use tpbench_datasets::{Results, Shard, Skipped, Timing, Transport};
+use tpbench_datasets::{Results, Shard, Skipped, Timing};
 
 use crate::made::{Lab, judge, results, time};
 
@@ -61,7 +61,7 @@ fn a_channel_is_marked_only_where_the_difference_is_significant() {
 #[test]
 fn runs_on_other_terms_say_so_and_are_never_marked() {
     let lab = site(
-        |run| run.settings.on = Some(Transport::Board),
+        |run| run.settings.on = Some("board".to_owned()),
         &[
             |run| {
                 less(run);

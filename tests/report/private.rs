@@ -3,8 +3,7 @@
 use std::process::Command;
 
 use mi_estimator::Warning;
-use tpbench_datasets::{Mastik, ProgramManifest, Results, RunDir, Skipped};
-use tpbench_runners::TargetFile;
+use tpbench_datasets::{Mastik, ProgramManifest, Results, RunDir, Skipped, TargetFile};
 
 use crate::made::{Lab, results};
 

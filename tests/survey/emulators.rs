@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use tpbench_datasets::{RunDir, Timing};
-use tpbench_runners::{Choices, verify};
+use tpbench_datasets::{Choices, Plan, RunDir, TargetFile, Timing};
+use tpbench_runners::{resume, verify};
 
 use crate::common::host::has;
 use crate::common::{assert_inconclusive, changed, list, run_in, sources};
@@ -46,9 +46,13 @@ fn a_busy_machine_or_a_coarse_timer_stays_hardware() {
 
 #[test]
 fn a_run_on_hardware_does_not_go_on_under_an_emulator() {
-    let earlier = surveyed(LINUX, &simulated(&[]));
+    let plan = Plan::new(
+        TargetFile::parse("test", LINUX).unwrap(),
+        &Choices::default(),
+    );
+    let mut earlier = plan.unwrap().begin(&surveyed(LINUX, &simulated(&[])));
     let mut backend = opened(LINUX, &simulated(&[NO_CACHES]));
-    let error = backend.resume(&earlier).unwrap_err().to_string();
+    let error = resume(&mut backend, &mut earlier).unwrap_err().to_string();
     assert!(error.contains("timing source"), "{error}");
 }
 

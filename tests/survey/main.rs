@@ -7,8 +7,8 @@ mod linux;
 mod sizes;
 
 use common::sources;
-use tpbench_datasets::{Results, Target};
-use tpbench_runners::{Backend, Choices, Plan, Sources, TargetFile, open_target};
+use tpbench_datasets::{Choices, Plan, Results, Sources, Target, TargetFile};
+use tpbench_runners::{Backend, open_target};
 
 const LINUX: &str = include_str!("../../targets/linux.toml");
 
@@ -19,14 +19,14 @@ fn simulated(defines: &[&str]) -> Sources {
     (sources().with("harness/walk.c", &text)).with("ports/linux/machine.c", "")
 }
 
-fn opened(file: &str, sources: &Sources) -> Box<dyn Backend> {
+fn opened(file: &str, sources: &Sources) -> Backend {
     let file = TargetFile::parse("test", file).unwrap();
     let plan = Plan::new(file, &Choices::default()).unwrap();
     open_target(&plan, sources).unwrap()
 }
 
 fn surveyed(file: &str, sources: &Sources) -> Target {
-    opened(file, sources).target().clone()
+    opened(file, sources).target
 }
 
 /// Runs `l1d` in a scenario, with a probe that only runs this C.

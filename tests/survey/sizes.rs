@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use tpbench_runners::{Sources, reopen_outgrown};
+use tpbench_datasets::Sources;
+use tpbench_runners::resume;
 
 use crate::common::{changed, coarse, sources, try_run};
 use crate::{LINUX, evaluated, opened, simulated, surveyed};
@@ -60,16 +61,17 @@ fn a_resumed_run_takes_a_far_larger_count_of_entries_and_repeats_what_was_built_
     let mut results = try_run(LINUX, &coarse("flush-offline", "raw", 16), &sources).unwrap();
     for channel in ["tlb", "mine"] {
         let mut result = results.channels[0].clone();
-        result.channel = channel.to_owned();
+        (result.channel, result.own) = (channel.to_owned(), channel == "mine");
         results.channels.push(result);
     }
-    let same = results.target.clone();
-    assert!(reopen_outgrown(&mut results, &same).is_empty());
+    assert!(
+        resume(&mut opened(LINUX, &sources), &mut results)
+            .unwrap()
+            .is_empty()
+    );
 
     (results.target.platform.geometry).insert("tlb_entries".to_owned(), 128);
-    let mut backend = opened(LINUX, &sources);
-    backend.resume(&results.target).unwrap();
-    let reasons = reopen_outgrown(&mut results, backend.target());
+    let reasons = resume(&mut opened(LINUX, &sources), &mut results).unwrap();
     let geometry = &results.target.platform.geometry;
     assert_eq!(geometry["tlb_entries_measured"], 1024);
     let kept: Vec<_> = results.channels.iter().map(|own| &own.channel).collect();

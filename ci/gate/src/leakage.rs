@@ -37,10 +37,9 @@ fn subject(channel: &str, scenario: &str, rule: &'static str) -> Subject {
 
 /// The cells that can satisfy a rule: our own probe's, where the sender sent something.
 pub(crate) fn judged_cells(run: &Results) -> Vec<Cell> {
-    let scenarios = run.settings.scenarios();
     let mut cells = run.settings.cells.clone();
     cells.retain(|cell| {
-        !run.settings.is_mastik(&cell.scenario) && !scenarios.is_silent(&cell.scenario)
+        !run.settings.is_mastik(&cell.scenario) && !run.plan.is_silent(&cell.scenario)
     });
     cells
 }
@@ -88,7 +87,7 @@ pub(crate) fn judge(case: &Case, findings: &mut Findings) {
                 let is_silent = |cell: &Cell| {
                     rule.covers(cell)
                         && fits(name, &cell.channel)
-                        && case.scenarios.is_silent(&cell.scenario)
+                        && case.run.plan.is_silent(&cell.scenario)
                 };
                 let check = match case.run.settings.cells.iter().any(is_silent) {
                     true => subject.undecided(
@@ -250,6 +249,6 @@ fn ceiling_bits(baselines: &[&ChannelResult]) -> f64 {
 fn undefended<'a>(case: &Case<'a>, result: &ChannelResult) -> Option<&'a ChannelResult> {
     case.run.channel(&Cell {
         channel: result.channel.clone(),
-        scenario: case.scenarios.baseline(&result.channel).to_owned(),
+        scenario: case.run.plan.baseline(&result.channel).to_owned(),
     })
 }

@@ -20,14 +20,13 @@ pub use starter::first_policy;
 
 use baseline::Baselines;
 use decision::Subject;
-use tpbench_datasets::{ChannelResult, Results, Row, Scenarios, Timing};
+use tpbench_datasets::{ChannelResult, Results, Row, Timing};
 use tpbench_reports::views::coverage;
 
 /// What every rule is judged on.
 struct Case<'a> {
     policy: &'a Policy,
     run: &'a Results,
-    scenarios: Scenarios,
     baselines: Baselines<'a>,
     today: Day,
 }
@@ -44,7 +43,6 @@ impl<'a> Case<'a> {
         Self {
             policy,
             run,
-            scenarios: run.settings.scenarios(),
             baselines: Baselines::of(run, baselines),
             today,
         }
@@ -71,7 +69,7 @@ pub fn judge(
         let warning = "the run is not its own baseline, so that --baseline was left out";
         findings.warnings.push(warning.to_owned());
     }
-    if run.predates_views() && !run.channels.is_empty() {
+    if run.channels.iter().any(|one| one.stopped_by_plain_view) {
         findings.warnings.push(format!(
             "tpbench {} began this run, and stopped each job by the plain view alone; its samples are judged by today's method, which may need more",
             run.tool_version
@@ -80,7 +78,7 @@ pub fn judge(
     let is_unwatched =
         |result: &ChannelResult| result.controls.iter().any(|own| own.pairing.is_none());
     if run.target.timing == Timing::Hardware && run.channels.iter().any(is_unwatched) {
-        let warning = "release 0.1 measured this run, and noticed only a neighbour that made turns late; measure it again";
+        let warning = "this run did not record how its controls ran, and noticed only a neighbour that made turns late; measure it again";
         findings.warnings.push(warning.to_owned());
     }
     findings.checks.extend(edit.map(|edit| {

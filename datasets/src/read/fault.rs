@@ -12,7 +12,7 @@ pub(super) const CORRECT: &str = "correct or remove this line";
 /// Returns a [`Fault`], from a problem and its remedy as `format!` takes them.
 macro_rules! refuse {
     ($($problem:expr),+; $($help:expr),+ $(; at $line:expr)?) => {
-        return Err($crate::read::Fault::Content(None, format!($($problem),+), format!($($help),+))$(.at($line))?)
+        return Err($crate::read::fault::Fault::Content(None, format!($($problem),+), format!($($help),+))$(.at($line))?)
     };
 }
 pub(super) use refuse;

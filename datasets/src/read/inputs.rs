@@ -1,22 +1,19 @@
 //! Gives each input a symbol. A whole number is its own symbol, and anything else is a label.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use mi_estimator::Samples;
 
-use super::Dataset;
 use super::fault::{CORRECT, Fault, quote, refuse};
 use super::limits::MAX_LABEL_BYTES;
 use super::numbers::{is_missing, is_one_of, number, unambiguous};
+use super::{Dataset, Labels};
 
 /// Labels take symbols from here up, beyond the numbers that the fast path reads.
 const FIRST_LABEL: u32 = 1 << 31;
 /// Among numbers, labels on fewer lines than one in so many are taken for mistakes.
 const RARE: u64 = 100;
 pub(super) const SUMMARIES: &str = "total,totals,grand total,sum,all,mean,average,median";
-
-/// The text of each symbol that is not its own number.
-pub type Labels = BTreeMap<u32, String>;
 
 #[derive(Default)]
 pub(super) struct Inputs {

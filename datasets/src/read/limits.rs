@@ -3,6 +3,8 @@
 
 use super::fault::{Fault, refuse};
 
+/// How many lines of a table are held back to find its layout.
+pub(super) const HEAD_LINES: usize = 256;
 pub(super) const MAX_LINE_BYTES: usize = 1 << 20;
 /// As many as a run can take for one result. They fill 1 GB.
 const MAX_SAMPLES: u64 = 100_000_000;

@@ -4,6 +4,7 @@
 //! are ever held. One rule covers every layout: whatever is guessed or left out, and could change
 //! the answer, is one of the [`Dataset::doubts`]. Where no guess is likely, the file is refused.
 
+mod dataset;
 mod decompress;
 mod fast;
 mod fault;
@@ -19,37 +20,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use mi_estimator::Samples;
-
 use crate::Error;
+pub use dataset::{Block, Dataset, Labels};
 use fault::Fault;
-pub use inputs::Labels;
 use lines::Lines;
 pub use options::{Comments, Decimal, Format, Options};
-
-/// What a file holds.
-#[derive(Debug, Default)]
-pub struct Dataset {
-    pub format: Format,
-    /// The blocks of a log or the groups of a table's rows. There is at least one.
-    pub blocks: Vec<Block>,
-    /// The heading of the output column.
-    pub output_name: Option<String>,
-    /// What was left out or assumed. The user should see each.
-    pub notes: Vec<String>,
-    /// The notes that could change the answer, each with the option that settles it.
-    /// While there is one, no block may be called closed.
-    pub doubts: Vec<String>,
-}
-
-/// The samples of one channel.
-#[derive(Debug)]
-pub struct Block {
-    /// Its name in a log, or the value that its rows share.
-    pub name: Option<String>,
-    pub samples: Samples,
-    pub labels: Labels,
-}
 
 /// Reads a file that is plain, or compressed with gzip, xz or zstd.
 pub fn from_path(path: &Path, options: &Options) -> Result<Dataset, Error> {

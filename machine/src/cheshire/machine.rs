@@ -5,11 +5,36 @@ use object::elf::{EM_RISCV, FileHeader64};
 
 use super::{Bus, Config, RAM_BASE};
 use crate::riscv::Core;
-use crate::{Error, Status, elf};
+use crate::{Error, Model, Status, elf};
 
 pub struct Machine {
     core: Core,
     bus: Bus,
+}
+
+impl Model for Machine {
+    fn run(&mut self, cycles: u64) -> Result<Status, Error> {
+        let end = self.core.cycles.saturating_add(cycles);
+        while self.core.cycles < end && !self.bus.devices.powered_off {
+            self.core.step(&mut self.bus, end)?;
+        }
+        Ok(match self.bus.devices.powered_off {
+            true => Status::PoweredOff,
+            false => Status::Running,
+        })
+    }
+
+    fn take_console(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.bus.devices.console)
+    }
+
+    fn cycles(&self) -> u64 {
+        self.core.cycles
+    }
+
+    fn instructions(&self) -> u64 {
+        self.core.instructions
+    }
 }
 
 impl Machine {
@@ -28,32 +53,6 @@ impl Machine {
         }
         let core = Core::new(config, seed, program.entry);
         Ok(Machine { core, bus })
-    }
-
-    /// Runs for about so many more cycles. How a run is divided changes nothing that the guest sees.
-    pub fn run(&mut self, cycles: u64) -> Result<Status, Error> {
-        let end = self.core.cycles.saturating_add(cycles);
-        while self.core.cycles < end && !self.bus.devices.powered_off {
-            self.core.step(&mut self.bus, end)?;
-        }
-        Ok(match self.bus.devices.powered_off {
-            true => Status::PoweredOff,
-            false => Status::Running,
-        })
-    }
-
-    /// What the UART has sent since the last call.
-    pub fn take_console(&mut self) -> Vec<u8> {
-        std::mem::take(&mut self.bus.devices.console)
-    }
-
-    pub fn cycles(&self) -> u64 {
-        self.core.cycles
-    }
-
-    /// Those that retired.
-    pub fn instructions(&self) -> u64 {
-        self.core.instructions
     }
 
     pub fn pc(&self) -> u64 {

@@ -3,16 +3,10 @@
 use super::devices::{PowerRequest, Scu};
 use super::{Bus, elf, hand_over, stray::Stray};
 use crate::arm::Core;
-use crate::{Config, Error};
+use crate::{Config, Error, Model, Status};
 
 /// Centuries of the board's time, and far enough from overflow for any cost to be added.
 const END_OF_TIME: u64 = 1 << 62;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Status {
-    Running,
-    PoweredOff,
-}
 
 struct Slot {
     core: Core,
@@ -32,6 +26,36 @@ pub struct Machine {
     fast_forward: bool,
     config: Config,
     seed: u64,
+}
+
+impl Model for Machine {
+    fn run(&mut self, cycles: u64) -> Result<Status, Error> {
+        self.target = self.target.saturating_add(cycles).min(END_OF_TIME);
+        while self.fault.is_none() && !self.powered_off() && self.now < self.target {
+            self.fault = self.round().err();
+        }
+        match &self.fault {
+            Some(fault) => Err(fault.clone()),
+            None if self.powered_off() => Ok(Status::PoweredOff),
+            None => Ok(Status::Running),
+        }
+    }
+
+    fn take_console(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.bus.devices.uart.output)
+    }
+
+    fn cycles(&self) -> u64 {
+        self.now
+    }
+
+    fn instructions(&self) -> u64 {
+        self.slots
+            .iter()
+            .flatten()
+            .map(|slot| slot.core.instructions)
+            .sum()
+    }
 }
 
 impl Machine {
@@ -62,19 +86,6 @@ impl Machine {
         Ok(machine)
     }
 
-    /// Runs for `cycles` more. The result does not depend on how a run is cut into calls.
-    pub fn run(&mut self, cycles: u64) -> Result<Status, Error> {
-        self.target = self.target.saturating_add(cycles).min(END_OF_TIME);
-        while self.fault.is_none() && !self.powered_off() && self.now < self.target {
-            self.fault = self.round().err();
-        }
-        match &self.fault {
-            Some(fault) => Err(fault.clone()),
-            None if self.powered_off() => Ok(Status::PoweredOff),
-            None => Ok(Status::Running),
-        }
-    }
-
     /// Runs until the guest powers off, which it must do within `limit_cycles` of booting.
     pub fn run_to_end(&mut self, limit_cycles: u64) -> Result<(), Error> {
         match self.run(limit_cycles.saturating_sub(self.target))? {
@@ -84,24 +95,6 @@ impl Machine {
                 pc: self.pc(),
             }),
         }
-    }
-
-    /// What the guest has printed since the last call.
-    pub fn take_console(&mut self) -> Vec<u8> {
-        std::mem::take(&mut self.bus.devices.uart.output)
-    }
-
-    pub fn cycles(&self) -> u64 {
-        self.now
-    }
-
-    /// The instructions of all cores, with those that were fast-forwarded.
-    pub fn instructions(&self) -> u64 {
-        self.slots
-            .iter()
-            .flatten()
-            .map(|slot| slot.core.instructions)
-            .sum()
     }
 
     /// Where core 0 is.

@@ -14,5 +14,5 @@ mod ram;
 mod stray;
 
 pub use bus::Bus;
-pub use machine::{Machine, Status};
+pub use machine::Machine;
 pub use ram::Ram;

@@ -1,4 +1,4 @@
-use tpbench_machine::{Config, Machine};
+use tpbench_machine::{Config, Machine, Model};
 
 use crate::{guest, sabre, try_sabre};
 

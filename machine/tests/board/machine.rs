@@ -1,5 +1,5 @@
 use tpbench_machine::timing::Rng;
-use tpbench_machine::{Config, Error, Machine, Status};
+use tpbench_machine::{Config, Error, Machine, Model, Status};
 
 use crate::guest::{self, BASE, SPIN, TICKS, UNMASK_IRQS, WFI, elf, ticker};
 use crate::sabre;

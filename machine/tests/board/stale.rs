@@ -1,7 +1,7 @@
 //! `boot.dirty_caches` and `check.stale_data`, with guests that do and do not maintain the caches.
 
 use tpbench_machine::timing::{Maintenance, Route};
-use tpbench_machine::{Error, Machine};
+use tpbench_machine::{Error, Machine, Model};
 
 use crate::guest::{BASE, elf, load, poke, power_off, print, set};
 use crate::{bus, sabre};

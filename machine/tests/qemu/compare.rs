@@ -5,7 +5,7 @@ use crate::encoding::{self, Encoding};
 use crate::harness::{self, Report, STEPS, ending, frame};
 use crate::sequence::Sequence;
 use std::fmt::Write;
-use tpbench_machine::{Config, Machine};
+use tpbench_machine::{Config, Machine, Model};
 
 const SEQUENCES_PER_IMAGE: u64 = 1024;
 const CYCLES_PER_SEQUENCE_LIMIT: u64 = 2_000_000;

@@ -3,7 +3,7 @@
 use crate::board::assembler::{Alu, Assembler, Cond, LR, Operand::*, PC};
 use crate::board::emulator;
 use crate::board::image::{self, FREE, Image};
-use tpbench_machine::{Config, Machine};
+use tpbench_machine::{Config, Machine, Model};
 
 const VECTORS: u32 = FREE;
 const CODE: u32 = FREE + 0x100;

@@ -1,7 +1,7 @@
 //! Bad settings, images and guests.
 
-use tpbench_machine::Error;
 use tpbench_machine::cheshire::{Config, Machine};
+use tpbench_machine::{Error, Model};
 
 use crate::board;
 

@@ -1,7 +1,7 @@
 //! Sleep, the timer, the ways of running, and the traps that QEMU does not take.
 
-use tpbench_machine::Status;
 use tpbench_machine::cheshire::Machine;
+use tpbench_machine::{Model, Status};
 
 use crate::{board, sent};
 

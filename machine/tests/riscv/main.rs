@@ -8,6 +8,8 @@ mod machine;
 mod random;
 mod suite;
 
+use tpbench_machine::Model;
+
 use std::cell::RefCell;
 use std::collections::HashMap;
 

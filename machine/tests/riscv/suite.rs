@@ -5,6 +5,7 @@ use std::io::{Write, stderr};
 use object::LittleEndian as Le;
 use object::elf::{FileHeader64, SHT_SYMTAB};
 use object::read::elf::{FileHeader, Sym};
+use tpbench_machine::Model;
 use tpbench_machine::cheshire::Machine;
 
 use crate::board;

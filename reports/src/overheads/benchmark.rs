@@ -1,10 +1,9 @@
 //! One benchmark's results beside the paper's, from which the layouts pick their cells.
 
 use tpbench_datasets::published::{self, Cost, Paper, Platform};
-use tpbench_datasets::{Overhead, Results, Timing};
+use tpbench_datasets::{Overhead, Results, Timing, distinct};
 
 use super::{Cell, Kind, Row, State, Table, splash};
-use crate::cells::distinct;
 
 #[derive(Clone)]
 pub(super) struct Benchmark<'a> {
@@ -91,6 +90,7 @@ impl<'a> Benchmark<'a> {
             corner: corner.to_owned(),
             columns: columns.iter().map(|&name| name.to_owned()).collect(),
             rows: rows.iter().map(row).collect(),
+            pad_cycles: Default::default(),
             notes: Vec::new(),
         }
     }

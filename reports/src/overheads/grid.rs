@@ -2,8 +2,9 @@
 
 use mi_estimator::Warning;
 
+use tpbench_datasets::distinct;
+
 use super::{Cell, State, Table, numbers};
-use crate::cells::distinct;
 use crate::summary::{Column, Entry, Row, Summary};
 use crate::text::shorten;
 

@@ -1,9 +1,12 @@
 //! The spreads of `jitter`, laid out like Tables 1 and 2 of the OpenMCZ paper.
 
+use std::collections::BTreeMap;
+
+use tpbench_datasets::distinct;
+
 use super::Table;
 use super::benchmark::Benchmark;
 use super::layouts::worded;
-use crate::cells::distinct;
 
 pub(crate) const NAME: &str = "jitter";
 /// The scenario with no fence and no pad.
@@ -18,11 +21,6 @@ const PLACEMENTS: [[&str; 3]; 4] = [
     ["-zone-llc", "SPM", "LLC"],
     ["-both-llc", "LLC", "LLC"],
 ];
-
-/// The pad of a scenario that is named after it.
-pub(crate) fn pad_cycles(scenario: &str) -> Option<u32> {
-    scenario.strip_prefix("pad-")?.parse().ok()
-}
 
 pub(super) fn tables(benchmark: &Benchmark) -> Vec<Table> {
     let lead = format!(
@@ -52,15 +50,30 @@ fn variant(timed: &str, row: &str) -> String {
 /// No defence comes first, and then the pads from the shortest.
 fn by_scenario(benchmark: &Benchmark, timed: &str) -> Table {
     let mut columns = scenarios(benchmark, timed);
-    columns.sort_by_key(|&name| (name != UNDEFENDED, pad_cycles(name).unwrap_or(u32::MAX)));
+    let varied = (benchmark.results.plan.scenarios.iter())
+        .filter(|one| one.varies_pad && columns.contains(&&*one.name));
+    let pads = BTreeMap::from_iter(varied.map(|one| (one.name.clone(), one.pad_ticks)));
+    columns.sort_by_key(|&name| (name != UNDEFENDED, pads.get(name).unwrap_or(&u64::MAX)));
     let rows = SPREADS.map(|spread| spread.0);
     let mut table = benchmark.table("deviation", &rows, &columns, |row, scenario| {
-        benchmark.cell(&variant(timed, row), scenario)
+        let mut cell = benchmark.cell(&variant(timed, row), scenario);
+        // The paper's figures go by its own pads, which another clock makes differ from ours.
+        (cell.paper).take_if(|_| {
+            pads.get(scenario)
+                .is_some_and(|pad| scenario != format!("pad-{pad}"))
+        });
+        cell
     });
-    if columns.iter().any(|name| pad_cycles(name).is_some()) {
-        let note = "In pad-N, each switch is padded to N cycles.";
-        table.notes.push(note.to_owned());
+    let padded =
+        (columns.iter()).filter_map(|&name| Some(format!("{} in {name}", pads.get(name)?)));
+    if let list @ [_, ..] = &*Vec::from_iter(padded) {
+        let note = format!(
+            "Each switch is padded to so many cycles: {}.",
+            list.join(", ")
+        );
+        table.notes.push(note);
     }
+    table.pad_cycles = pads;
     table
 }
 

@@ -1,8 +1,9 @@
 //! The tables of the microbenchmarks.
 
+use tpbench_datasets::distinct;
+
 use super::benchmark::Benchmark;
 use super::{Cell, Interval, State, Table};
-use crate::cells::distinct;
 
 const COST: &str = "cost";
 

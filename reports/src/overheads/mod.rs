@@ -10,9 +10,8 @@ pub(crate) mod remarks;
 pub(crate) mod splash;
 mod table;
 
-use tpbench_datasets::Results;
+use tpbench_datasets::{Results, distinct};
 
-use crate::cells::distinct;
 use benchmark::Benchmark;
 pub use table::{Cell, Interval, Kind, Row, State, Table};
 

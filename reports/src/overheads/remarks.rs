@@ -1,9 +1,8 @@
 //! What a reader must know besides the tables of costs.
 
-use tpbench_datasets::{Results, Timing, published};
+use tpbench_datasets::{Results, Timing, distinct, published};
 
 use super::{Table, grid, splash};
-use crate::cells::distinct;
 use crate::remarks::Remark;
 
 /// How to read every table.

@@ -1,10 +1,9 @@
 //! The tables of whole programs: the paper's Figure 7 and Table 8.
 
-use tpbench_datasets::{GEOMETRIC_MEAN, Results};
+use tpbench_datasets::{GEOMETRIC_MEAN, Results, distinct};
 
 use super::benchmark::Benchmark;
 use super::{Cell, Kind, State, Table};
-use crate::cells::distinct;
 
 pub(crate) const NAME: &str = "splash";
 /// Scenarios that are set against this one share the core with an idle domain.

@@ -1,5 +1,7 @@
 //! A table of costs, free of markup, for any format to lay out.
 
+use std::collections::BTreeMap;
+
 use mi_estimator::Warning;
 use tpbench_datasets::published::Cost;
 use tpbench_datasets::{Overhead, Timing};
@@ -20,6 +22,8 @@ pub struct Table {
     /// What the rows are, such as `scenario`.
     pub corner: String,
     pub columns: Vec<String>,
+    /// By column, where the columns differ in their pad.
+    pub pad_cycles: BTreeMap<String, u64>,
     pub rows: Vec<Row>,
     pub notes: Vec<String>,
 }

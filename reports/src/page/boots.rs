@@ -1,8 +1,7 @@
 //! The kernel's command lines side by side, each with the mitigations that it gave.
 
-use tpbench_datasets::{Boot, Results, Timing};
+use tpbench_datasets::{Boot, Results, Timing, distinct};
 
-use crate::cells::distinct;
 use crate::text::markup;
 
 pub(crate) const HEADING: &str = "Command lines and mitigations";

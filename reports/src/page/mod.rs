@@ -31,6 +31,7 @@ const MAX_UNFOLDED_RESULTS: usize = 40;
 
 /// The page of a run, with heat maps of the samples in `directory`.
 pub fn run_page(results: &Results, directory: &RunDir, maps: &mut Maps) -> Result<String, Error> {
+    let results = &results.labelled();
     let headline = figures::headline(results);
     let target = &results.target;
     let label = match target.label.as_str() {

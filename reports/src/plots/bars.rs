@@ -1,5 +1,7 @@
 //! Bar charts like the paper's Figure 7, on their side so that names and figures fit a phone.
 
+use tpbench_datasets::distinct;
+
 use super::canvas::{Axis, Canvas, INK, LINE, MARGIN, WIDTH};
 use crate::overheads::{Cell, Interval, Kind, Table, grid, numbers};
 use crate::text::{markup, shorten};
@@ -152,7 +154,7 @@ pub(super) fn footnotes(canvas: &mut Canvas, table: &Table, has_diamonds: bool) 
         );
     }
     let warnings = table.cells().flat_map(|cell| &cell.warnings);
-    let key = crate::cells::distinct(warnings.map(|w| format!("{} {}", grid::mark(w), w.code)));
+    let key = distinct(warnings.map(|w| format!("{} {}", grid::mark(w), w.code)));
     if !key.is_empty() {
         canvas.paragraph(MARGIN, &format!("Warnings: {}", key.join(", ")));
     }

@@ -3,7 +3,7 @@
 use super::bars::footnotes;
 use super::canvas::{Axis, Canvas, LINE, MARGIN};
 use super::lines::{HEIGHT, LEFT, RIGHT, STYLES, curve, keyed_line};
-use crate::overheads::jitter::{UNDEFENDED, pad_cycles};
+use crate::overheads::jitter::UNDEFENDED;
 use crate::overheads::{Cell, Table, grid, numbers};
 
 const REFERENCE_DASHES: &str = "2 3";
@@ -14,7 +14,7 @@ pub(super) fn spread_against_pad(table: &Table) -> Option<String> {
     let columns = table.columns.iter().enumerate();
     let pads: Vec<_> = columns
         .filter(|&(at, _)| has_figure(at))
-        .filter_map(|(at, name)| Some((at, f64::from(pad_cycles(name)?))))
+        .filter_map(|(at, name)| Some((at, *table.pad_cycles.get(name)? as f64)))
         .collect();
     if pads.len() < 2 {
         return None;

@@ -1,9 +1,9 @@
 //! Each scenario's remaining leakage, and its cost.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{ChannelResult, GEOMETRIC_MEAN, Overhead, Results, Timing};
+use tpbench_datasets::{ChannelResult, GEOMETRIC_MEAN, Overhead, Results, Timing, distinct};
 
-use crate::cells::{self, distinct};
+use crate::cells;
 use crate::overheads::splash::{self, TIME_SHARED_BASELINE};
 use crate::overheads::{Cell, Interval, grid, numbers};
 

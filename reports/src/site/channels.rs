@@ -1,11 +1,11 @@
 //! The matrix of verdicts, and our M beside a published one.
 
 use tpbench_datasets::published::Measure;
-use tpbench_datasets::{Cell, ChannelResult, Results};
+use tpbench_datasets::{Cell, ChannelResult, Results, distinct};
 
 use super::column::{self, Column, Run, Source};
 use super::{papers, terms};
-use crate::cells::{self, distinct};
+use crate::cells;
 use crate::summary::{self, Compared, Entry, Row, Summary};
 use crate::{figures, remarks, views};
 

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use tpbench_datasets::published::{self, Paper, Platform};
-use tpbench_datasets::{RESULTS, Results, RunDir, Timing};
+use tpbench_datasets::{Error, RESULTS, Results, RunDir, Timing, distinct, for_publishing, sha256};
 
-use super::files::{is_plain, sha256, slug};
-use super::{Error, Files, PAPER, withhold};
+use super::files::{is_plain, slug};
+use super::{Files, PAPER};
 use crate::page::{Maps, run_page};
 use crate::text::printable;
 
@@ -131,7 +131,7 @@ pub(super) fn open(
         .iter()
         .map(|column| printable(&column.name))
         .collect();
-    if crate::cells::distinct(&names).len() < names.len() {
+    if distinct(&names).len() < names.len() {
         for (number, column) in (1..).zip(&mut columns) {
             column.name += &format!(" #{number}");
         }
@@ -143,7 +143,7 @@ fn paper(name: &str) -> Result<Column, Error> {
     let (paper, platform) = published::dataset(name).ok_or_else(|| {
         let names: Vec<_> = published::names().collect();
         let help = format!("choose from {}", names.join(", "));
-        Error::refused(format!("there is no published dataset `{name}`"), help)
+        Error::usage(format!("there is no published dataset `{name}`"), help)
     })?;
     Ok(Column {
         key: name.to_owned(),
@@ -161,12 +161,12 @@ fn run(
 ) -> Result<Column, Error> {
     let (directory, mut results) = RunDir::load(path)?;
     let mut json = directory.read_file(RESULTS)?;
-    if serde_json::from_slice::<Results>(&json).ok().as_ref() != Some(&results) {
+    if Results::from_json(&json, path).ok().as_ref() != Some(&results) {
         let message = format!("{} changed while it was read", path.display());
-        return Err(Error::refused(message, "wait for the run to end"));
+        return Err(Error::usage(message, "wait for the run to end"));
     }
     if carry == Carry::Public {
-        let public = withhold::public(&results, !recipes(&results, "").needs_target_file);
+        let public = for_publishing(&results, !recipes(&results, "").needs_target_file);
         if public != results {
             json = serde_json::to_vec_pretty(&public).expect("results have only text for keys");
             json.push(b'\n');
@@ -180,7 +180,7 @@ fn run(
         let is_ours = file.strip_prefix("samples/").is_some_and(is_plain);
         let bytes = is_ours.then(|| directory.read_file(file).ok()).flatten();
         let Some(bytes) = bytes.filter(|bytes| sha256(bytes) == *hash) else {
-            return Err(Error::refused(
+            return Err(Error::usage(
                 format!("{file} of {} is missing or damaged", path.display()),
                 "copy the whole run directory again, or measure it afresh",
             ));
@@ -200,7 +200,7 @@ fn run(
         _ => target.label.clone(),
     };
     let stored = Stored {
-        results,
+        results: results.labelled(),
         directory,
         recipe,
     };

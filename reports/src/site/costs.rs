@@ -1,12 +1,11 @@
 //! Each benchmark's costs, column by column.
 
 use tpbench_datasets::published::Cost;
-use tpbench_datasets::{Overhead, Results, Row};
+use tpbench_datasets::{Overhead, Results, Row, distinct};
 
 use super::channels::{frame, row, with_asides};
 use super::column::{self, Column, Run, Source};
 use super::terms;
-use crate::cells::distinct;
 use crate::overheads::{self, Cell, grid, numbers};
 use crate::summary::{Compared, Entry, Summary};
 

@@ -5,16 +5,16 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tpbench_datasets::{RESULTS, Results, ordinary_file};
+use tpbench_datasets::{Error, RESULTS, Results, ordinary_file, sha256};
 
-use super::files::{is_plain, sha256};
+use super::files::{cannot, is_plain};
 use super::listing::{Listing, list, read, read_sums};
 use super::replace::Folder;
-use super::{Carry, Error, FORMAT, Files, MANIFEST, Manifest, PAPER, Recipes, SUMS};
+use super::{Carry, FORMAT, Files, MANIFEST, Manifest, PAPER, Recipes, SUMS};
 
 fn read_manifest(site: &Path, listing: &Listing) -> Result<Manifest, Error> {
     let refuse = |why: String| {
-        Error::refused(
+        Error::usage(
             format!("{} is not a site of this tpbench: {why}", site.display()),
             "give a folder that `tpbench report` wrote, and use the version that wrote it",
         )
@@ -42,7 +42,7 @@ fn open(site: &Path) -> Result<(Listing, Manifest), Error> {
     let is_odd =
         |(path, ordinary): &(&String, &bool)| !**ordinary && Path::new(path).starts_with("runs");
     match listing.iter().find(is_odd) {
-        Some((path, _)) => Err(Error::refused(
+        Some((path, _)) => Err(Error::usage(
             format!("{path} in {} is a link or a special file", site.display()),
             "a site holds only ordinary files; fetch it again",
         )),
@@ -163,12 +163,12 @@ fn dropped_run<'a>(
 /// Writes into a folder that is new, empty or an earlier site. Returns the files in it that are
 /// no part of the site, which it leaves alone.
 pub fn write(files: &Files, out: &Path) -> Result<Vec<String>, Error> {
-    fs::create_dir_all(out).map_err(Error::io("create", out))?;
+    fs::create_dir_all(out).map_err(cannot("create", out))?;
     let folder = Folder::lock(out)?;
     let listing = list(out)?;
     if !listing.is_empty() && read_manifest(out, &listing).is_err() {
         let message = format!("{} is neither empty nor an earlier site", out.display());
-        return Err(Error::refused(message, "give --out a new folder"));
+        return Err(Error::usage(message, "give --out a new folder"));
     }
     // A file is ours to replace only while it is exactly as we wrote it.
     let sums = read_sums(out, &listing, SUMS);
@@ -187,7 +187,7 @@ pub fn write(files: &Files, out: &Path) -> Result<Vec<String>, Error> {
             .any(|path| Path::new(path).starts_with(other))
     };
     if let Some(path) = others.iter().find(is_in_the_way) {
-        return Err(Error::refused(
+        return Err(Error::usage(
             format!(
                 "{path} in {} was changed or added, and would be lost",
                 out.display()
@@ -196,7 +196,7 @@ pub fn write(files: &Files, out: &Path) -> Result<Vec<String>, Error> {
         ));
     }
     if let Some(run) = dropped_run(files, out, &listing, &ours) {
-        return Err(Error::refused(
+        return Err(Error::usage(
             format!(
                 "the new site would drop the run in {}, which may be its only copy",
                 out.join(run).display()

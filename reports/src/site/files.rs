@@ -1,8 +1,10 @@
 //! A site in memory, and the names and checksums of its files.
 
 use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
 
-use sha2::{Digest, Sha256};
+use tpbench_datasets::{Error, sha256};
 
 const SLUG_CHARS: usize = 60;
 
@@ -42,10 +44,6 @@ impl Files {
     }
 }
 
-pub(super) fn sha256(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))
-}
-
 /// A name that needs no escaping in a path, an address or LaTeX.
 pub(super) fn slug(text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric());
@@ -59,4 +57,14 @@ pub(super) fn slug(text: &str) -> String {
 pub(super) fn is_plain(name: &str) -> bool {
     let allowed = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
     !name.is_empty() && !name.starts_with('.') && name.chars().all(allowed)
+}
+
+pub(super) fn cannot(verb: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |error| {
+        let message = format!("cannot {verb} {}: {error}", path.display());
+        Error::usage(
+            message,
+            "check the path, its permissions and the free space",
+        )
+    }
 }

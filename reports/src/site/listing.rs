@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tpbench_datasets::ordinary_file::{self, MOST_DATA_MIB};
+use tpbench_datasets::Error;
 
-use super::Error;
+use super::files::cannot;
+use tpbench_datasets::ordinary_file::{self, MOST_DATA_MIB};
 
 /// Everything but the folders, by its path within the site, and whether it is an ordinary file.
 pub(super) type Listing = BTreeMap<String, bool>;
@@ -15,9 +16,9 @@ pub(super) fn list(site: &Path) -> Result<Listing, Error> {
     let (mut listing, mut folders) = (Listing::new(), vec![PathBuf::new()]);
     while let Some(folder) = folders.pop() {
         let whole = site.join(&folder);
-        for entry in fs::read_dir(&whole).map_err(Error::io("read", &whole))? {
-            let entry = entry.map_err(Error::io("read", &whole))?;
-            let kind = entry.file_type().map_err(Error::io("read", &whole))?;
+        for entry in fs::read_dir(&whole).map_err(cannot("read", &whole))? {
+            let entry = entry.map_err(cannot("read", &whole))?;
+            let kind = entry.file_type().map_err(cannot("read", &whole))?;
             let path = folder.join(entry.file_name());
             // Sites are often published from a checkout of their own.
             if path == Path::new(".git") {

@@ -2,12 +2,12 @@
 
 use mi_estimator::Verdict;
 use tpbench_datasets::read::Labels;
+use tpbench_datasets::{Error, distinct};
 
+use super::Files;
 use super::channels::{self, Key};
 use super::column::Run;
 use super::pages::{image, timing_badge};
-use super::{Error, Files};
-use crate::cells::distinct;
 use crate::defences::output_name;
 use crate::heat_map::{HeatMap, SetPlot, VectorMap};
 use crate::page::summary::compared;

@@ -16,10 +16,9 @@ mod records;
 mod replace;
 mod terms;
 mod trend;
-mod withhold;
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use tpbench_datasets::Error;
 
 use serde::{Deserialize, Serialize};
 
@@ -44,31 +43,6 @@ struct Manifest {
     tool_version: String,
     /// Each is `runs/NAME`, or the name of a published dataset.
     columns: Vec<String>,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("{message}")]
-    Refused { message: String, help: String },
-    #[error(transparent)]
-    Run(#[from] tpbench_datasets::Error),
-}
-
-impl Error {
-    fn refused(message: impl Into<String>, help: impl Into<String>) -> Self {
-        let (message, help) = (message.into(), help.into());
-        Self::Refused { message, help }
-    }
-
-    fn io(verb: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |error| {
-            let message = format!("cannot {verb} {}: {error}", path.display());
-            Self::refused(
-                message,
-                "check the path, its permissions and the free space",
-            )
-        }
-    }
 }
 
 /// Every file of the site. Each source is a run directory, or the name of a published dataset.

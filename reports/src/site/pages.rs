@@ -1,9 +1,9 @@
 //! Puts the pages together, and stores each table in every format.
 
+use tpbench_datasets::{Error, distinct};
+
 use super::column::{self, Column, Run};
-use super::{
-    Error, Files, MANIFEST, SUMS, about, channels, costs, export, maps, papers, records, trend,
-};
+use super::{Files, MANIFEST, SUMS, about, channels, costs, export, maps, papers, records, trend};
 use crate::page::{self, summary};
 use crate::summary::{Entry, Summary};
 use crate::text::markup;
@@ -157,7 +157,7 @@ fn data(runs: &[Run]) -> String {
     html += &link(MANIFEST, ": the columns, in order");
     html += "</ul>\n";
     for run in runs {
-        let files = crate::cells::distinct(run.results.sample_files().map(|file| file.0));
+        let files = distinct(run.results.sample_files().map(|file| file.0));
         let links = files
             .iter()
             .map(|file| link(&format!("{}/{file}", run.column.key), ""));

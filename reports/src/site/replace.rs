@@ -7,9 +7,11 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::files::sha256;
+use tpbench_datasets::{Error, sha256};
+
+use super::Files;
+use super::files::cannot;
 use super::listing::{list, read, read_sums};
-use super::{Error, Files};
 
 const WORK: &str = ".tpbench-partial";
 const NEW: &str = ".tpbench-partial/new";
@@ -37,13 +39,13 @@ pub fn restore(site: &Path) -> Result<(), Error> {
 impl<'a> Folder<'a> {
     /// Also undoes what an earlier writer left unfinished.
     pub fn lock(path: &'a Path) -> Result<Self, Error> {
-        let lock = File::open(path).map_err(Error::io("open", path))?;
+        let lock = File::open(path).map_err(cannot("open", path))?;
         lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => Error::refused(
+            TryLockError::WouldBlock => Error::usage(
                 format!("another tpbench is writing to {}", path.display()),
                 "wait for it to end, or give --out a new folder",
             ),
-            TryLockError::Error(error) => Error::io("lock", path)(error),
+            TryLockError::Error(error) => cannot("lock", path)(error),
         })?;
         let folder = Self { path, _lock: lock };
         folder.undo()?;
@@ -65,7 +67,7 @@ impl<'a> Folder<'a> {
     fn stage(&self, new: &Files) -> Result<(), Error> {
         // It fails on a link of that name.
         let work = self.path.join(WORK);
-        fs::create_dir(&work).map_err(Error::io("create", &work))?;
+        fs::create_dir(&work).map_err(cannot("create", &work))?;
         let sums = new.sums();
         let staged = (new.0.iter()).map(|(file, bytes)| (Path::new(NEW).join(file), &**bytes));
         for (file, bytes) in staged.chain([(TO_ADD.into(), sums.as_bytes())]) {
@@ -75,7 +77,7 @@ impl<'a> Folder<'a> {
                 let mut file = File::create_new(&path)?;
                 file.write_all(bytes).and_then(|()| file.sync_all())
             };
-            write().map_err(Error::io("write", &path))?;
+            write().map_err(cannot("write", &path))?;
         }
         Ok(())
     }
@@ -84,7 +86,7 @@ impl<'a> Folder<'a> {
         let (from, to) = (self.path.join(from), self.path.join(to));
         fs::create_dir_all(to.parent().unwrap_or(self.path))
             .and_then(|()| fs::rename(&from, &to))
-            .map_err(Error::io("write", &to))?;
+            .map_err(cannot("write", &to))?;
         self.prune(&from);
         Ok(())
     }
@@ -109,7 +111,7 @@ impl<'a> Folder<'a> {
         if let Some(file) =
             (listing.keys()).find(|file| file.starts_with(&hidden) && *file != ADDED)
         {
-            return Err(Error::refused(
+            return Err(Error::usage(
                 format!("{file} in {} was never part of a site", self.path.display()),
                 format!("delete {WORK} there, or give --out a new folder"),
             ));
@@ -121,7 +123,7 @@ impl<'a> Folder<'a> {
         let journal = listing.contains_key(ADDED).then(|| ADDED.to_owned());
         for file in added.filter(is_there).map(|(file, _)| file).chain(journal) {
             let path = self.path.join(file);
-            fs::remove_file(&path).map_err(Error::io("remove", &path))?;
+            fs::remove_file(&path).map_err(cannot("remove", &path))?;
             self.prune(&path);
         }
         let listing = list(self.path)?;
@@ -130,7 +132,7 @@ impl<'a> Folder<'a> {
                 continue;
             };
             if let Some(other) = listing.keys().find(|other| file.starts_with(other)) {
-                return Err(Error::refused(
+                return Err(Error::usage(
                     format!(
                         "{other} in {} is in the way of the site that was being replaced",
                         self.path.display()
@@ -141,7 +143,7 @@ impl<'a> Folder<'a> {
             self.rename(kept, file)?;
         }
         match fs::remove_dir_all(&work) {
-            Err(error) if work.exists() => Err(Error::io("remove", &work)(error)),
+            Err(error) if work.exists() => Err(cannot("remove", &work)(error)),
             _ => Ok(()),
         }
     }

@@ -41,17 +41,10 @@ pub(super) fn of_runs(own: &Results, first: &Results) -> Option<String> {
 /// The length of a slice, or `None` where the domains yield to each other. A kernel may round what
 /// the target file asks for, so it comes from the rate: each sample takes a slice of each domain.
 pub(super) fn slice_us(results: &Results, result: &ChannelResult) -> Option<f64> {
-    let is_sliced = results.settings.on.is_some() || {
-        let file: toml::Table = results.settings.target_file.parse().unwrap_or_default();
-        let channel = file.get("channel").and_then(|all| all.get(&result.channel));
-        let scenarios = file.get("scenario").and_then(toml::Value::as_array);
-        let scenario = scenarios.into_iter().flatten().find(|scenario| {
-            scenario.get("name").and_then(toml::Value::as_str) == Some(&result.scenario)
-        });
-        file.contains_key("slice_us")
-            || channel.is_some_and(|channel| channel.get("slice_us").is_some())
-            || scenario.is_some_and(|scenario| scenario.get("least_slice_us").is_some())
-    };
+    let plan = &results.plan;
+    let is_sliced = results.settings.on.is_some()
+        || (plan.channel(&result.channel)).is_some_and(|one| one.slice_us.is_some())
+        || (plan.scenario(&result.scenario)).is_some_and(|one| one.least_slice_us.is_some());
     (is_sliced && result.samples_per_second > 0.0).then(|| 0.5e6 / result.samples_per_second)
 }
 

@@ -1,19 +1,18 @@
 //! The matrix of channel against missing mechanism.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{Results, Timing};
+use tpbench_datasets::{ABLATION, Results, Timing, distinct};
 
 use super::{Column, Entry, Row, Summary, key};
-use crate::cells::{self, PROTECTED, baseline, distinct};
+use crate::cells::{self, PROTECTED, baseline};
 
-const WITHOUT: &str = "protected-no-";
 /// The columns' order. A target's own mechanisms follow these.
 const MECHANISMS: [&str; 6] = ["flush", "colour", "clone", "prefetch", "pad", "irq"];
 
 pub(super) fn summary(results: &Results) -> Option<Summary> {
-    let ablated = || cells::all(results).filter(|cell| cell.1.starts_with(WITHOUT));
+    let ablated = || cells::all(results).filter(|cell| cell.1.starts_with(ABLATION));
     ablated().find(|cell| cell.1 != baseline(results, cell.0))?;
-    let mut mechanisms = distinct(ablated().map(|cell| &cell.1[WITHOUT.len()..]));
+    let mut mechanisms = distinct(ablated().map(|cell| &cell.1[ABLATION.len()..]));
     mechanisms.sort_by_key(|name| MECHANISMS.iter().take_while(|known| *known != name).count());
     let mut channels = distinct(cells::all(results).map(|cell| cell.0));
     channels.retain(|&channel| ablated().any(|cell| cell.0 == channel));
@@ -23,7 +22,7 @@ pub(super) fn summary(results: &Results) -> Option<Summary> {
             Entry::text(channel),
             Entry::sized(results, channel, PROTECTED),
         ];
-        let scenarios = mechanisms.iter().map(|name| format!("{WITHOUT}{name}"));
+        let scenarios = mechanisms.iter().map(|name| format!("{ABLATION}{name}"));
         entries.extend(scenarios.map(|scenario| Entry::sized(results, channel, &scenario)));
         Row::ours(entries)
     };
@@ -55,7 +54,7 @@ fn findings(results: &Results, channels: &[&str], mechanisms: &[&str]) -> Vec<St
         .partition(|channel| verdict(channel, PROTECTED) == Some(Verdict::Closed));
     let finding = |mechanism: &&str| {
         let having = |wanted: &[Option<Verdict>]| {
-            let scenario = format!("{WITHOUT}{mechanism}");
+            let scenario = format!("{ABLATION}{mechanism}");
             let mut named = closed.clone();
             named.retain(|channel| wanted.contains(&verdict(channel, &scenario)));
             named.join(", ")

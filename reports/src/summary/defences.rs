@@ -1,11 +1,11 @@
 //! Which defence closes what, and at what price.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{GEOMETRIC_MEAN, Results, Timing};
+use tpbench_datasets::{GEOMETRIC_MEAN, PlannedScenario, Results, Timing, distinct};
 
 use super::{Column, Entry, Row, Summary, key};
-use crate::cells::{self, baseline, distinct, verdict};
-use crate::defences::{self, Defence};
+use crate::cells::{self, baseline, verdict};
+use crate::defences;
 use crate::overheads::{Cell, grid, numbers, splash};
 
 const CLAIMED: &str = " *";
@@ -30,7 +30,7 @@ pub(crate) fn summaries(results: &Results) -> Vec<Summary> {
     [matrix].into_iter().chain(prices).collect()
 }
 
-fn matrix(results: &Results, defences: &[Defence], channels: &[&str]) -> Summary {
+fn matrix(results: &Results, defences: &[PlannedScenario], channels: &[&str]) -> Summary {
     let row = |&channel: &&str| {
         let open = match cells::has(results, channel, "raw") {
             true => "raw",
@@ -78,7 +78,7 @@ fn matrix(results: &Results, defences: &[Defence], channels: &[&str]) -> Summary
 }
 
 /// The claims that this run did not bear out, with the reason that the target file gives for each.
-fn unmet(results: &Results, defence: &Defence) -> Option<String> {
+fn unmet(results: &Results, defence: &PlannedScenario) -> Option<String> {
     // Its reason is of the model as it comes, and says nothing of a changed one or of a board.
     let as_described = results.target.timing == Timing::Model && results.settings.model.is_empty();
     let fault = |claim: &String| match verdict(results, claim, &defence.name) {
@@ -100,7 +100,7 @@ fn unmet(results: &Results, defence: &Defence) -> Option<String> {
     })
 }
 
-fn prices(results: &Results, defences: &[Defence], channels: &[&str]) -> Summary {
+fn prices(results: &Results, defences: &[PlannedScenario], channels: &[&str]) -> Summary {
     let mut prices = PRICES.to_vec();
     prices.retain(|price| {
         results
@@ -108,7 +108,7 @@ fn prices(results: &Results, defences: &[Defence], channels: &[&str]) -> Summary
             .iter()
             .any(|o| (&*o.benchmark, &*o.variant) == (price.1, price.2))
     });
-    let row = |defence: &Defence| {
+    let row = |defence: &PlannedScenario| {
         let closed_of = |mut names: Vec<&str>| {
             names.retain(|name| cells::has(results, name, &defence.name));
             let is_closed =

@@ -1,10 +1,10 @@
 //! Our probes beside Mastik's.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{MASTIK, Results};
+use tpbench_datasets::{MASTIK, Results, distinct};
 
 use super::{Column, Entry, Row, Summary, key};
-use crate::cells::{self, distinct};
+use crate::cells;
 use crate::figures;
 
 const OURS: &str = "raw";

@@ -1,12 +1,10 @@
 //! Our results and a paper's, laid out like Tables 3 and 4 of Time Protection.
 
 use tpbench_datasets::published::{Measure, Paper, Platform};
-use tpbench_datasets::{Results, Timing};
+use tpbench_datasets::{Channel, Results, Timing, distinct};
 
 use super::{Column, Entry, Row, Summary, key};
-use crate::cells::{
-    self, FULL_FLUSH, PROTECTED, baseline, distinct, main_scenarios, papers_baseline,
-};
+use crate::cells::{self, FULL_FLUSH, PROTECTED, baseline, main_scenarios, papers_baseline};
 use crate::figures::count;
 use crate::views::M_IS_PLAIN;
 
@@ -21,7 +19,7 @@ pub(super) fn summary(results: &Results, paper: &Paper, theirs: &Platform) -> Op
             .any(|main| main == cell.1)
     });
     let mut channels = distinct(shown.map(|cell| cell.0));
-    channels.retain(|channel| !crate::defences::is_of_one_defence(channel));
+    channels.retain(|channel| !Channel::named(channel).is_ok_and(|one| one.optional));
     if channels.is_empty() {
         return None;
     }

@@ -1,10 +1,10 @@
 //! A run on a core with a temporal fence, beside the software-only time protection of the Sabre.
 
 use tpbench_datasets::published::{self, Platform};
-use tpbench_datasets::{Results, Timing};
+use tpbench_datasets::{Results, Timing, distinct};
 
 use super::{Column, Entry, Row, Summary};
-use crate::cells::{self, PROTECTED, distinct};
+use crate::cells::{self, PROTECTED};
 use crate::figures::count;
 
 const FENCED_BOARD: &str = "cheshire";

@@ -1,9 +1,9 @@
 //! How long domain switches took, and whether the pad covered them.
 
-use tpbench_datasets::{ChannelResult, Results, Timing, published};
+use tpbench_datasets::{ChannelResult, Results, Timing, distinct, published};
 
 use super::{Column, Entry, Row, Summary};
-use crate::cells::{self, distinct};
+use crate::cells;
 use crate::figures::count;
 
 const LONGEST: &str = "longest_switch_ticks";

@@ -24,6 +24,7 @@ const ALARM: Style = "1;7;31";
 /// The target, the table of results, what a reader must know about them, the summaries and the
 /// overheads. Those come last, so that they are what stays on the screen after a long run.
 pub fn run_table(results: &Results, colour: bool) -> String {
+    let results = &results.labelled();
     let (platform, kernel) = (&results.target.platform, &results.target.kernel);
     let hypervisor = match platform.virtualisation.as_str() {
         "" | "none" => String::new(),

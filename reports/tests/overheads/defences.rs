@@ -1,19 +1,23 @@
 use mi_estimator::Verdict::{Closed, Inconclusive, Leak};
-use tpbench_datasets::Results;
+use tpbench_datasets::{PlannedScenario, Results};
 
 use crate::{add, assert_has, assert_lacks, channel, empty, page, slow, words};
-
-const TARGET: &str = r#"
-    scenario = [
-      { name = "raw" },
-      { name = "dkmm", about = "<b>own</b> memory", claims = ["kernel-data", "l1d"], remains.l1d = "a pointer" },
-      { name = "shielded", claims = ["page-bits"] },
-    ]"#;
 
 fn compared() -> Results {
     let mut results = empty();
     results.target.timing = tpbench_datasets::Timing::Model;
-    results.settings.target_file = TARGET.to_owned();
+    let defence = |name: &str, claims: &[&str]| PlannedScenario {
+        name: name.into(),
+        compared: true,
+        claims: claims.iter().map(|&claim| claim.into()).collect(),
+        ..PlannedScenario::default()
+    };
+    let dkmm = PlannedScenario {
+        about: "<b>own</b> memory".into(),
+        remains: [("l1d".into(), "a pointer".into())].into(),
+        ..defence("dkmm", &["kernel-data", "l1d"])
+    };
+    results.plan.scenarios = vec![dkmm, defence("shielded", &["page-bits"])];
     for (scenario, verdicts, slowdown) in [
         ("raw", [Leak, Leak, Leak], 0.0),
         ("dkmm", [Closed, Leak, Leak], 0.25),

@@ -6,7 +6,11 @@ use super::*;
 
 fn both_halves() -> Results {
     let mut results = costs();
-    results.settings.target_file = "channel.kernel.baseline = 'coloured'".to_owned();
+    results.plan.channels = vec![tpbench_datasets::PlannedChannel {
+        name: "kernel".into(),
+        baseline: "coloured".into(),
+        ..Default::default()
+    }];
     for (name, scenario, verdict, bits) in [
         ("l1d", "raw", Leak, 2.0),
         ("kernel", "coloured", Leak, 3.0),

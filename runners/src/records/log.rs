@@ -1,15 +1,26 @@
 //! Gathers one job's records from a console.
 
 use std::collections::BTreeMap;
-use std::mem;
 
-use super::line::{Body, Domain, MAX_LINE_BYTES, Record, Slot, records};
+use super::lines::Lines;
+use super::record::{Body, Domain, Record, Slot, records};
 
-/// An ending that a domain announced.
+/// Why a job did not run to its end.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Outcome {
+pub enum Ending {
+    /// A domain declined it.
     Skipped(String),
+    /// A domain gave up.
     Failed(String),
+    /// The console did, which another attempt may mend.
+    Stopped(String),
+}
+
+impl Ending {
+    pub fn reason(self) -> String {
+        let (Self::Skipped(why) | Self::Failed(why) | Self::Stopped(why)) = self;
+        why
+    }
 }
 
 #[derive(Debug, Default)]
@@ -21,16 +32,16 @@ struct Side {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Log {
+pub struct Log {
     tag: u64,
-    unfinished_line: Vec<u8>,
+    lines: Lines,
     sides: [Side; 2],
     pub lost_lines: u64,
     /// Those of the lost lines that may have held facts.
     pub lost_reports: u64,
     pub facts: BTreeMap<String, u64>,
     pub words: BTreeMap<String, String>,
-    pub outcome: Option<Outcome>,
+    pub ending: Option<Ending>,
 }
 
 impl Log {
@@ -42,15 +53,9 @@ impl Log {
     }
 
     pub fn feed(&mut self, bytes: &[u8]) {
-        let mut line = mem::take(&mut self.unfinished_line);
-        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
-            line.extend_from_slice(piece);
-            if piece.ends_with(b"\n") || line.len() > MAX_LINE_BYTES {
-                records(&line).for_each(|record| self.take(record));
-                line.clear();
-            }
+        for line in self.lines.feed(bytes) {
+            records(&line).for_each(|record| self.take(record));
         }
-        self.unfinished_line = line;
     }
 
     fn take(&mut self, record: Record) {
@@ -72,8 +77,8 @@ impl Log {
             Body::Done => side.done = true,
             Body::Fact(key, value) => drop(self.facts.insert(key, value)),
             Body::Word(key, word) => drop(self.words.insert(key, word)),
-            Body::Skip(reason) => drop(self.outcome.get_or_insert(Outcome::Skipped(reason))),
-            Body::Fail(reason) => drop(self.outcome.get_or_insert(Outcome::Failed(reason))),
+            Body::Skip(reason) => drop(self.ending.get_or_insert(Ending::Skipped(reason))),
+            Body::Fail(reason) => drop(self.ending.get_or_insert(Ending::Failed(reason))),
         }
     }
 
@@ -82,6 +87,10 @@ impl Log {
         self.sides
             .iter()
             .all(|side| side.done || side.batches >= batches)
+    }
+
+    pub fn fact(&self, key: &str) -> u64 {
+        self.facts.get(key).copied().unwrap_or(0)
     }
 
     pub fn probe_is_done(&self) -> bool {

@@ -6,8 +6,8 @@ mod mock;
 use mi_estimator::Verdict::{self, Closed, Inconclusive, Leak};
 use mock::{HZ, Mock, PERIOD_TICKS};
 use tpbench_datasets::ControlKind::{Planted, Repeat, Silent, Timer};
-use tpbench_datasets::{ChannelResult, RunDir, Timing};
-use tpbench_runners::{Choices, Job, Observer, Plan, Role, TargetFile, run};
+use tpbench_datasets::{ChannelResult, Choices, Job, Plan, Role, RunDir, TargetFile, Timing};
+use tpbench_runners::{Observer, run};
 
 const TARGET: &str = r#"
 name = "mock"
@@ -32,7 +32,7 @@ fn results(mock: &Mock, choices: &Choices) -> Vec<ChannelResult> {
     let mut results = plan.begin(&mock.target);
     let folder = tempfile::tempdir().unwrap();
     let directory = RunDir::create(folder.path(), &results).unwrap();
-    run(&plan, mock, &directory, &mut results, &Unwatched).unwrap();
+    run(&plan, &mock.backend(), &directory, &mut results, &Unwatched).unwrap();
     assert_eq!(RunDir::load(folder.path()).unwrap().1, results);
     results.channels
 }

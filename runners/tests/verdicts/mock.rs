@@ -5,8 +5,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use tpbench_datasets::{Kernel, Platform, Target, Timer, Timing};
-use tpbench_runners::{Backend, Console, Error, Heard, Job, Launch, Schedule, Trial};
+use tpbench_datasets::{Error, Job, Kernel, Platform, Target, Timer, Timing, Trial, Work, tag_of};
+use tpbench_runners::{Backend, Console, ConsoleEvent, Launcher, NotStarted, Running, Schedule};
 
 pub const HZ: u64 = 1_000_000;
 pub const PERIOD_TICKS: u64 = 1000;
@@ -65,34 +65,34 @@ impl Mock {
     }
 }
 
-impl Backend for Mock {
-    fn target(&self) -> &Target {
-        &self.target
-    }
-
-    fn is_hosted(&self) -> bool {
-        true
-    }
-
-    fn resume(&mut self, _: &Target) -> Result<(), Error> {
-        Ok(())
-    }
-
-    fn start(&self, job: &Job) -> Result<Launch<'_>, Error> {
-        if let Some(why) = (self.declines)(job) {
-            return Ok(Launch::Skipped(why));
+impl Launcher for Mock {
+    fn start(&self, work: &Work, _: &Target) -> Result<Running<'_>, NotStarted> {
+        if let Some(why) = work.job.and_then(self.declines) {
+            return Err(NotStarted::Skipped(why));
         }
-        let printer = Printer {
-            mock: self,
-            job: job.clone(),
-            batch: 0,
-            sequence: 0,
-            text: String::new(),
+        let console: Box<dyn Console> = match work.job {
+            Some(job) => Box::new(Printer {
+                mock: self,
+                job: job.clone(),
+                batch: 0,
+                sequence: 0,
+                text: String::new(),
+            }),
+            None => Box::new(self.time(work.trial.unwrap())),
         };
-        Ok(Launch::Running(Box::new(printer), self.schedule))
+        Ok(Running {
+            console,
+            schedule: self.schedule,
+        })
+    }
+}
+
+impl Mock {
+    pub fn backend(&self) -> Backend {
+        Backend::hosted(self.target.clone(), self.clone())
     }
 
-    fn start_trial(&self, trial: &Trial) -> Result<Launch<'_>, Error> {
+    fn time(&self, trial: &Trial) -> Once {
         let ticks = (self.cost)(trial, random(trial.seed));
         let timings = slots(0..trial.timings, 0, |_| ticks);
         let bodies = [
@@ -104,21 +104,18 @@ impl Backend for Mock {
         ];
         let lines = (0..)
             .zip(bodies)
-            .map(|(at, body)| line(trial.tag(), 'p', at, body, false));
-        Ok(Launch::Running(
-            Box::new(Once(lines.collect())),
-            self.schedule,
-        ))
+            .map(|(at, body)| line(tag_of(trial.seed), 'p', at, body, false));
+        Once(lines.collect())
     }
 }
 
 struct Once(String);
 
 impl Console for Once {
-    fn listen(&mut self) -> Result<Heard, Error> {
+    fn listen(&mut self) -> Result<ConsoleEvent, Error> {
         Ok(match std::mem::take(&mut self.0) {
-            text if text.is_empty() => Heard::Stopped("it has said all".to_owned()),
-            text => Heard::Bytes(text.into_bytes()),
+            text if text.is_empty() => ConsoleEvent::Stopped("it has said all".to_owned()),
+            text => ConsoleEvent::Bytes(text.into_bytes()),
         })
     }
 }
@@ -180,14 +177,14 @@ impl Printer<'_> {
     fn print(&mut self, probe: &str, sender: &str) {
         for (domain, body) in [('p', probe), ('s', sender)] {
             let garbled = (self.mock.garbles)(&self.job, self.sequence, body);
-            self.text += &line(self.job.tag(), domain, self.sequence, body, garbled);
+            self.text += &line(tag_of(self.job.seed), domain, self.sequence, body, garbled);
         }
         self.sequence += 1;
     }
 }
 
 impl Console for Printer<'_> {
-    fn listen(&mut self) -> Result<Heard, Error> {
+    fn listen(&mut self) -> Result<ConsoleEvent, Error> {
         let (job, mock) = (self.job.clone(), self.mock);
         let first = self.batch * (job.batch + 2);
         let end = first + job.batch.min(job.samples - self.batch * job.batch) + 2;
@@ -207,6 +204,8 @@ impl Console for Printer<'_> {
         let batch_end = format!("B {:x}", self.batch);
         self.print(&batch_end, &batch_end);
         self.batch += 1;
-        Ok(Heard::Bytes(std::mem::take(&mut self.text).into_bytes()))
+        Ok(ConsoleEvent::Bytes(
+            std::mem::take(&mut self.text).into_bytes(),
+        ))
     }
 }

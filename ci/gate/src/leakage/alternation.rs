@@ -21,7 +21,7 @@ pub(super) fn objection(
         .filter(|control| control.kind == ControlKind::Baseline)
         .collect();
     let short = (baselines.iter()).find(|own| !own.passed || own.mi_lower_bits <= budget_bits);
-    let (why, remedy) = match (case.scenarios.undefended(&result.cell()), short) {
+    let (why, remedy) = match (case.run.plan.undefended(&result.cell()), short) {
         (None, _) => (
             "it has no undefended scenario to be set against".to_owned(),
             WAIVE.to_owned(),

@@ -247,7 +247,13 @@ fn on_hardware_a_small_reading_passes_only_beside_a_large_undefended_one() {
         |run| drop(run.channels[0].controls.pop()),
         |run| run.channels[0].controls[2].mi_lower_bits = 0.09,
         |run| run.channels[0].controls[2].passed = false,
-        |run| run.settings.target_file += "\nchannel.l1d.baseline = 'protected'",
+        |run| {
+            run.plan.channels.push(PlannedChannel {
+                name: "l1d".into(),
+                baseline: "protected".into(),
+                ..PlannedChannel::default()
+            })
+        },
     ];
     for policy in [BUDGET, &per_second, &increase] {
         assert_eq!(code(policy, &l1d(small), &[l1d(small)]), 0);

@@ -22,6 +22,7 @@ fn result(channel: &str, scenario: &str, [lower, value, upper]: [f64; 3]) -> Cha
         mi_upper_bits: Some(mi_bits * 1.1),
         pairing: Some(Pairing::default()),
         facts: [].into(),
+        attempt: 0,
         stopped: None,
         samples_file: String::new(),
         samples_sha256: String::new(),
@@ -56,8 +57,8 @@ fn result(channel: &str, scenario: &str, [lower, value, upper]: [f64; 3]) -> Cha
             control(ControlKind::Baseline, 2.5),
         ],
         facts: [].into(),
-        trace: None,
         doubts: Some(Vec::new()),
+        ..ChannelResult::default()
     }
 }
 
@@ -71,9 +72,12 @@ fn run(channels: Vec<ChannelResult>) -> Results {
         "channels": [], "overheads": [], "skipped": [] }"#;
     let mut run: Results = serde_json::from_str(json).unwrap();
     run.settings.cells = channels.iter().map(ChannelResult::cell).collect();
-    run.settings.target_file =
-        "scenario = [{ name = 'raw' }, { name = 'protected' }, { name = 'hush', silent = true }]"
-            .into();
+    let scenario = |name: &str| PlannedScenario {
+        name: name.to_owned(),
+        silent: name == "hush",
+        ..PlannedScenario::default()
+    };
+    run.plan.scenarios = ["raw", "protected", "hush"].map(scenario).into();
     run.channels = channels;
     run
 }

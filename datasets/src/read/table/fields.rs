@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use csv_core::{ReadRecordResult, ReaderBuilder};
 
-use super::Line;
 use crate::read::fault::{Fault, quote, refuse};
 use crate::read::numbers::number;
+
+/// The number and the text of a line.
+pub(super) type Line = (u64, String);
 
 /// The delimiter that stands for any run of white space.
 pub(super) const SPACES: u8 = b' ';

@@ -9,6 +9,7 @@ use crate::read::Dataset;
 use crate::read::Format::{self, TransposedHistogram, WideHistogram};
 use crate::read::Labels;
 use crate::read::fault::{Fault, refuse};
+use crate::read::limits::HEAD_LINES;
 use crate::read::numbers::{is_missing, number};
 
 /// About so many samples show how the inputs are distributed.
@@ -85,7 +86,7 @@ fn check_wide(corner: &Column, rest: &[&Column], dataset: &mut Dataset) -> Resul
         corner.cells.len(),
         !corner.is(Role::Input) && !corner.is_text(),
     );
-    if is_unnamed && (rest.len() <= rows || rows >= super::HEAD_LINES / 2) {
+    if is_unnamed && (rest.len() <= rows || rows >= HEAD_LINES / 2) {
         refuse!("the table is ambiguous: its header holds numbers, and its first cell does not say what the rows are"; "{CHOOSE}");
     } else if is_numbered && !all_differ(&corner.cells) {
         refuse!("the table is ambiguous: its columns are numbered, and its inputs come more than once";

@@ -13,18 +13,14 @@ mod names;
 mod rows;
 
 use super::fault::{CORRECT, Fault, refuse};
-use super::limits::MAX_LINE_BYTES;
+use super::limits::{HEAD_LINES, MAX_LINE_BYTES};
 use super::lines::Lines;
 use super::{Comments, Dataset, Format, Options};
-use fields::Splitter;
+use fields::{Line, Splitter};
 use head::{Head, Row};
 use rows::Rows;
 
-const HEAD_LINES: usize = 256;
 const HEAD_BYTES: usize = 4 * MAX_LINE_BYTES;
-
-/// The number and the text of a line.
-type Line = (u64, String);
 
 /// `None` for a file with no rows.
 pub(super) fn read(lines: &mut Lines, options: &Options) -> Result<Option<Dataset>, Fault> {

@@ -9,8 +9,8 @@ pub mod random;
 
 use std::process::Command;
 
-use tpbench_machine::Status;
 use tpbench_machine::cheshire::{Config, Machine};
+use tpbench_machine::{Model, Status};
 
 /// With every extension off that the model lacks.
 pub const VIRT: emulator::Board = emulator::Board {

@@ -7,6 +7,8 @@ mod unprivileged;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use tpbench_machine::Model;
+
 use crate::board::{self, VIRT, emulator, random::Random};
 use step::{GROUP, Step};
 

@@ -1,0 +1,109 @@
+//! The channels and scenarios that the choices ask for.
+
+use super::choices::{Choices, Scope};
+use crate::{Cell, Channel, Error, Only, RAW, TargetFile};
+
+/// How the name of a scenario begins that leaves one mechanism out.
+pub const ABLATION: &str = "protected-no-";
+
+/// Each channel in each scenario, in the order of the table.
+pub(super) fn cells(file: &TargetFile, choices: &Choices) -> Result<Vec<Cell>, Error> {
+    let is_claimed = |channel: &Channel| {
+        let mut named = choices
+            .scenarios
+            .iter()
+            .flat_map(|name| file.scenario(name));
+        named.any(|scenario| scenario.claims.contains(&channel.name))
+    };
+    let is_wanted = |channel: &&Channel| match choices.scope {
+        Scope::Defaults => file.is_default(channel),
+        Scope::Usual => file.is_default(channel) || is_claimed(channel),
+        Scope::Defences => true,
+    };
+    let channels: Vec<_> = match &*choices.channels {
+        _ if choices.only == Some(Only::Overheads) => Vec::new(),
+        [] if choices.only.is_none() && !choices.benchmarks.is_empty() => Vec::new(),
+        [] => file.all_channels.iter().filter(is_wanted).collect(),
+        names => names
+            .iter()
+            .map(|name| file.channel(name))
+            .collect::<Result<_, _>>()?,
+    };
+    let mut cells = Vec::new();
+    for channel in channels {
+        for scenario in scenarios(file, choices, channel)? {
+            let cell = Cell::new(&channel.name, &scenario);
+            if !cells.contains(&cell) {
+                cells.push(cell);
+            }
+        }
+    }
+    Ok(cells)
+}
+
+fn scenarios(
+    file: &TargetFile,
+    choices: &Choices,
+    channel: &Channel,
+) -> Result<Vec<String>, Error> {
+    let mut names = chosen_scenarios(file, choices)?;
+    names.retain(|name| file.scenario(name).is_ok_and(|one| one.has_channels()));
+    let baseline = file.table_of(channel).baseline().to_owned();
+    match names.iter().position(|name| name == RAW) {
+        // A defence is set against `raw` itself, since a baseline may be another kernel.
+        Some(raw) if choices.scope == Scope::Defences => names.insert(raw + 1, baseline),
+        Some(raw) if choices.scenarios.is_empty() => names[raw] = baseline,
+        _ => {}
+    }
+    Ok(names)
+}
+
+/// Those that the user named, or else the target's usual ones, and any ablations.
+pub(super) fn chosen_scenarios(file: &TargetFile, choices: &Choices) -> Result<Vec<String>, Error> {
+    let mut names = choices.scenarios.clone();
+    if choices.scope == Scope::Defences {
+        names = compared_scenarios(file, names)?;
+    } else if names.is_empty() {
+        let usual = file.scenarios.iter().filter(|scenario| scenario.default);
+        names.extend(usual.map(|scenario| scenario.name.clone()));
+    }
+    if choices.ablate {
+        let all = file.scenarios.iter().map(|scenario| &scenario.name);
+        let ablations: Vec<_> = all
+            .filter(|name| name.starts_with(ABLATION))
+            .cloned()
+            .collect();
+        if ablations.is_empty() {
+            return Err(Error::usage(
+                format!(
+                    "{} has no `{ABLATION}…` scenarios for --ablate to add",
+                    file.name
+                ),
+                "leave it out, or use --target ref-sabre",
+            ));
+        }
+        names.extend(ablations);
+    }
+    names
+        .iter()
+        .try_for_each(|name| file.scenario(name).map(drop))?;
+    Ok(names)
+}
+
+/// `raw`, and then the defences that the user named, or else all that the target compares.
+fn compared_scenarios(file: &TargetFile, mut named: Vec<String>) -> Result<Vec<String>, Error> {
+    let all = file.scenarios.iter().filter(|one| one.is_compared());
+    let compared: Vec<_> = all.map(|scenario| scenario.name.clone()).collect();
+    if compared.is_empty() {
+        return Err(Error::usage(
+            format!("{} has no scenario for --defences to compare", file.name),
+            "use --target ref-sabre, or give a scenario `claims` or `compared = true` (docs/targets.md)",
+        ));
+    }
+    if named.is_empty() {
+        named = compared;
+    }
+    named.retain(|name| name != RAW);
+    let raw = file.scenario(RAW).map(|raw| raw.name.clone());
+    Ok(raw.into_iter().chain(named).collect())
+}

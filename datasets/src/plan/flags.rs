@@ -1,0 +1,99 @@
+//! Refuses flags that do not apply to a target, and fills in those that it implies.
+
+use std::path::PathBuf;
+
+use super::choices::Choices;
+use crate::text_file::stored_path;
+use crate::{Accelerator, Error, ON_BOARD, ON_MODEL, ON_QEMU, Port, Settings, TargetFile};
+
+/// Refuses a flag that would have no effect, and a plan with nothing in it.
+pub(super) fn check_halves(choices: &Choices, settings: &Settings) -> Result<(), Error> {
+    let rows = &settings.overheads.rows;
+    let has = |name: &str| rows.iter().any(|row| row.benchmark == name);
+    let idle = [
+        (
+            "--channel",
+            !choices.channels.is_empty() && settings.cells.is_empty(),
+        ),
+        ("--programs", choices.programs.is_some() && !has("splash")),
+        ("--runs", choices.runs.is_some() && rows.is_empty()),
+        ("--full-size", choices.full_size && rows.is_empty()),
+    ];
+    let help = "check --only, --channel, --benchmark and --scenario, and the target file's [[benchmark]] entries";
+    if let Some(name) = choices.benchmarks.iter().find(|name| !has(name)) {
+        return Err(Error::usage(
+            format!("this run has nothing of `{name}` to time"),
+            help,
+        ));
+    }
+    match idle.iter().find(|(_, idle)| *idle) {
+        Some((flag, _)) => Err(Error::usage(
+            format!("this run has nothing that {flag} applies to"),
+            help,
+        )),
+        None if settings.cells.is_empty() && rows.is_empty() => {
+            Err(Error::usage("this run has nothing to measure", help))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Where the target's image runs, or `None` for a target that runs on the host.
+pub(super) fn transport(file: &TargetFile, choices: &Choices) -> Result<Option<String>, Error> {
+    let refuse = |why: &str, help: &str| Err(Error::usage(format!("{} {why}", file.name), help));
+    let accelerator = file.vm.as_ref().map(|vm| vm.accelerator);
+    let on = match (file.port, choices.on.as_deref()) {
+        (_, Some(ON_QEMU)) if accelerator == Some(Accelerator::Kvm) => {
+            let help = "leave --on out, or change `accelerator` under [vm]";
+            return refuse("asks for KVM, and --on qemu for software emulation", help);
+        }
+        // A run records software emulation as `--on qemu`, which makes its plan untimed.
+        (_, None) if accelerator == Some(Accelerator::Tcg) => Some(ON_QEMU),
+        (Port::LinuxVm, on @ (None | Some(ON_QEMU))) => on,
+        (Port::LinuxVm, _) => {
+            let help = "leave --on out, or give --on qemu for software emulation";
+            return refuse("runs only under QEMU", help);
+        }
+        (port, None) if !port.is_bare_metal() => None,
+        (port, Some(_)) if !port.is_bare_metal() => {
+            let help = "leave it out, or use --target ref-sabre";
+            return refuse("has no model, so --on does not apply", help);
+        }
+        (_, None) if file.board.is_some() => Some(ON_BOARD),
+        (_, Some(ON_BOARD)) if file.board.is_none() => {
+            let help = "use --on model or --on qemu, or a target file with a [board] table (docs/boards.md)";
+            return refuse("describes no board", help);
+        }
+        (_, on) => on.or(Some(ON_MODEL)),
+    };
+    if on != Some(ON_MODEL) && !choices.model.is_empty() {
+        return Err(Error::usage(
+            "--model and --noise change the timing model, which this run does not use",
+            "leave them out, or use --on model with a target that has one, such as ref-sabre",
+        ));
+    }
+    Ok(on.map(str::to_owned))
+}
+
+/// The kernel that the user supplies, by a path that holds wherever the run is resumed from.
+pub(super) fn kernel(file: &TargetFile, choices: &Choices) -> Result<Option<String>, Error> {
+    let from_environment = || std::env::var_os("SEL4_PREFIX").filter(|path| !path.is_empty());
+    let path = match (file.port, &choices.kernel) {
+        (Port::Sel4, given) => given
+            .clone()
+            .or_else(|| from_environment().map(PathBuf::from)),
+        (Port::LinuxVm, given) => given.clone(),
+        (_, None) => None,
+        (_, Some(_)) => {
+            let message = format!(
+                "{} has its own kernel, so --kernel does not apply",
+                file.name
+            );
+            return Err(Error::usage(
+                message,
+                "leave it out, or use --target linux-vm or sel4-sabre",
+            ));
+        }
+    };
+    path.as_deref().map(stored_path).transpose()
+}

@@ -1,0 +1,151 @@
+//! The jobs of a plan, each with its seed, its budget of samples, its slice and its looks.
+
+use mi_estimator::Options;
+
+use super::job::{Job, Role};
+use super::resolve::Plan;
+use crate::{
+    Budget, Cell, ControlKind, Error, MAX_SAMPLES, ON_BOARD, ON_MODEL, ON_QEMU, Target, Timing,
+    short_hash,
+};
+
+/// A control stops once it has shown its point, so it starts small.
+const CONTROL_BATCH: u64 = 500;
+
+const TRACE_TURNS: u64 = 128;
+const UNTIMED_SAMPLES: u64 = 32;
+
+/// An image cannot stop a job early, so it spends every budget in full. In a run of three
+/// dozen results, a quiet channel needs over 10,000 samples to close at the usual resolution.
+const IMAGE_SAMPLES: u64 = 16_000;
+const IMAGE_CONTROL_SAMPLES: u64 = 1000;
+/// With a larger budget, a control gets one sample for this many of the measurement.
+const IMAGE_SAMPLES_PER_CONTROL_SAMPLE: u64 = 16;
+const IMAGE_SAMPLES_PER_BASELINE_SAMPLE: u64 = 4;
+
+impl Plan {
+    pub fn budget(&self, cell: &Cell) -> Option<&Budget> {
+        let mut budgets = self.settings.budgets.iter();
+        budgets.find(|one| (&one.channel, &one.scenario) == (&cell.channel, &cell.scenario))
+    }
+
+    /// The timing that the settings promise, if they do.
+    pub fn timing(&self) -> Option<Timing> {
+        match (self.settings.on.as_deref(), &self.file.board) {
+            (Some(ON_BOARD), Some(board)) => Some(board.timing),
+            (Some(ON_QEMU), _) => Some(Timing::Untimed),
+            (Some(ON_MODEL), _) => Some(Timing::Model),
+            _ => self.file.timing,
+        }
+    }
+
+    pub fn is_untimed(&self) -> bool {
+        self.timing() == Some(Timing::Untimed)
+    }
+
+    /// How often a job that stops early is started again, before the run fails. With `None` its
+    /// result is marked as stalled, and the run goes on.
+    pub fn retries(&self) -> Option<u32> {
+        match &self.file.board {
+            _ if self.settings.image => None,
+            Some(board) if self.settings.is_on(ON_BOARD) => Some(board.retries),
+            _ => self.file.outside.as_ref()?.retries,
+        }
+    }
+
+    /// The plan with the few samples of an untimed run, if that is what the target proved to be.
+    /// An image has spent its samples by then.
+    pub fn as_surveyed(&self, target: &Target) -> Self {
+        let mut plan = self.clone();
+        if target.timing == Timing::Untimed && !self.settings.image {
+            plan.file.timing = Some(Timing::Untimed);
+            if let Some(board) = &mut plan.file.board {
+                board.timing = Timing::Untimed;
+            }
+        }
+        plan
+    }
+
+    /// The seed of the job or trial that has this key.
+    pub fn seed_for(&self, key: &str) -> u64 {
+        short_hash(format!("{} {key}", self.seed))
+    }
+
+    pub fn job(&self, cell: &Cell, role: Role) -> Result<Job, Error> {
+        let channel = self.file.channel(&cell.channel)?;
+        let tuning = self.file.table_of(channel);
+        let scenario = self.file.scenario(&cell.scenario)?.clone();
+        let mut usual = tuning
+            .samples
+            .unwrap_or(self.file.samples)
+            .min(scenario.most_samples.unwrap_or(MAX_SAMPLES));
+        if self.settings.image {
+            usual = usual.min(IMAGE_SAMPLES);
+        }
+        let batch = tuning.batch.unwrap_or(self.file.batch);
+        let untimed = self.is_untimed();
+        let asked = self.settings.samples.unwrap_or(if untimed {
+            usual.min(UNTIMED_SAMPLES)
+        } else {
+            usual
+        });
+        let (samples, batch) = match role {
+            Role::Control(ControlKind::Baseline) if self.settings.image => (
+                (asked / IMAGE_SAMPLES_PER_BASELINE_SAMPLE).max(asked.min(IMAGE_CONTROL_SAMPLES)),
+                batch,
+            ),
+            Role::Measurement | Role::Control(ControlKind::Repeat | ControlKind::Baseline) => {
+                (asked, batch)
+            }
+            Role::Trace => (TRACE_TURNS, TRACE_TURNS),
+            // With no real timing a control can show nothing, and only has to run.
+            Role::Control(_) if untimed => (asked.min(UNTIMED_SAMPLES), batch),
+            Role::Control(_) if self.settings.image => (
+                (asked / IMAGE_SAMPLES_PER_CONTROL_SAMPLE).max(IMAGE_CONTROL_SAMPLES),
+                batch.min(CONTROL_BATCH),
+            ),
+            Role::Control(_) => (asked.max(usual), batch.min(CONTROL_BATCH)),
+        };
+        let least_slice_us =
+            (scenario.least_slice_us).map(|least| least.min(tuning.most_slice_us.unwrap_or(least)));
+        let mut params = tuning.params;
+        params.extend(scenario.params.clone());
+        Ok(Job {
+            channel: channel.clone(),
+            slice_us: tuning.slice_us.or(self.file.slice_us).max(least_slice_us),
+            scenario,
+            params,
+            role,
+            seed: self.seed_for(&format!("{} {} {role}", cell.channel, cell.scenario)),
+            samples,
+            batch: batch.min(samples),
+            alpha: self.settings.alpha / self.settings.cells.len() as f64,
+        })
+    }
+
+    /// The counts of samples at which this job is estimated, which double from one batch up to the
+    /// budget, and the options for each estimate.
+    pub fn looks(&self, job: &Job) -> (Vec<u64>, Options) {
+        let measuring = job.role == Role::Measurement;
+        let next = |&count: &u64| (count < job.samples).then(|| (2 * count).min(job.samples));
+        let looks = match measuring && self.settings.all_samples {
+            true => vec![job.samples],
+            false => std::iter::successors(Some(job.batch), next).collect(),
+        };
+        // Each look gets an equal part of the job's error rate. A channel cannot be both independent
+        // and above the resolution, so a false `leak` and a false `closed` can each have all of it.
+        let part = job.alpha / looks.len() as f64;
+        let options = Options {
+            alpha: part,
+            closed_risk: part,
+            resolution_bits: self.settings.resolution_bits,
+            seed: job.seed,
+            paper: measuring,
+            extras: measuring,
+            // A result whose controls did not see their effect loses `closed` when it is judged.
+            timer_is_checked: true,
+            ..Options::default()
+        };
+        (looks, options)
+    }
+}

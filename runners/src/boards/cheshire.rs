@@ -1,0 +1,79 @@
+//! Cheshire, with a CVA6 that has the temporal fence, and its devices where QEMU's `virt` has them.
+
+use tpbench_datasets::{Error, params};
+use tpbench_machine::cheshire::{Config, Machine};
+
+use super::board::{Board, ModelSettings};
+
+pub static CHESHIRE: Board = Board {
+    name: "cheshire",
+    architecture: "rv64imac",
+    cpu: "a CVA6 with fence.t",
+    modelled_cpu: "a model of CVA6 with fence.t",
+    qemu_cpu: "QEMU's RV64 (virt)",
+    emulated_cpu: "an emulated RV64",
+    notes: &[
+        "No register tells this board's clocks or caches, so they are taken to be the model's.",
+    ],
+    hz: 1_000_000..=u32::MAX as u64,
+    slowest_emulated_hz: 10_000_000,
+    // The kernel needs machine mode, which U-Boot has left.
+    uboot_addresses: &[],
+    qemu: "qemu-system-riscv64",
+    qemu_package: "qemu-system-misc",
+    qemu_arguments: "-M virt -m 64M -bios none -serial stdio",
+    model,
+};
+
+/// As `ports/zone/loader/loader.ld` needs them.
+const LEAST_DRAM_BYTES: u32 = 16 << 20;
+const MOST_SCRATCHPAD_BYTES: u32 = 4 << 20;
+/// A slot of 2^12 cycles must have several.
+const MOST_CYCLES_PER_TICK: u64 = 1000;
+/// As in `arch/riscv64/emit.c`.
+const BRANCH_BYTES: u32 = 8;
+
+fn model(changes: &[String]) -> Result<ModelSettings, Error> {
+    let help = "docs/model-riscv.md lists the keys of --model; for noise, use --scenario raw-noisy,protected-noisy";
+    let config = Config::with(changes).map_err(|error| Error::usage(error, help))?;
+    if config.dram.bytes < LEAST_DRAM_BYTES || config.scratchpad.bytes > MOST_SCRATCHPAD_BYTES {
+        return Err(Error::usage(
+            "the loader needs 16 MiB of DRAM, and a scratchpad of at most 4 MiB",
+            "change `dram.bytes` or `scratchpad.bytes` in --model",
+        ));
+    }
+    let cycles_per_tick = config.cpu.hz / config.clocks.timer_hz;
+    if config.cpu.hz > u32::MAX.into() || cycles_per_tick > MOST_CYCLES_PER_TICK {
+        return Err(Error::usage(
+            format!(
+                "the kernel needs a core of under 2^32 Hz, and a tick of at most {MOST_CYCLES_PER_TICK} cycles"
+            ),
+            "change `cpu.hz` or `clocks.timer_hz` in --model",
+        ));
+    }
+    let Config {
+        l1d, l1i, llc, btb, ..
+    } = &config;
+    // Jumps that lie further apart than the entries do can fill only some of them.
+    let btb_entries = btb.entries * btb.fetch_bytes / btb.fetch_bytes.max(BRANCH_BYTES);
+    let sizes = [
+        ("line_bytes", config.cache.line_bytes),
+        ("l1d_bytes", l1d.bytes),
+        ("l1d_ways", l1d.ways),
+        ("l1i_bytes", l1i.bytes),
+        ("l1i_ways", l1i.ways),
+        ("l2_bytes", llc.bytes),
+        ("l2_ways", llc.ways),
+        ("llc_bytes", llc.bytes),
+        ("llc_ways", llc.ways),
+        ("btb_entries", btb_entries.max(2)),
+    ];
+    Ok(ModelSettings {
+        values: config.flattened(),
+        hz: config.cpu.hz,
+        cores: 1,
+        sizes: params(sizes.map(|(key, size)| (key, size.into()))),
+        notes: Vec::new(),
+        boot: Box::new(move |image, seed| Ok(Box::new(Machine::boot(&config, image, seed)?))),
+    })
+}

@@ -1,0 +1,94 @@
+//! Works through a plan, and stores each result as soon as it is known.
+
+use std::sync::Mutex;
+use std::thread;
+
+use tpbench_datasets::{Cell, Error, Plan, Results, RunDir, Skipped};
+
+use crate::kernels::backend::Backend;
+use crate::measure::bench::{Bench, Observer};
+use crate::transports::console::locked;
+
+/// Measures whatever `results` still lacks, on as many threads as rayon has if the target allows.
+pub fn run(
+    plan: &Plan,
+    backend: &Backend,
+    directory: &RunDir,
+    results: &mut Results,
+    observer: &dyn Observer,
+) -> Result<(), Error> {
+    let bench = Bench {
+        plan: &plan.as_surveyed(&results.target),
+        backend,
+        directory,
+        observer,
+    };
+    store(&bench, results)?;
+    measure_channels(&bench, results)?;
+    time_overheads(&bench, results)
+}
+
+/// On a host the rounds span every benchmark, so that each row's runs lie far apart. Boots are
+/// slow, so there each benchmark is stored before the next begins.
+fn time_overheads(bench: &Bench, results: &mut Results) -> Result<(), Error> {
+    let pending: Vec<_> = results.pending_rows().cloned().collect();
+    let on_host = bench.plan.settings.on.is_none();
+    for rows in pending.chunk_by(|one, other| on_host || one.benchmark == other.benchmark) {
+        let (overheads, skipped) = bench.time(rows, results)?;
+        results.overheads.extend(overheads);
+        results.skipped.extend(skipped);
+        store(bench, results)?;
+    }
+    Ok(())
+}
+
+fn measure_channels(bench: &Bench, results: &mut Results) -> Result<(), Error> {
+    let pending: Vec<_> = results.pending().cloned().collect();
+    let (queue, results) = (Mutex::new(pending.iter()), Mutex::new(results));
+    let next = || locked(&queue).next();
+    let work = || {
+        let outcome =
+            std::iter::from_fn(next).try_for_each(|cell| measure_cell(bench, cell, &results));
+        // After an error, the other threads finish what they have begun and no more.
+        locked(&queue).by_ref().for_each(drop);
+        outcome
+    };
+    let threads = if bench.backend.is_parallel {
+        rayon::current_num_threads()
+    } else {
+        1
+    };
+    thread::scope(|scope| {
+        let others: Vec<_> = (1..threads.min(pending.len()))
+            .map(|_| scope.spawn(work))
+            .collect();
+        let own = work();
+        let joined = others.into_iter().map(|other| {
+            other
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        });
+        joined.fold(own, Result::and)
+    })
+}
+
+fn measure_cell(bench: &Bench, cell: &Cell, results: &Mutex<&mut Results>) -> Result<(), Error> {
+    let outcome = bench.measure(cell)?;
+    let mut results = locked(results);
+    match outcome {
+        Ok(result) => results.channels.push(result),
+        Err(reason) => results.skipped.push(Skipped {
+            what: cell.channel.clone(),
+            scenario: cell.scenario.clone(),
+            reason,
+            ..Skipped::default()
+        }),
+    }
+    store(bench, &mut results)
+}
+
+fn store(bench: &Bench, results: &mut Results) -> Result<(), Error> {
+    results.tidy();
+    bench.directory.save(results)?;
+    bench.observer.stored(results, bench.directory)
+}

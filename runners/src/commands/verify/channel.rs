@@ -1,0 +1,208 @@
+//! One channel's evidence from its stored samples, and the verdict that the judge gives it.
+
+use mi_estimator::{Estimate, Verdict};
+use tpbench_datasets::{
+    ChannelResult, Control, Error, ExtraControls, Job, Pairing, PlannedControl, Role,
+    StoredSamples, Timing,
+};
+
+use super::audit::Audit;
+use super::plain_view;
+use super::stored::Stored;
+use crate::measure::budget::is_settled;
+use crate::measure::faults::JobReport;
+use crate::measure::judge::{Evidence, estimate_job, judge};
+
+impl Stored<'_> {
+    /// The result that its samples give, unless they cannot be read.
+    pub fn check_channel(
+        &self,
+        stored: &ChannelResult,
+        audit: &mut Audit,
+    ) -> Result<Option<ChannelResult>, Error> {
+        let (subject, is_plain) = (&stored.cell().to_string(), stored.stopped_by_plain_view);
+        let job = &self.plan.job(&stored.cell(), Role::Measurement)?;
+        self.check_trace(stored, audit);
+        let mut report = JobReport {
+            pairing: stored.pairing,
+            facts: stored.facts.clone(),
+            attempt: stored.attempt,
+            stopped: stored.stopped.clone(),
+        };
+        let Some(estimate) =
+            self.estimate(subject, job, &stored.samples_file, &mut report, audit)?
+        else {
+            return Ok(None);
+        };
+        let mut evidence = Evidence {
+            plan: &self.plan,
+            timing: self.results.target.timing,
+            job,
+            report,
+            estimate,
+            samples: StoredSamples {
+                file: stored.samples_file.clone(),
+                sha256: stored.samples_sha256.clone(),
+            },
+            samples_per_second: stored.samples_per_second,
+            controls: Vec::new(),
+        };
+        if stored.stopped.is_none() {
+            // Samples that were cut off at a flattering point would agree in all else.
+            let (drawn, limit) = (evidence.report.pairing.drawn(), evidence.measured().limit);
+            let again = &mut evidence.estimate;
+            let goes_on =
+                drawn != job.samples && !is_settled(again, limit.as_ref(), evidence.timing);
+            if !self.plan.looks(job).0.contains(&drawn) || goes_on && !is_plain {
+                let message = format!(
+                    "the plan would not have stopped after {drawn} of {} slots",
+                    job.samples
+                );
+                audit.differ(subject, "pairing", message);
+            } else if goes_on {
+                // Another method chose this look, so only the bound that holds at every look counts.
+                again.mi_upper_bits = again.mi_upper_bits.max(again.closing_bits);
+            }
+        }
+        self.add_controls(stored, &mut evidence, audit)?;
+        let today = ChannelResult {
+            trace: stored.trace.clone(),
+            stopped_by_plain_view: is_plain,
+            ..judge(evidence)
+        };
+        audit.compare(subject, "own", &stored.own, &today.own);
+        match is_plain {
+            true => plain_view::check(stored, &today, job.channel.symbols, audit),
+            false => compare(stored, &today, audit),
+        }
+        Ok(Some(today))
+    }
+
+    /// Also makes the report's counts those of the samples that are really there.
+    fn estimate(
+        &self,
+        subject: &str,
+        job: &Job,
+        file: &str,
+        report: &mut JobReport,
+        audit: &mut Audit,
+    ) -> Result<Option<Estimate>, Error> {
+        let Some(samples) = self.samples(subject, file, audit) else {
+            return Ok(None);
+        };
+        report.pairing = Pairing {
+            paired: samples.len() as u64,
+            // More is named as a difference.
+            unpaired: report.pairing.unpaired.min(job.samples),
+            ..report.pairing
+        };
+        // Each attempt has its own seed, so there must be no more to choose from than the plan has.
+        let attempt = report.attempt.min(self.plan.retries().unwrap_or(0));
+        audit.compare(subject, "attempt", &report.attempt, &attempt);
+        report.attempt = attempt;
+        estimate_job(&self.plan, job, &samples, report).map(Some)
+    }
+
+    /// Takes the stored controls for as long as they are those that the judge asks for.
+    fn add_controls(
+        &self,
+        stored: &ChannelResult,
+        evidence: &mut Evidence,
+        audit: &mut Audit,
+    ) -> Result<(), Error> {
+        // Another method's own figures said how far to go, and each sequence begins the longest one.
+        let least = match (evidence.timing, stored.estimate.verdict) {
+            (Timing::Hardware, Verdict::Closed) => ExtraControls::Repeat,
+            _ => ExtraControls::None,
+        };
+        let mut by_plain_view = (self.plan).controls(evidence.job, ExtraControls::Alternation);
+        by_plain_view
+            .truncate((self.plan.controls(evidence.job, least).len()).max(stored.controls.len()));
+        let mut wanted = Vec::new();
+        loop {
+            let own = stored.controls.get(wanted.len());
+            let next = match stored.stopped_by_plain_view && stored.stopped.is_none() {
+                true => by_plain_view.get(wanted.len()).cloned(),
+                false => evidence.next_control(),
+            };
+            let Some(planned) = next else { break };
+            wanted.push(format!("{} in {}", planned.kind, planned.scenario));
+            let is_it =
+                |own: &&Control| (own.kind, &own.scenario) == (planned.kind, &planned.scenario);
+            let Some(own) = own.filter(is_it) else { break };
+            let again = self.control_again(stored, &planned, own, evidence, audit)?;
+            evidence.controls.push(again);
+        }
+        let names = (stored.controls.iter()).map(|own| format!("{} in {}", own.kind, own.scenario));
+        audit.compare(
+            &stored.cell().to_string(),
+            "controls",
+            &names.collect(),
+            &wanted,
+        );
+        Ok(())
+    }
+
+    fn control_again(
+        &self,
+        result: &ChannelResult,
+        planned: &PlannedControl,
+        stored: &Control,
+        evidence: &Evidence,
+        audit: &mut Audit,
+    ) -> Result<Control, Error> {
+        let (cell, file) = (result.cell(), stored.samples_file.clone());
+        let job = self.plan.control_job(&cell, planned)?;
+        let mut report = JobReport {
+            pairing: stored.pairing.unwrap_or_default(),
+            facts: stored.facts.clone(),
+            attempt: stored.attempt,
+            stopped: stored.stopped.clone(),
+        };
+        let Some(mut again) = self.estimate(&cell.to_string(), &job, &file, &mut report, audit)?
+        else {
+            return Ok(stored.clone());
+        };
+        let is_unrecorded = result.stopped_by_plain_view && stored.pairing.is_none();
+        let is_sound = !is_unrecorded || plain_view::weigh_control(stored, &mut again);
+        let samples = StoredSamples {
+            file,
+            sha256: stored.samples_sha256.clone(),
+        };
+        let mut control = (evidence.measured()).control(planned, &again, &report, samples);
+        control.passed &= is_sound;
+        control.pairing.take_if(|_| is_unrecorded);
+        Ok(control)
+    }
+
+    fn check_trace(&self, stored: &ChannelResult, audit: &mut Audit) {
+        let (subject, Some(trace)) = (&stored.cell().to_string(), &stored.trace) else {
+            return;
+        };
+        if let Some(samples) = self.samples(subject, &trace.samples_file, audit) {
+            let sets = samples.input_count();
+            audit.compare(subject, "trace.sets", &(trace.sets as usize), &sets);
+            audit.compare(
+                subject,
+                "trace.turns",
+                &trace.symbols.len(),
+                &(samples.len() / sets.max(1)),
+            );
+        }
+    }
+}
+
+fn compare(stored: &ChannelResult, again: &ChannelResult, audit: &mut Audit) {
+    let subject = &stored.cell().to_string();
+    audit.compare(subject, "pairing", &stored.pairing, &again.pairing);
+    for control in &again.controls {
+        let is_it = |own: &&Control| own.samples_file == control.samples_file;
+        if let Some(own) = stored.controls.iter().find(is_it) {
+            audit.compare(subject, &format!("controls[{}]", own.kind), own, control);
+        }
+    }
+    audit.compare(subject, "estimate", &stored.estimate, &again.estimate);
+    let rates = [stored, again].map(|result| result.bits_per_second);
+    audit.compare(subject, "bits_per_second", &rates[0], &rates[1]);
+    audit.compare(subject, "doubts", &stored.doubts, &again.doubts);
+}

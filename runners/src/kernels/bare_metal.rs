@@ -1,0 +1,184 @@
+//! Any kernel that is one boot image, on any board, behind any transport. Each job boots afresh.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tpbench_datasets::{Error, ON_MODEL, Plan, Sources, Target, Timing, Work};
+
+use super::backend::{Backend, Check, Launcher, NotStarted, Running, skip};
+use super::firmware::{BuildFirmware, Firmware, Parts, SPARE_TURNS, Turns};
+use super::survey::{Survey, survey_job, surveyed_params};
+use crate::boards::board::{Board, ModelSettings};
+use crate::toolchain::image::JOB_BYTES;
+use crate::toolchain::payload::payload;
+use crate::transports::transport::{Boots, OpenTransport, Transport};
+
+/// The survey's name for the timer of a machine that has no cycle counter.
+pub const SPARE_TIMER: &str = "spare-timer";
+
+/// A kernel, and the board that it is built for.
+#[derive(Clone, Copy)]
+pub struct System {
+    pub build: BuildFirmware,
+    pub board: &'static Board,
+}
+
+pub struct BareMetal {
+    pub firmware: Firmware,
+    pub model: Arc<ModelSettings>,
+    /// By the name of a program of the user's: the image that carries it, or why none can.
+    hosted: BTreeMap<String, Result<Firmware, String>>,
+    transport: Box<dyn Transport>,
+}
+
+impl BareMetal {
+    /// Builds the image, and surveys the target.
+    pub fn open(
+        system: System,
+        open_transport: OpenTransport,
+        plan: &Plan,
+        sources: &Sources,
+    ) -> Result<(Self, Target), Error> {
+        let board = system.board;
+        let model = Arc::new((board.model)(&plan.settings.model)?);
+        let parts = Parts {
+            plan,
+            sources,
+            model: &model,
+            plan_bytes: JOB_BYTES,
+            hosted: &[],
+        };
+        let firmware = (system.build)(&parts)?;
+        let hosted = host_programs(system, &firmware, parts)?;
+
+        let mut target = Target::new(&plan.file.name, Timing::Untimed, firmware.kernel.clone());
+        target.notes = firmware.notes.clone();
+        let platform = &mut target.platform;
+        (platform.architecture, platform.board) = (board.architecture.into(), board.name.into());
+        (platform.virtualisation, platform.cores) = ("none".into(), (0..model.cores).collect());
+        let boots = Boots {
+            file: &plan.file,
+            board,
+            model: &model,
+            qemu_shift: firmware.qemu_shift,
+        };
+        let transport = open_transport(&boots, &mut target)?;
+        let kernel = Self {
+            firmware,
+            model,
+            hosted,
+            transport,
+        };
+        kernel.survey(board, plan, &mut target)?;
+        Ok((kernel, target))
+    }
+
+    fn survey(&self, board: &Board, plan: &Plan, target: &mut Target) -> Result<(), Error> {
+        let timing = target.timing;
+        let image = self.firmware.image.with_plan(&self.survey_job(timing))?;
+        let remedy =
+            "the kernel must start, and run both domains; `tpbench doctor` checks its settings";
+        let mut survey =
+            Survey::take(plan.retries(), || self.transport.boot(&image, 0, 0), remedy)?;
+        // An emulator behind a console would otherwise pass for hardware on which nothing leaks.
+        if survey.timer.name == SPARE_TIMER && timing != Timing::Untimed {
+            return Err(Error::target(
+                "the board has no running cycle counter, so it cannot time anything",
+                "if it is an emulator, set `timing = \"untimed\"` under [board]",
+            ));
+        }
+        let earned = survey.emulator.map_or(timing, |_| Timing::Untimed);
+        survey.timer.hz = board.checked_rate(survey.timer.hz, self.nominal_hz(timing), earned)?;
+        if plan.settings.is_on(ON_MODEL) {
+            self.model.check_geometry(&survey.geometry)?;
+        }
+        survey.describe(target);
+        Ok(())
+    }
+
+    fn nominal_hz(&self, timing: Timing) -> u64 {
+        match timing {
+            Timing::Untimed => self.firmware.qemu_hz,
+            _ => self.model.hz,
+        }
+    }
+
+    pub fn survey_job(&self, timing: Timing) -> String {
+        let mut params = (self.firmware.scheduler).survey_params(timing, self.nominal_hz(timing));
+        params.extend(self.model.sizes.clone());
+        survey_job(timing, &params)
+    }
+
+    /// A job's text, and how it runs.
+    pub fn prepare(&self, work: &Work, target: &Target) -> Result<(String, Turns), NotStarted> {
+        let turns = self.firmware.scheduler.turns(work, target)?;
+        let mut params = surveyed_params(&target.platform);
+        params.extend(turns.params.clone());
+        Ok((work.text(&params), turns))
+    }
+
+    pub fn into_backend(self, target: Target) -> Backend {
+        let is_parallel = self.transport.is_parallel();
+        Backend {
+            target,
+            launcher: Box::new(self),
+            is_parallel,
+            is_hosted: false,
+        }
+    }
+}
+
+/// Links them all before anything is measured, so that a fault in one shows at once.
+fn host_programs(
+    system: System,
+    usual: &Firmware,
+    parts: Parts,
+) -> Result<BTreeMap<String, Result<Firmware, String>>, Error> {
+    let (plan, mut images) = (parts.plan, BTreeMap::new());
+    for program in plan.programs.iter().flat_map(|manifest| &manifest.programs) {
+        let linked = match usual.code_address {
+            Some(address) => payload(
+                program,
+                plan.settings.overheads.full_size,
+                address,
+                parts.sources,
+            )?,
+            None => Err("this kernel cannot host a program of --programs".to_owned()),
+        };
+        let image = match linked {
+            Ok(hosted) => Ok((system.build)(&Parts {
+                hosted: &hosted,
+                ..parts
+            })?),
+            Err(reason) => Err(reason),
+        };
+        images.insert(program.name.clone(), image);
+    }
+    Ok(images)
+}
+
+impl Launcher for BareMetal {
+    fn start(&self, work: &Work, target: &Target) -> Result<Running<'_>, NotStarted> {
+        let firmware = match work.program().and_then(|one| self.hosted.get(&one.name)) {
+            Some(image) => image.as_ref().or_else(skip)?,
+            None => &self.firmware,
+        };
+        let (text, turns) = self.prepare(work, target)?;
+        let busy_ticks = match work.job {
+            Some(job) => turns.round_ticks * (job.batch + SPARE_TURNS),
+            None => u64::from(work.limit_seconds) * target.platform.timer.hz,
+        };
+        let image = firmware.image.with_plan(&text)?;
+        Ok(Running {
+            console: self.transport.boot(&image, work.seed, busy_ticks)?,
+            schedule: turns.schedule,
+        })
+    }
+
+    fn checks(&self, _: &Target) -> Result<Vec<Check>, Error> {
+        Ok(vec![Check::ok(
+            "cross compiler",
+            &self.firmware.image.compiler,
+        )])
+    }
+}
