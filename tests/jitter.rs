@@ -196,3 +196,16 @@ fn the_report_has_the_papers_tables_beside_ours_and_plots_both() {
     assert!(html.contains("<title>LLC, worst, raw, kernel LLC: 13,213</title>"));
     assert!(!html.contains("doi:."));
 }
+
+#[test]
+fn a_pad_is_shown_in_the_cycles_that_it_came_to() {
+    let chosen = Choices {
+        model: vec!["cpu.hz=100000000".to_owned()],
+        ..choices("jitter", "pad-250,pad-5000")
+    };
+    let file = include_str!("../targets/ref-riscv.toml");
+    let results = try_run(&brief(file), &chosen, &sources()).unwrap();
+    let table = &tables(&results)[0];
+    assert!(table.pad_cycles.values().eq(&[500, 10_000]), "{table:?}");
+    assert!(table.cells().all(|cell| cell.paper.is_none()));
+}

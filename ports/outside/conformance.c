@@ -1,6 +1,6 @@
 /*
  * The target's half of `tpbench port check`. Each part is a job of its own, so that a crash names
- * its cause. It only reports: runners/src/outside/check/ judges, and holds the advice.
+ * its cause. It only reports: `tpbench port check` judges, and holds the advice.
  */
 #include "harness/channel.h"
 #include "harness/export.h"

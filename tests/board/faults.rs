@@ -47,7 +47,7 @@ fn expect_failure(lab: &Lab, words: &[&str]) {
 fn expect_silence(script: Script) {
     let lab = Lab::new(Kind::Serial, BY_HOOK, script).set("stall_seconds", "stall_seconds = 1");
     let said = lab.run(TWO_CHANNELS, 4);
-    expect_words(&said, &["attempt 2 of 2", "the board was silent"]);
+    expect_words(&said, &["attempt 2 of 2", "no record came"]);
     assert_eq!(lab.boots(), 2);
 }
 

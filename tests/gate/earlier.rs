@@ -26,7 +26,8 @@ fn strip_views(results: &mut Value) {
 
 fn backdate(results: &mut Value) {
     strip_views(results);
-    results["tool_version"] = json!("0.1.1");
+    (results["format"], results["tool_version"]) = (json!(1), json!("0.1.1"));
+    results.as_object_mut().unwrap().remove("plan");
 }
 
 /// With figures that bear it out.

@@ -115,3 +115,26 @@ fn a_shard_is_no_baseline_of_its_whole_and_gives_no_policy() {
     lab.gate("whole --baseline 1 --baseline 2", 3, "2 undecided");
     lab.expect("policy 1", 2, "merge its shards");
 }
+
+#[test]
+fn the_stored_plan_cannot_hide_a_leak() {
+    let lab = Lab::new("require_timing = ['model']\n[[channel]]\nname = '*'\nmax_bits = 0.01\n");
+    let mock = mock(Timing::Model, |job, symbol, _| {
+        control(job, symbol).unwrap_or(symbol * u64::from(job.scenario.name == "raw"))
+    });
+    lab.run("run", &plan("l1d", "raw,defended", ""), &mock);
+    lab.edit("run", "run", |results| {
+        results["plan"]["scenarios"][0]["silent"] = json!(true);
+    });
+    lab.gate("run", 1, "it leaks 3.0000 bits");
+    lab.expect("verify run", 1, "plan.scenarios[0].silent");
+}
+
+#[test]
+fn an_attempt_that_the_plan_does_not_allow_chooses_no_seed() {
+    let lab = leaking(BUDGET);
+    lab.edit("run", "run", |results| {
+        results["channels"][0]["attempt"] = json!(1);
+    });
+    lab.expect("verify run", 1, "attempt: stored 1, recomputed 0");
+}

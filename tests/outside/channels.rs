@@ -65,3 +65,42 @@ fn its_skeleton_compiles_and_says_what_to_write() {
     let says = said.err.contains("my-example.c is still a skeleton");
     assert!(says, "{}", said.err);
 }
+
+#[test]
+fn it_may_have_a_built_in_name_and_never_stands_in_for_that_channel() {
+    let lab = Lab::empty();
+    // With the mark that some editors put first.
+    lab.write(
+        "echo.c",
+        &format!("\u{feff}{}", ECHO.replace("my_echo", "l1d")),
+    );
+    let own = OWN_CHANNEL.replace("my-echo", "l1d");
+    let text = format!("extends = 'ref-riscv'\nname = 'mine'\nsamples = 2000\n{own}");
+    lab.write("t.toml", &text);
+    let rule = "require_timing = ['model']\n[[channel]]\nscenario = 'protected'\nmax_bits = 0.5";
+    lab.write("built-in.toml", &format!("{rule}\nname = 'l1d'"));
+    lab.write("own.toml", &format!("{rule}\nname = 'l1d (own)'"));
+    lab.write(
+        "any.toml",
+        &format!("require_channels = ['l1d']\n{rule}\nname = '*'"),
+    );
+
+    let said = lab.run("run --target t.toml --policy built-in.toml --out none", 2);
+    assert!(said.err.contains("`l1d (own)`"), "{}", said.err);
+    let said = lab.run("run --target t.toml --policy own.toml --out run", 0);
+    assert!(
+        said.out.contains("`l1d (own)` is the user's own"),
+        "{}",
+        said.out
+    );
+    assert!(said.out.contains("unsettled: l1d,"), "{}", said.out);
+    let result = &lab.results("run")["channels"][0];
+    assert!(
+        result["channel"] == "l1d" && result["own"] == true,
+        "{result:#}"
+    );
+    lab.run("gate run --policy own.toml", 0);
+    lab.run("gate run --policy built-in.toml", 3);
+    lab.run("gate run --policy any.toml", 3);
+    lab.run("verify run", 0);
+}
