@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::host::has;
+use common::host::{Needs, has, skip};
 use common::{assert_inconclusive, run_in, sources};
 use mi_estimator::Samples;
 use tpbench_datasets::{ChannelResult, RunDir};
@@ -86,6 +86,7 @@ fn guests_with_different_counters_are_never_mispaired() {
             );
             // A busy host may cost every pair, but then the result must say so.
             if samples.is_empty() {
+                skip(Needs::Host, "the host was too busy for any sample to pair");
                 assert!(
                     result
                         .doubts

@@ -2,10 +2,10 @@
 
 mod common;
 
-use std::{env, fs};
+use std::fs;
 
-use common::host::{has, skip};
-use common::{sources, try_run};
+use common::host::{Needs, has, path_from, skip};
+use common::{costs, sources, try_run};
 use tpbench_datasets::Results;
 use tpbench_runners::{Choices, Plan, TargetFile, open_target};
 
@@ -104,15 +104,62 @@ fn a_pc_has_other_counters_and_a_missing_one_leads_on() {
     }
 }
 
+fn xen() -> Option<String> {
+    path_from("XEN", Needs::Package, "an arm64 Xen image")?;
+    example("xen", "aarch64").filter(|_| has("fdtput"))
+}
+
 #[test]
 fn two_guests_of_xen_share_a_core_and_a_console() {
-    if env::var_os("XEN").is_none() {
-        return skip("xen: name an arm64 Xen image in XEN (docs/hypervisors.md)");
-    }
-    if let Some(target) = example("xen", "aarch64") {
+    if let Some(target) = xen() {
         let results = run_in_step(&target, &["l1d"]);
         assert_eq!(results.target.platform.timer.name, "cntpct");
     }
+}
+
+#[test]
+fn the_guests_of_xen_run_benchmarks() {
+    let Some(target) = xen() else {
+        return;
+    };
+    let choices = Choices {
+        runs: Some(1),
+        ..costs("switch", "raw")
+    };
+    let results = try_run(&target, &choices, &sources()).unwrap();
+    assert_eq!(results.skipped, []);
+    assert!(!results.overheads.is_empty());
+}
+
+/// These guests keep the host's time, so a busy host may cost every pair. Both must still finish.
+fn runs_in_two_qemus(isa: &str, counter: &str) {
+    let Some(target) = example(&format!("qemu-{isa}"), isa) else {
+        return;
+    };
+    let results = try_run(&target, &choose(&["l1d"]), &sources()).unwrap();
+    assert_eq!(results.target.platform.timer.name, counter);
+    let result = &results.channels[0];
+    let doubts = result.doubts.iter().flatten();
+    let mut stalls = doubts.filter(|doubt| doubt.code == "stalled");
+    assert!(
+        stalls.all(|stall| stall.message.contains("out of step")),
+        "{result:#?}"
+    );
+    if result.pairing.paired == 0 {
+        skip(Needs::Host, "the host was too busy for any sample to pair");
+    }
+}
+
+#[test]
+#[ignore = "waits out its slices in real time"]
+fn aarch64_guests_run_in_a_qemu_each() {
+    runs_in_two_qemus("aarch64", "cntvct");
+}
+
+#[test]
+#[ignore = "waits out its slices in real time"]
+fn riscv64_guests_run_in_a_qemu_each() {
+    runs_in_two_qemus("riscv64", "rdtime");
 }
 
 #[test]

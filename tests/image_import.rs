@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::sync::LazyLock;
 
-use common::host::{skip, tpbench_in};
+use common::host::{has, tpbench_in};
 use mi_estimator::Verdict::{self, Closed, Inconclusive, Leak};
 use tempfile::tempdir;
 use tpbench_datasets::{Results, Timing};
@@ -224,14 +224,10 @@ fn bad_input_is_refused_with_a_remedy() {
     assert_eq!(stored(), before);
 }
 
-/// Until the mark of the end, or `None` without QEMU.
-fn boot_on_qemu(image: &[u8], end: &str) -> Option<String> {
+/// Until the mark of the end.
+fn boot_on_qemu(image: &[u8], end: &str) -> String {
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("image.elf"), image).unwrap();
-    Command::new("qemu-system-arm")
-        .arg("--version")
-        .output()
-        .ok()?;
     let words = "120 qemu-system-arm -M sabrelite -smp 2 -m 1G -nic none -display none -monitor none \
                  -serial null -serial stdio -no-reboot -icount shift=0,sleep=off -kernel image.elf";
     let mut qemu = Command::new("timeout");
@@ -246,21 +242,22 @@ fn boot_on_qemu(image: &[u8], end: &str) -> Option<String> {
     let id = rustix::process::Pid::from_child(&qemu);
     rustix::process::kill_process(id, rustix::process::Signal::TERM).unwrap();
     qemu.wait().unwrap();
-    Some(log)
+    log
 }
 
 #[test]
 fn a_log_from_qemu_is_untimed_whatever_the_image_was_for() {
+    if !has("qemu-system-arm") {
+        return;
+    }
     let flags = "--channel l1d --scenario raw";
-    let Some(log) = boot_on_qemu(&image(&format!("{flags} --on qemu")), " J 5~") else {
-        return skip("qemu-system-arm is not installed");
-    };
+    let log = boot_on_qemu(&image(&format!("{flags} --on qemu")), " J 5~");
     let results = import(log, "");
     assert_eq!(results.target.timing, Timing::Untimed);
     assert_eq!(verdicts(&results), [Inconclusive]);
     assert_eq!(results.channels[0].pairing.paired, 32);
 
-    let surveys = boot_on_qemu(&image(flags), " J 2~").unwrap();
+    let surveys = boot_on_qemu(&image(flags), " J 2~");
     assert_eq!(import(surveys, "").target.timing, Timing::Untimed);
 }
 

@@ -5,7 +5,7 @@ mod common;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use common::host::skip;
+use common::host::{Needs, skip};
 use common::{assert_inconclusive, changed, sources, try_run};
 use mi_estimator::Verdict;
 use tpbench_datasets::{ChannelResult, Results};
@@ -55,7 +55,10 @@ fn given(results: Results) -> Vec<ChannelResult> {
         let refusals = ["cannot use userfaultfd", "cannot open /proc/PID/"];
         let refused = refusals.iter().any(|text| skipped.reason.starts_with(text));
         assert!(refused, "{skipped:?}");
-        skip(&format!("{}: {}", skipped.what, skipped.reason));
+        skip(
+            Needs::Host,
+            &format!("{}: {}", skipped.what, skipped.reason),
+        );
     }
     results.channels
 }
@@ -80,7 +83,7 @@ fn each_view_tells_the_whole_symbol() {
         assert_eq!(result.estimate.verdict, Verdict::Leak, "{result:#?}");
         if result.estimate.mi_bits < 2.1 && result.controls.len() < 2 {
             assert_eq!(result.channel, "page-bits", "{result:#?}");
-            skip("this kernel shows no dirty bits");
+            skip(Needs::Host, "this kernel shows no dirty bits");
             continue;
         }
         assert!(result.estimate.mi_bits > 2.8, "{result:#?}");

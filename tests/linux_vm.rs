@@ -1,5 +1,5 @@
-//! `linux-vm`. The tests that boot take an x86-64 kernel from `TPBENCH_TEST_KERNEL`, and say when
-//! they cannot.
+//! `linux-vm`. The tests that boot take their kernels from `TPBENCH_TEST_KERNEL` and
+//! `TPBENCH_TEST_KERNEL_ARM64`, and say when they cannot.
 
 mod common;
 
@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use common::host::{eventually, has, skip, tpbench_in};
+use common::host::{Needs, eventually, has, path_from, tpbench_in};
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
@@ -36,10 +36,11 @@ impl Desk {
     }
 
     fn with_real_kernel(text: &str) -> Option<Self> {
-        let Some(path) = std::env::var_os("TPBENCH_TEST_KERNEL") else {
-            skip("set TPBENCH_TEST_KERNEL to an x86-64 Linux kernel");
-            return None;
-        };
+        let path = path_from(
+            "TPBENCH_TEST_KERNEL",
+            Needs::Package,
+            "an x86-64 Linux kernel",
+        )?;
         has(QEMU).then(|| Self::new(&fs::read(path).unwrap(), text))
     }
 
@@ -226,6 +227,28 @@ fn a_panic_is_quoted() {
     if let Some(desk) = Desk::with_real_kernel(text) {
         desk.refuses(4, RUN, "the kernel panicked (");
     }
+}
+
+#[test]
+fn an_arm64_kernel_runs_cross_built_probes() {
+    let Some(path) = path_from(
+        "TPBENCH_TEST_KERNEL_ARM64",
+        Needs::Package,
+        "an arm64 Linux kernel",
+    ) else {
+        return;
+    };
+    if !has("qemu-system-aarch64") || !has("aarch64-linux-gnu-gcc") {
+        return;
+    }
+    let text = "stall_seconds = 600\n[vm]\naccelerator = 'tcg'\nboot_seconds = 300";
+    let desk = Desk::new(&fs::read(path).unwrap(), text);
+    desk.ends(0, &format!("{RUN} --channel l1d --scenario raw"));
+    let results = desk.results();
+    assert_eq!(results["target"]["platform"]["architecture"], "aarch64");
+    assert_eq!(results["target"]["timing"], "untimed");
+    assert_eq!(results["channels"][0]["pairing"]["paired"], 32);
+    desk.ends(0, "verify run");
 }
 
 #[test]

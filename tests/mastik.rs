@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use common::host::{skip, tpbench_in};
+use common::host::{Needs, path_from, skip, tpbench_in};
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
@@ -235,8 +235,8 @@ fn a_mistake_is_named_before_anything_is_measured() {
 
 #[test]
 fn a_real_mastik_runs_or_says_why_not() {
-    let Some(prefix) = std::env::var_os("MASTIK_PREFIX") else {
-        return skip("a_real_mastik_runs_or_says_why_not: set MASTIK_PREFIX");
+    let Some(prefix) = path_from("MASTIK_PREFIX", Needs::UserFiles, "an installed Mastik") else {
+        return;
     };
     let desk = Desk::new();
     desk.target(&format!("stall_seconds = 10\n{TARGET}"));
@@ -245,11 +245,14 @@ fn a_real_mastik_runs_or_says_why_not() {
     for channel in ["l1d", "l1i", "l2", "llc"] {
         match cell(&run, channel, "mastik") {
             Ok(result) => assert_ne!(result["pairing"]["paired"], 0),
-            Err(why) if cell(&run, channel, "raw") == Err(why) => {}
-            Err(why) => assert!(
-                !channel.starts_with("l1") && why.contains("Mastik"),
-                "{why}"
-            ),
+            Err(why) => {
+                let is_mastiks = !channel.starts_with("l1") && why.contains("Mastik");
+                assert!(
+                    is_mastiks || cell(&run, channel, "raw") == Err(why),
+                    "{why}"
+                );
+                skip(Needs::Host, &format!("{channel}: {why}"));
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use common::host::{eventually, skip, tpbench_in};
+use common::host::{Needs, eventually, skip, tpbench_in};
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
@@ -96,7 +96,7 @@ impl Suite {
             .arg("-print-file-name=libc.a")
             .output();
         if !libc.is_ok_and(|found| found.stdout.starts_with(b"/")) {
-            skip("no arm-none-eabi-gcc with newlib");
+            skip(Needs::Package, "no arm-none-eabi-gcc with newlib");
             return None;
         }
         let command = format!("arm-none-eabi-gcc -O1 {flags} -c own.c");

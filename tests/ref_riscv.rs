@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::host::{has, skip};
+use common::host::has;
 use common::{
     assert_inconclusive, assert_verdicts, changed, coarse, costs, measure, row, sources, try_run,
 };
@@ -262,7 +262,7 @@ fn what_cannot_run_is_skipped_with_its_reason() {
 #[test]
 fn the_same_image_runs_untimed_on_qemu_without_the_fence() {
     if !has("qemu-system-riscv64") {
-        return skip("no qemu-system-riscv64");
+        return;
     }
     let choices = coarse("l1i kernel", "raw protected", 16);
     let on_qemu = Choices {

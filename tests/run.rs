@@ -9,7 +9,7 @@ use std::process::{Command, Output, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
-use common::host::tpbench_in;
+use common::host::{Needs, skip, tpbench_in};
 use rustix::process::{Pid, Signal, kill_process_group};
 use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
 use serde_json::Value;
@@ -101,6 +101,10 @@ fn every_channel_is_measured_with_its_controls_or_skipped() {
             .iter()
             .all(|name| covered.contains(name))
     );
+    for skipped in results["skipped"].as_array().unwrap() {
+        let [what, why] = ["what", "reason"].map(|key| skipped[key].as_str().unwrap());
+        skip(Needs::Host, &format!("{what}: {why}"));
+    }
     for result in results["channels"].as_array().unwrap() {
         assert_eq!(each(&result["controls"], "kind"), ["planted", "silent"]);
         let file = result["samples_file"].as_str().unwrap();
@@ -197,6 +201,9 @@ fn an_interrupted_run_keeps_its_results_and_leaves_no_process() {
             .concat()
         };
         let listed = Path::new("/proc/thread-self/children").exists();
+        if !listed {
+            skip(Needs::Host, "this kernel lists no process's children");
+        }
         wait_until("both domains run", || !listed || domains().len() == 2);
         let domains = domains();
         kill_process_group(Pid::from_child(&child), signal).unwrap();

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use common::host::{skip, tpbench_in};
+use common::host::{Needs, path_from, tpbench_in};
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
@@ -98,13 +98,12 @@ fn a_damaged_prefix_is_named() {
     assert!(refusal(folder.path(), "run --kernel .").contains("gen_config.json"));
 }
 
-fn with_kernel(test: &str, arguments: &str) -> Option<Value> {
-    let Some(prefix) = std::env::var_os("SEL4_PREFIX") else {
-        skip(&format!(
-            "{test}: set SEL4_PREFIX to an installed mainline seL4"
-        ));
-        return None;
-    };
+fn with_kernel(arguments: &str) -> Option<Value> {
+    let prefix = path_from(
+        "SEL4_PREFIX",
+        Needs::UserFiles,
+        "an installed mainline seL4",
+    )?;
     let folder = tempdir().unwrap();
     let mut command = tpbench(folder.path(), &format!("run --json {arguments}"));
     let output = command
@@ -119,7 +118,7 @@ fn with_kernel(test: &str, arguments: &str) -> Option<Value> {
 fn mainline_leaves_the_core_open_with_and_without_colouring() {
     let arguments = "--channel l1d,l1i,tlb,btb,bhb,interrupt,llc --scenario raw,coloured --samples 300 \
                      --model boot.dirty_caches=true --model check.stale_data=true";
-    let Some(results) = with_kernel("mainline on the model", arguments) else {
+    let Some(results) = with_kernel(arguments) else {
         return;
     };
     assert_eq!(results["skipped"].as_array().unwrap().len(), 2);
@@ -135,7 +134,7 @@ fn mainline_leaves_the_core_open_with_and_without_colouring() {
 
 #[test]
 fn every_default_scenario_finishes_on_qemu() {
-    let Some(results) = with_kernel("seL4 on QEMU", "--on qemu --channel l1i,kernel") else {
+    let Some(results) = with_kernel("--on qemu --channel l1i,kernel") else {
         return;
     };
     assert_eq!(results["target"]["timing"], "untimed");

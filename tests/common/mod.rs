@@ -6,6 +6,7 @@
 #[path = "../../src/sources.rs"]
 mod embedded;
 pub mod host;
+mod skip;
 
 use std::fs;
 use std::path::Path;

@@ -6,11 +6,11 @@ mod faults;
 mod rounds;
 mod transports;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Output};
 use std::{env, fs};
 
-use common::host::{eventually, skip, tpbench_in};
+use common::host::{eventually, tpbench_in};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -114,17 +114,4 @@ fn succeed(command: &mut Command) -> Output {
 
 fn wait_until(what: &str, holds: impl FnMut() -> bool) {
     assert!(eventually(holds), "never true: {what}");
-}
-
-/// Its path, or `None` once the test has been reported as skipped.
-fn tool(name: &str) -> Option<PathBuf> {
-    let search = env::var_os("PATH").unwrap_or_default();
-    let folders = env::split_paths(&search).chain([Path::new("/usr/sbin").to_owned()]);
-    let found = folders
-        .map(|folder| folder.join(name))
-        .find(|path| path.is_file());
-    if found.is_none() {
-        skip(&format!("{name} is not installed"));
-    }
-    found
 }

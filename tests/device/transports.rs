@@ -5,7 +5,8 @@ use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command, Stdio};
 
-use crate::{BRIEFLY, Bench, skip, succeed, tool, wait_until};
+use crate::common::host::{Needs, skip, tool};
+use crate::{BRIEFLY, Bench, succeed, wait_until};
 
 const QEMU_USER: &str = include_str!("../../examples/devices/qemu-user.toml");
 
@@ -30,6 +31,9 @@ fn completes_under_qemu(architecture: &str, emulator: &str, compiler: &str) {
     assert_eq!(target["kernel"]["mitigations"].to_string(), "{}");
     // A machine with one core has none for the sender of `llc`.
     let alone = target["platform"]["cores"].as_array().unwrap().len() == 1;
+    if alone {
+        skip(Needs::Host, "llc needs a second core");
+    }
     // An emulator of user mode gives a pager no view.
     let paged = |skipped: &serde_json::Value| skipped["what"].to_string().starts_with("\"page-");
     let skips = results["skipped"].as_array().unwrap().iter();
@@ -100,7 +104,7 @@ fn a_run_goes_through_sshd() {
         .output()
         .unwrap();
     if !trial.status.success() {
-        return skip(String::from_utf8_lossy(&trial.stderr).trim());
+        return skip(Needs::Package, &String::from_utf8_lossy(&trial.stderr));
     }
     let _server = Server(server.stderr(Stdio::null()).spawn().unwrap());
     wait_until("sshd listens", || TcpStream::connect(address).is_ok());

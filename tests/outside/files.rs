@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use crate::common::host::skip;
+use crate::common::host::has;
 use crate::lab::{Lab, PORT, edited};
 
 const EXPORT: &str = "port export out --isa riscv64";
@@ -81,6 +81,9 @@ fn an_export_without_an_fpu_runs_what_it_can() {
 
 #[test]
 fn an_export_needs_no_c_library_and_no_fpu() {
+    if !has("clang") {
+        return;
+    }
     let lab = Lab::empty();
     for (isa, target) in [
         ("riscv64", "--target=riscv64-none-elf -march=rv64imac"),
@@ -91,9 +94,7 @@ fn an_export_needs_no_c_library_and_no_fpu() {
         let flags = "@flags.txt @sources.txt -O0 -ffreestanding -nostdlibinc -w -c";
         let mut clang = Command::new("clang");
         clang.args(target.split(' ')).args(flags.split(' '));
-        match clang.current_dir(lab.path(isa)).status() {
-            Ok(status) => assert!(status.success(), "{isa}"),
-            Err(_) => return skip("there is no clang"),
-        }
+        let status = clang.current_dir(lab.path(isa)).status().unwrap();
+        assert!(status.success(), "{isa}");
     }
 }

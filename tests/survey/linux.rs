@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use crate::common::host::{BINARY, skip};
+use crate::common::host::{BINARY, Needs, has, skip};
 use crate::common::{changed, sources, sources_with};
 use crate::{evaluated, probing};
 
@@ -54,6 +54,9 @@ fn a_buffer_starts_at_a_huge_page_of_the_kernels_size() {
 /// The setting belongs to a namespace of process ids, so this changes no other process's.
 #[test]
 fn the_probes_run_where_a_memfd_is_not_executable_by_default() {
+    if !has("unshare") {
+        return;
+    }
     let confined = |command: &str| {
         let script = format!("echo 1 >/proc/sys/vm/memfd_noexec && {command}");
         let mut unshare = Command::new("unshare");
@@ -69,7 +72,10 @@ fn the_probes_run_where_a_memfd_is_not_executable_by_default() {
         unshare.output()
     };
     if !confined("true").is_ok_and(|output| output.status.success()) {
-        return skip("setting vm.memfd_noexec needs root, unshare and Linux 6.3");
+        return skip(
+            Needs::Host,
+            "setting vm.memfd_noexec needs root, a namespace and Linux 6.3",
+        );
     }
     let output = confined("\"$0\" doctor").unwrap();
     assert!(output.status.success(), "{output:?}");

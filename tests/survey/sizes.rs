@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use tpbench_runners::{Sources, reopen_outgrown};
 
+use crate::common::host::{Needs, skip};
 use crate::common::{changed, coarse, sources, try_run};
 use crate::{LINUX, evaluated, opened, simulated, surveyed};
 
@@ -80,9 +81,11 @@ fn a_resumed_run_takes_a_far_larger_count_of_entries_and_repeats_what_was_built_
     );
 }
 
-#[cfg(target_arch = "x86_64")]
 #[test]
 fn zen_5_counts_its_tlb_in_32s() {
+    if !cfg!(target_arch = "x86_64") {
+        return skip(Needs::Host, "this test and tests/mastik.rs need x86-64");
+    }
     for (features, entries) in [(0, 128), (1 << 14, 4096)] {
         let cpuid = changed(
             include_str!("../../arch/x86_64/cpuid.c"),
@@ -116,6 +119,8 @@ fn large_pages_leave_the_rings_of_l2_and_llc_their_lines() {
         // A machine with one core has none for the sender of `llc`.
         if channel == "l2" || results.target.platform.cores.len() > 1 {
             assert_eq!(results.skipped[0].reason, "all", "{channel}");
+        } else {
+            skip(Needs::Host, "llc needs a second core");
         }
     }
 }

@@ -6,6 +6,8 @@ mod fence;
 mod input;
 mod machine;
 mod random;
+#[path = "../../../tests/common/skip.rs"]
+mod skip;
 mod suite;
 
 use std::cell::RefCell;

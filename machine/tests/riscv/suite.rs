@@ -1,13 +1,12 @@
 //! The public riscv-tests, from the folder of ready-built ELF files that `RISCV_TESTS` names.
 
-use std::io::{Write, stderr};
-
 use object::LittleEndian as Le;
 use object::elf::{FileHeader64, SHT_SYMTAB};
 use object::read::elf::{FileHeader, Sym};
 use tpbench_machine::cheshire::Machine;
 
 use crate::board;
+use crate::skip::{Needs, path_from};
 
 const SUITES: [&str; 5] = ["rv64ui", "rv64um", "rv64ua", "rv64uc", "rv64mi"];
 /// Each with what it needs.
@@ -37,9 +36,7 @@ fn run(elf: &[u8]) -> Result<(), Box<dyn std::error::Error>> {
 
 #[test]
 fn the_public_tests_pass() {
-    let Some(folder) = std::env::var_os("RISCV_TESTS") else {
-        // Written past the test harness, which would hide it.
-        let _ = writeln!(stderr(), "SKIPPED the_public_tests_pass: set RISCV_TESTS");
+    let Some(folder) = path_from("RISCV_TESTS", Needs::UserFiles, "built riscv-tests") else {
         return;
     };
     let files = std::fs::read_dir(&folder).expect("RISCV_TESTS must name a folder");
