@@ -4,6 +4,9 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cargo_home=${CARGO_HOME:-$HOME/.cargo}
 python_tools=$root/target/python-tools
+# Where `setup.sh --full` leaves the kernels that the tests boot.
+# shellcheck disable=SC2034 # the callers read it
+images=$root/target/images
 PATH=$PATH:$cargo_home/bin:$python_tools/bin
 
 # What setup.sh installs where there is no Rust, or only an older one than Cargo.toml asks for.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what tpbench needs and this Debian or Ubuntu machine lacks. --cross adds the cross
-# compiler, and --dev the linters and QEMU too.
+# compiler, --dev the linters and QEMU too, and --full all that any test can use.
 # When nothing is missing it changes nothing and needs no root.
 set -euo pipefail
 # shellcheck source=ci/env.sh
@@ -9,27 +9,34 @@ source "$(dirname "$0")/env.sh"
 # Standard output belongs to the command that follows, which may print JSON.
 exec >&2
 
+full=false
 case "$*" in
 "") dev=false cross=false ;;
 --cross) dev=false cross=true ;;
 --dev) dev=true cross=true ;;
+--full) dev=true cross=true full=true ;;
 *)
-    echo "usage: $0 [--cross | --dev]"
+    echo "usage: $0 [--cross | --dev | --full]"
     exit 2
     ;;
 esac
 
-apt_install() {
-    local as_root=()
-    have apt-get || fail "missing: $*" "install the equivalent packages of your distribution"
-    if ((EUID != 0)); then
-        have sudo || fail "missing: $*" "as root, run: apt-get install $*"
-        as_root=(sudo)
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    else
+        have sudo || fail "this needs root, and there is no sudo" "as root, run: $*"
+        sudo "$@"
     fi
+}
+
+apt_install() {
+    have apt-get || fail "missing: $*" "install the equivalent packages of your distribution"
+    ((EUID == 0)) || have sudo || fail "missing: $*" "as root, run: apt-get install $*"
     echo "Installing $*"
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq --no-install-recommends "$@"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --no-install-recommends --no-remove "$@"
 }
 
 install_system_packages() {
@@ -56,6 +63,43 @@ install_system_packages() {
     fi
     ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
 }
+
+install_test_packages() {
+    local package missing=()
+    for package in qemu-user device-tree-compiler openssh-client openssh-server \
+        texlive-latex-recommended gcc-{aarch64-linux-gnu,arm-linux-gnueabihf,riscv64-linux-gnu} \
+        libc6-dev-{arm64,armhf,riscv64}-cross; do
+        [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    if [[ ${missing[*]} == *openssh-server* ]]; then
+        # The test starts its own sshd on loopback. Debian's would listen on every address.
+        echo "Writing /etc/ssh/sshd_not_to_be_run, which keeps the ssh service off"
+        as_root install -D -m 644 /dev/null /etc/ssh/sshd_not_to_be_run
+    fi
+    ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
+    # Root's sshd needs this folder, which only the service would make.
+    ((EUID != 0)) || mkdir -p /run/sshd
+}
+
+# Unpacks a kernel as $images/NAME. Lists of its own keep a foreign architecture out of the host's apt.
+# Arguments: NAME, the architecture, a package that depends on the current kernel's, and the file in /boot.
+unpack_image() (
+    [[ ! -f $images/$1 ]] || return 0
+    echo "Unpacking $3"
+    scratch=$(mktemp -d -t tpbench-image-XXXXXXXX)
+    trap 'rm -rf "$scratch"' EXIT
+    cd "$scratch"
+    mkdir -p partial "$images"
+    options=(-o "APT::Architecture=$2" -o "APT::Architectures=$2" -o "APT::Sandbox::User=$(id -un)"
+        -o "Dir::State::Lists=$scratch" -o "Dir::Cache=$scratch")
+    apt-get "${options[@]}" update -qq
+    apt-cache "${options[@]}" depends "$3" | grep -oE '(linux-image|xen-hypervisor)-[0-9].*' |
+        xargs apt-get "${options[@]}" download -qq ||
+        fail "cannot download $3" "--full needs Debian's package sources"
+    dpkg-deb --extract ./*.deb .
+    find boot -name "$4" -exec cp {} "$images/$1" \;
+)
 
 install_rust() {
     local remedy="install Rust $oldest_rust or later from https://rustup.rs, then run this again"
@@ -86,4 +130,10 @@ install_system_packages
 rust_is_recent || install_rust
 if $dev; then
     install_linters
+fi
+if $full; then
+    install_test_packages
+    unpack_image linux-amd64 amd64 linux-image-cloud-amd64 'vmlinuz-*'
+    unpack_image linux-arm64 arm64 linux-image-cloud-arm64 'vmlinuz-*'
+    unpack_image xen-arm64 arm64 xen-system-arm64 'xen-*-arm64'
 fi

@@ -1,10 +1,27 @@
 #!/usr/bin/env bash
-# Sets the machine up, then runs every linter and test.
+# Sets the machine up, runs every linter and test, and lists what the tests left out.
+# --full installs all that a test can use, runs the slow tests too, and fails on an avoidable skip.
 set -euo pipefail
-"$(dirname "$0")/setup.sh" --dev
+case "$*" in
+"") full=false ;;
+--full) full=true ;;
+*)
+    echo "usage: $0 [--full]" >&2
+    exit 2
+    ;;
+esac
+"$(dirname "$0")/setup.sh" "${1:---dev}"
 # shellcheck source=ci/env.sh
 source "$(dirname "$0")/env.sh"
 cd "$root"
+
+test_flags=()
+if $full; then
+    export TPBENCH_TEST_KERNEL=${TPBENCH_TEST_KERNEL:-$images/linux-amd64}
+    export TPBENCH_TEST_KERNEL_ARM64=${TPBENCH_TEST_KERNEL_ARM64:-$images/linux-arm64}
+    export XEN=${XEN:-$images/xen-arm64}
+    test_flags=(--include-ignored)
+fi
 
 step() {
     echo "== $*"
@@ -17,6 +34,14 @@ lint() {
         echo "== $* (${#files[@]} files)"
         "$@" "${files[@]}"
     fi
+}
+
+# Picks the lines of tests/common/skip.rs, and the ignored tests, out of cargo's output.
+list_skips() {
+    awk '/Running.*\/deps\// { program = $NF; gsub(/.*\/|-.*/, "", program) }
+        sub(/.*SKIPPED \[/, "[")
+        /^test .* \.\.\. ignored/ { sub(/ \.\.\. ignored,?/, ":"); print "[slow] " program "::" substr($0, 6) }' |
+        sort -u
 }
 
 step cargo fmt --all --check
@@ -39,6 +64,13 @@ step check-jsonschema --schemafile schemas/target.schema.json targets/*.toml exa
 step check-jsonschema --schemafile schemas/results.schema.json datasets/tests/format-1/results.json
 
 step cargo clippy --workspace --all-targets --locked -- -D warnings
-step cargo test --workspace --locked --no-fail-fast
+step cargo test --workspace --locked --no-fail-fast -- "${test_flags[@]}" 2>&1 | tee target/test.log
 step ci/install-check.sh
+
+skips=$(list_skips <target/test.log)
+printf '== Skipped\n%s\n' "${skips:-nothing}"
+if grep -qE '^\[(package|slow)\]' <<<"$skips"; then
+    $full || echo "ci/test.sh --full runs those marked [package] or [slow]."
+    ! $full || fail "tests marked [package] were skipped" "have ci/setup.sh --full install what they need"
+fi
 echo "All checks passed in $SECONDS s."
