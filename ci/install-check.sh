@@ -16,6 +16,12 @@ trap 'remove_clone; rm -rf "$scratch"' EXIT
 # Both installs share their dependencies here, apart from the checkout's own build.
 export CARGO_TARGET_DIR=$root/target/install-check CARGO_INCREMENTAL=0
 
+# Cargo.toml optimises these for the tests. Here that would take far longer than the runs that it speeds up.
+install_flags=(--quiet --debug --locked)
+for crate in mi-estimator matrixmultiply tpbench-machine tpbench-runners; do
+    install_flags+=(--config "profile.dev.package.$crate.opt-level=0")
+done
+
 # A copy of the working tree is checked, so uncommitted changes count and a tarball needs no history.
 commit_working_tree() {
     mkdir "$repository"
@@ -52,7 +58,7 @@ install_from_packages() (
     cd "$scratch/packages/tpbench"
     # Points the lock file at the unpacked siblings, and keeps every other version.
     cargo update --quiet --workspace "${patches[@]}"
-    cargo install --quiet --debug --locked --path . --root "$scratch/package" "${patches[@]}"
+    cargo install "${install_flags[@]}" --path . --root "$scratch/package" "${patches[@]}"
 )
 
 measure() {
@@ -69,7 +75,7 @@ measure() {
 cd "$scratch"
 commit_working_tree
 forget_own_crates
-cargo install --quiet --debug --locked --git "file://$repository" --root "$scratch/git" tpbench
+cargo install "${install_flags[@]}" --git "file://$repository" --root "$scratch/git" tpbench
 install_from_packages
 rm -rf "$repository" "$scratch/packages"
 remove_clone
