@@ -103,7 +103,9 @@ fn every_channel_is_measured_with_its_controls_or_skipped() {
     );
     for skipped in results["skipped"].as_array().unwrap() {
         let [what, why] = ["what", "reason"].map(|key| skipped[key].as_str().unwrap());
-        skip(Needs::Host, &format!("{what}: {why}"));
+        if each(&channels, "name").contains(&&skipped["what"]) {
+            skip(Needs::Host, &format!("{what}: {why}"));
+        }
     }
     for result in results["channels"].as_array().unwrap() {
         assert_eq!(each(&result["controls"], "kind"), ["planted", "silent"]);
