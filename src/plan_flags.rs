@@ -31,8 +31,8 @@ pub struct PlanFlags {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub benchmark: Vec<String>,
     /// Measure only one half [default: both]
-    #[arg(long, value_name = "HALF")]
-    pub only: Option<Half>,
+    #[arg(long, value_name = "HALF", value_parser = ["channels", "overheads"])]
+    pub only: Option<String>,
     /// A manifest of your own programs, which `splash` times in place of the built-in ones
     #[arg(long, value_name = "FILE")]
     pub programs: Option<PathBuf>,
@@ -80,12 +80,6 @@ pub struct PlanFlags {
     pub label: Option<String>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Half {
-    Channels,
-    Overheads,
-}
-
 impl PlanFlags {
     /// The plan of these choices, or of the policy if there is one.
     pub fn plan(&self, file: &TargetFile, choices: &Choices) -> Result<Plan, Error> {
@@ -130,9 +124,9 @@ impl PlanFlags {
                 base.scope
             },
             shard: self.shard.or(base.shard),
-            only: match self.only {
-                Some(Half::Channels) => Some(Only::Channels),
-                Some(Half::Overheads) => Some(Only::Overheads),
+            only: match self.only.as_deref() {
+                Some("channels") => Some(Only::Channels),
+                Some(_) => Some(Only::Overheads),
                 None => base.only,
             },
             benchmarks: or(&self.benchmark, base.benchmarks),

@@ -94,22 +94,13 @@ fn channels(file: &TargetFile, policy: &Policy, pattern: &str) -> Result<Vec<Str
         ANY => file.is_default(one) || policy.require_channels.contains(&label(one)),
         _ => label(one) == pattern,
     };
-    let names = Vec::from_iter(
-        file.all_channels
-            .iter()
-            .filter(is_wanted)
-            .map(|one| one.name.clone()),
-    );
+    let wanted = file.all_channels.iter().filter(is_wanted);
+    let names: Vec<_> = wanted.map(|one| one.name.clone()).collect();
     if names.is_empty() && pattern != ANY {
+        let label = Channel::label(pattern, true);
         return Err(Error::usage(
-            format!(
-                "{} has its own `{pattern}`, which cannot stand in for the built-in channel",
-                file.name
-            ),
-            format!(
-                "rename it, or call it `{}` in the policy",
-                Channel::label(pattern, true)
-            ),
+            format!("the target's own `{pattern}` cannot stand in for the built-in channel"),
+            format!("rename it, or call it `{label}` in the policy"),
         ));
     }
     Ok(names)
@@ -122,16 +113,7 @@ fn label(channel: &Channel) -> String {
 /// What the policy's rules name, with each channel's budget.
 pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Plan, Error> {
     check_channels(policy, file.all_channels.iter().map(label))?;
-    let part = |choices: &Choices, scope| {
-        Plan::new(
-            file.clone(),
-            &Choices {
-                scope,
-                ..choices.clone()
-            },
-        )
-        .map(|plan| plan.settings)
-    };
+    let part = |choices: &Choices| Plan::new(file.clone(), choices).map(|plan| plan.settings);
     let (mut cells, mut rows, mut latest) = (Vec::new(), Vec::<Row>::new(), None::<Settings>);
     for rule in policy
         .channels
@@ -151,12 +133,13 @@ pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Pla
             channels: channels(file, policy, &rule.name)?,
             scenarios: named(&rule.scenario),
             only: Some(Only::Channels),
+            scope: Scope::Defaults,
             runs: None,
             full_size: false,
             programs: None,
             ..choices.clone()
         };
-        let settings = part(&choices, Scope::Defaults)?;
+        let settings = part(&choices)?;
         cells.extend(settings.cells.clone());
         latest = Some(settings);
     }
@@ -170,15 +153,19 @@ pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Pla
             benchmarks: named(&rule.benchmark),
             scenarios: named(&rule.scenario),
             only: Some(Only::Overheads),
+            scope: Scope::Defaults,
             programs: choices.programs.clone().filter(|_| has_programs),
             ..choices.clone()
         };
         let covers =
             |row: &Row| rule.covers(row) || row.benchmark == "splash" && rule.covers(&mean_of(row));
         // A rule reaches beyond the default entries only if they have nothing for it.
-        let mut settings = match part(&choices, Scope::Defaults) {
+        let mut settings = match part(&choices) {
             Ok(settings) if settings.overheads.rows.iter().any(covers) => settings,
-            _ => part(&choices, Scope::Usual)?,
+            _ => part(&Choices {
+                scope: Scope::Usual,
+                ..choices
+            })?,
         };
         let wanted = settings.overheads.rows.iter().filter(|row| covers(row));
         let wanted: Vec<_> = wanted.cloned().collect();

@@ -1,6 +1,6 @@
 //! Whether two runs measured on the same terms.
 
-use crate::{ChannelResult, Overhead, Results, Timing};
+use crate::{ChannelResult, Overhead, Results, Timing, first_that_holds};
 
 /// Counters that are calibrated afresh in each run agree far better than this.
 const RATE_TOLERANCE: f64 = 0.02;
@@ -94,9 +94,6 @@ impl Results {
             ),
             ("target file", terms(self) != terms(other)),
         ];
-        differences
-            .iter()
-            .find(|(_, differs)| *differs)
-            .map(|(what, _)| *what)
+        first_that_holds(differences)
     }
 }

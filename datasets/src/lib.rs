@@ -7,11 +7,11 @@ mod catalogue {
     pub mod channels;
 }
 mod compare;
-mod distinct;
 mod error;
 mod evidence;
 mod hash;
 pub mod lab;
+mod lists;
 mod medians;
 mod migrate;
 pub mod ordinary_file;
@@ -68,10 +68,10 @@ pub mod text_file;
 mod withhold;
 
 pub use catalogue::{benchmarks::*, channels::*};
-pub use distinct::distinct;
 pub use error::Error;
 pub use evidence::*;
 pub use hash::*;
+pub use lists::*;
 pub use medians::{LEAST_RUNS, median, median_interval, ticks_per_unit};
 pub use overheads::*;
 pub use plan::{cells::ABLATION, choices::*, controls::*, job::*, mastik, resolve::Plan, work::*};

@@ -6,7 +6,9 @@ use mi_estimator::{Estimate, Warning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Cell, Channel, Control, Overhead, Pairing, Row, Settings, StoredPlan, Target};
+use crate::{
+    Cell, Channel, Control, GEOMETRIC_MEAN, Overhead, Pairing, Row, Settings, StoredPlan, Target,
+};
 
 /// The version of the run directory that this release writes.
 pub const FORMAT: u32 = 2;
@@ -129,36 +131,28 @@ impl Results {
         channels.chain(timings.map(|t| (&t.samples_file, &t.samples_sha256)))
     }
 
-    /// Whether this cell already has a result, or a reason why it has none.
-    pub fn has(&self, cell: &Cell) -> bool {
-        let measured = self.channels.iter().map(|c| (&c.channel, &c.scenario));
-        let skipped = self.skipped.iter().map(|s| (&s.what, &s.scenario));
-        measured
-            .chain(skipped)
-            .any(|done| done == (&cell.channel, &cell.scenario))
+    /// The name of each cell and row that has a result, or a reason why it has none.
+    pub fn done(&self) -> Vec<String> {
+        let measured = self.channels.iter().map(|one| one.cell().to_string());
+        let timed = (self.overheads.iter()).filter(|one| one.variant != GEOMETRIC_MEAN);
+        let skipped = self.skipped.iter().map(|one| match &*one.variant {
+            "" => format!("{} in {}", one.what, one.scenario),
+            variant => format!("{} {variant} in {}", one.what, one.scenario),
+        });
+        let timed = timed.map(|one| one.row().to_string());
+        measured.chain(timed).chain(skipped).collect()
     }
 
     /// The cells that a resumed run still has to measure, in order.
     pub fn pending(&self) -> impl Iterator<Item = &Cell> {
-        self.settings.own_cells().filter(|cell| !self.has(cell))
+        let done = self.done();
+        (self.settings.own_cells()).filter(move |cell| !done.contains(&cell.to_string()))
     }
 
-    /// The rows of the benchmarks that have neither a result nor a reason why not, in order.
+    /// The same for the benchmarks' rows.
     pub fn pending_rows(&self) -> impl Iterator<Item = &Row> {
-        let is_done = |row: &Row| {
-            let timed = self
-                .overheads
-                .iter()
-                .map(|o| [&o.benchmark, &o.variant, &o.scenario]);
-            let skipped = self
-                .skipped
-                .iter()
-                .map(|s| [&s.what, &s.variant, &s.scenario]);
-            timed
-                .chain(skipped)
-                .any(|done| done == [&row.benchmark, &row.variant, &row.scenario])
-        };
-        self.settings.own_rows().filter(move |row| !is_done(row))
+        let done = self.done();
+        (self.settings.own_rows()).filter(move |row| !done.contains(&row.to_string()))
     }
 
     /// Puts everything in the plan's order, whichever finished first, and sets `complete`.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use tpbench_datasets::{Cell, Results, Selection};
+use tpbench_datasets::{Cell, Only, Results, Selection};
 
 const TARGET: &str = r#"
 name = "old"
@@ -39,6 +39,7 @@ fn the_plan_comes_from_the_target_file() {
     let flags = Selection {
         channels: vec!["l1d".into()],
         scenarios: vec!["raw".into()],
+        only: Some(Only::Channels),
         ..Selection::default()
     };
     assert_eq!(run.settings.flags, Some(flags));

@@ -13,10 +13,9 @@ pub fn of_run(results: &Results, carried_target: &str) -> Recipe {
     let is_it =
         |file: &TargetFile| file.name == settings.target && file.text == settings.target_file;
     let built_in = TargetFile::built_in(&sources()).is_ok_and(|files| files.iter().any(is_it));
-    let plan = Plan::stored(settings.clone(), results.seed);
-    let selection = plan
-        .map(|plan| plan.choices().selection())
-        .unwrap_or_default();
+    let plan = Plan::stored(settings.clone(), results.seed).ok();
+    let selection = plan.as_ref().map(|plan| plan.choices().selection());
+    let selection = selection.unwrap_or_default();
     let verb = if settings.image { "image" } else { "run" };
     let target = if built_in {
         &settings.target
@@ -63,8 +62,8 @@ pub fn of_run(results: &Results, carried_target: &str) -> Recipe {
             "A policy stopped each channel once its budget was decided, so sample counts will differ. results.json holds the budgets.",
         ),
         (
-            settings.flags.is_none(),
-            "The run holds no flags that chose its results, so the command may measure more.",
+            !plan.is_some_and(|plan| plan.is_selected_by(&selection)),
+            "No flags select exactly this run's results, so the command may measure more.",
         ),
     ];
     let notes = notes.into_iter().filter(|note| note.0);

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tpbench_datasets::{Choices, Error, Plan, Results, Selection};
+use tpbench_datasets::{Choices, Error, Plan, Results, Selection, first_that_holds};
 
 use crate::plan_flags::PlanFlags;
 
@@ -60,7 +60,7 @@ pub fn check(flags: &PlanFlags, plan: &Plan, results: &Results, run: &Path) -> R
                 .is_some_and(|label| *label != results.target.label),
         ),
     ];
-    if let Some((flag, _)) = differences.iter().find(|(_, differs)| *differs) {
+    if let Some(flag) = first_that_holds(differences) {
         return Err(Error::usage(
             format!("{flag} differs from the run in {}", run.display()),
             "leave it out to go on as that run began, or start a new run without --resume",

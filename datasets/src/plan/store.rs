@@ -74,13 +74,14 @@ impl Plan {
             channels: distinct(cells.iter().map(|cell| cell.channel.clone())),
             scenarios: distinct(scenarios.cloned()),
             benchmarks: distinct(rows.iter().map(|row| row.benchmark.clone())),
-            only: cells.is_empty().then_some(Only::Overheads),
+            only: (cells.is_empty().then_some(Only::Overheads))
+                .or(rows.is_empty().then_some(Only::Channels)),
             ..Selection::default()
         }
     }
 
     /// Whether these flags select this plan's results, and no others. It opens no file.
-    pub(crate) fn is_selected_by(&self, flags: &Selection) -> bool {
+    pub fn is_selected_by(&self, flags: &Selection) -> bool {
         let choices = Choices::default().selecting(flags.clone());
         let mut own = self.settings.cells.clone();
         own.retain(|cell| !self.settings.is_mastik(&cell.scenario));
@@ -109,6 +110,11 @@ impl Plan {
             programs: (overheads.programs.as_ref()).map(|manifest| manifest.path.clone().into()),
             ..Choices::default()
         };
-        choices.selecting((settings.flags.clone()).unwrap_or_else(|| self.naming_everything()))
+        // A later release may have more defaults than the flags stood for.
+        let flags = settings
+            .flags
+            .clone()
+            .filter(|flags| self.is_selected_by(flags));
+        choices.selecting(flags.unwrap_or_else(|| self.naming_everything()))
     }
 }

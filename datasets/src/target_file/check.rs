@@ -137,11 +137,10 @@ fn check_scenario(file: &TargetFile, scenario: &Scenario) -> Result<(), String> 
     for removed in &scenario.removes {
         found(file.scenario(file.table_of(found(file.channel(removed))?).baseline()))?;
     }
-    scenario.check_claims()?;
     for claim in &scenario.claims {
         (file.channel(claim)).map_err(|error| format!("in the `claims` of `{name}`, {error}"))?;
     }
-    Ok(())
+    scenario.check_claims()
 }
 
 /// As the port's own check, but also allows the keys that the user's code reads.

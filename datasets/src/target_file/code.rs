@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::file::TargetFile;
-use crate::lab;
+use crate::{first_that_holds, lab};
 use toml::{Table, Value};
 
 impl TargetFile {
@@ -39,7 +39,6 @@ impl TargetFile {
             ("own channels", own.2 != theirs.2),
             ("kernel command lines", lines.any(is_new)),
         ];
-        let found = differences.into_iter().find(|(_, differs)| *differs);
-        found.map(|(what, _)| what)
+        first_that_holds(differences)
     }
 }

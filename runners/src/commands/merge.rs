@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tpbench_datasets::{Error, Results, RunDir, Settings};
+use tpbench_datasets::{Error, Results, RunDir, Settings, distinct, first_that_holds};
 
 const SAME_COMMAND: &str =
     "run every shard with the same command, release and kernel, on the same kind of machine";
@@ -20,11 +20,9 @@ fn plan_of(results: &Results) -> Settings {
     let mut file: toml::Table = settings.target_file.parse().unwrap_or_default();
     file.retain(|key, _| !["about", "board", "device", "stall_seconds"].contains(&key));
     settings.target_file = file.to_string();
-    settings
-        .overheads
-        .programs
-        .iter_mut()
-        .for_each(|manifest| manifest.path.clear());
+    if let Some(manifest) = &mut settings.overheads.programs {
+        manifest.path.clear();
+    }
     settings
 }
 
@@ -47,33 +45,12 @@ fn difference(first: &Results, other: &Results) -> Option<&'static str> {
                 .is_some_and(|(one, other)| one != other),
         ),
     ];
-    (differences
-        .iter()
-        .find(|(_, differs)| *differs)
-        .map(|(what, _)| *what))
-    .or_else(|| first.difference_from(other))
+    first_that_holds(differences).or_else(|| first.difference_from(other))
 }
 
 fn names(results: &Results) -> Vec<String> {
-    let channels = results
-        .channels
-        .iter()
-        .map(|c| format!("{} in {}", c.channel, c.scenario));
-    let overheads = results
-        .overheads
-        .iter()
-        .map(|overhead| overhead.benchmark.clone());
-    let skipped = results.skipped.iter().map(|s| match s.variant.is_empty() {
-        true => format!("{} in {}", s.what, s.scenario),
-        false => s.what.clone(),
-    });
     let shard = results.settings.shard.map(|shard| format!("shard {shard}"));
-    shard
-        .into_iter()
-        .chain(channels)
-        .chain(overheads)
-        .chain(skipped)
-        .collect()
+    shard.into_iter().chain(results.done()).collect()
 }
 
 fn check(shards: &[(RunDir, Results)]) -> Result<(), Error> {
@@ -127,10 +104,9 @@ pub fn merge(shards: &[(RunDir, Results)], out: &Path) -> Result<(RunDir, Result
         merged.channels.extend(results.channels.iter().cloned());
         merged.overheads.extend(results.overheads.iter().cloned());
         merged.skipped.extend(results.skipped.iter().cloned());
-        let new = |note: &&String| !merged.target.notes.contains(note);
-        let notes: Vec<_> = results.target.notes.iter().filter(new).cloned().collect();
-        merged.target.notes.extend(notes);
+        merged.target.notes.extend(results.target.notes.clone());
     }
+    merged.target.notes = distinct(merged.target.notes);
     merged.tidy();
     directory.save(&merged)?;
     Ok((directory, merged))

@@ -1,6 +1,6 @@
 //! Whether a run may go on with a target, and the stored results that it should measure again.
 
-use tpbench_datasets::{ChannelResult, Error, Results, RunDir, Target};
+use tpbench_datasets::{ChannelResult, Error, Results, RunDir, Target, first_that_holds};
 
 use crate::kernels::backend::Backend;
 use crate::kernels::survey::{MEASURED, surveyed_params};
@@ -68,7 +68,7 @@ fn resumed(now: &Target, then: &Target) -> Result<Target, Error> {
             now.platform.timer.name != then.platform.timer.name,
         ),
     ];
-    if let Some((what, _)) = changes.iter().find(|(_, changed)| *changed) {
+    if let Some(what) = first_that_holds(changes) {
         return Err(Error::usage(
             format!("the {what} changed since this run began"),
             "start a new run with another --out, so that no table mixes two machines",
