@@ -176,7 +176,7 @@ fn the_report_has_the_papers_tables_beside_ours_and_plots_both() {
         let (ours, theirs) = (cell.value.unwrap().median, cell.paper.unwrap().value);
         assert_eq!(Some(2.0 * ours), theirs);
     }
-    let last_row = |table: &tpbench_reports::overheads::Table| -> Vec<_> {
+    let last_row = |table: &tpbench_reports::overheads::CostTable| -> Vec<_> {
         let cells = table.rows.last().unwrap().cells.iter();
         cells
             .map(|cell| cell.paper.unwrap().value.unwrap())

@@ -1,30 +1,25 @@
 //! A run as channels against scenarios, whatever the order in which its results came.
 
-use mi_estimator::Verdict;
-use tpbench_datasets::{Results, Skipped, distinct};
+use mi_estimator::{Estimate, Verdict};
+use tpbench_datasets::{RAW, Results, Skipped, distinct};
+
+use crate::overheads::rows;
 
 pub(crate) const FULL_FLUSH: &str = "full-flush";
 pub(crate) const PROTECTED: &str = "protected";
-
-const NO_PAD: &str = "protected-no-pad";
 
 /// The scenario in which the paper shows a channel open.
 pub(crate) fn papers_baseline(channel: &str) -> &'static str {
     match channel {
         "kernel" => "coloured",
-        _ if channel.starts_with("flush-") => NO_PAD,
-        _ => "raw",
+        _ if channel.starts_with("flush-") => "protected-no-pad",
+        _ => RAW,
     }
 }
 
-/// The scenario in which the run's target file expects a channel to be open.
-pub(crate) fn baseline(results: &Results, channel: &str) -> String {
-    results.plan.baseline(channel).to_owned()
-}
-
 /// The columns of the paper's tables.
-pub(crate) fn main_scenarios(results: &Results, channel: &str) -> [String; 3] {
-    [&baseline(results, channel), FULL_FLUSH, PROTECTED].map(str::to_owned)
+pub(crate) fn main_scenarios<'a>(results: &'a Results, channel: &str) -> [&'a str; 3] {
+    [results.plan.baseline(channel), FULL_FLUSH, PROTECTED]
 }
 
 /// Every channel and scenario that is planned, measured or skipped. Some come twice.
@@ -37,6 +32,14 @@ pub(crate) fn all(results: &Results) -> impl Iterator<Item = (&str, &str)> {
         .chain(skipped.map(|skipped| (&*skipped.what, &*skipped.scenario)))
 }
 
+pub(crate) fn channels(results: &Results) -> Vec<&str> {
+    distinct(all(results).map(|cell| cell.0))
+}
+
+pub(crate) fn scenarios(results: &Results) -> Vec<&str> {
+    distinct(all(results).map(|cell| cell.1))
+}
+
 /// The channels that were skipped. Only a benchmark has a variant.
 pub(crate) fn skipped(results: &Results) -> impl Iterator<Item = &Skipped> {
     results.skipped.iter().filter(|s| s.variant.is_empty())
@@ -44,7 +47,7 @@ pub(crate) fn skipped(results: &Results) -> impl Iterator<Item = &Skipped> {
 
 /// Whether the run is about overheads alone, so that nothing need be said of channels.
 pub(crate) fn left_out(results: &Results) -> bool {
-    all(results).next().is_none() && crate::overheads::asked_for(results)
+    all(results).next().is_none() && rows::asked_for(results)
 }
 
 /// Whether the cell is planned, measured or skipped.
@@ -52,8 +55,20 @@ pub(crate) fn has(results: &Results, channel: &str, scenario: &str) -> bool {
     all(results).any(|cell| cell == (channel, scenario))
 }
 
+pub(crate) fn is_skipped(results: &Results, channel: &str, scenario: &str) -> bool {
+    skipped(results).any(|s| s.what == channel && s.scenario == scenario)
+}
+
+pub(crate) fn estimate<'a>(
+    results: &'a Results,
+    channel: &str,
+    scenario: &str,
+) -> Option<&'a Estimate> {
+    Some(&results.channels[find(results, channel, scenario)?].estimate)
+}
+
 pub(crate) fn verdict(results: &Results, channel: &str, scenario: &str) -> Option<Verdict> {
-    find(results, channel, scenario).map(|index| results.channels[index].estimate.verdict)
+    Some(estimate(results, channel, scenario)?.verdict)
 }
 
 /// The index of a cell's result.
@@ -64,21 +79,14 @@ pub(crate) fn find(results: &Results, channel: &str, scenario: &str) -> Option<u
 
 /// The indices of each measured channel's results: the main scenarios, then the plan's order.
 pub(crate) fn by_channel(results: &Results) -> Vec<Vec<usize>> {
-    let scenarios = distinct(all(results).map(|cell| cell.1));
+    let scenarios = scenarios(results);
     let group = |channel: &str| {
-        let mut indices: Vec<_> = (0..results.channels.len())
-            .filter(|&index| results.channels[index].channel == channel)
-            .collect();
-        let main = main_scenarios(results, channel);
-        indices.sort_by_key(|&index| {
-            let mut order = main.iter().map(String::as_str).chain(scenarios.clone());
-            order.position(|scenario| scenario == results.channels[index].scenario)
-        });
-        indices
+        let mut indices = Vec::from_iter(0..results.channels.len());
+        indices.retain(|&index| results.channels[index].channel == channel);
+        let order = [&main_scenarios(results, channel), &scenarios[..]].concat();
+        let place = |scenario: &str| order.iter().position(|name| *name == scenario);
+        indices.sort_by_key(|&index| place(&results.channels[index].scenario));
+        (!indices.is_empty()).then_some(indices)
     };
-    distinct(all(results).map(|cell| cell.0))
-        .into_iter()
-        .map(group)
-        .filter(|indices| !indices.is_empty())
-        .collect()
+    channels(results).into_iter().filter_map(group).collect()
 }

@@ -1,12 +1,12 @@
 //! How figures are written, the same on a terminal and on a page.
 
 use mi_estimator::{Estimate, Verdict};
-use tpbench_datasets::{ChannelResult, Results};
+use tpbench_datasets::{ChannelResult, Results, Timing};
 
 /// Bits are shown to a tenth of a millibit.
-const STEPS_PER_BIT: f64 = 1e4;
+const DECIMALS: usize = 4;
 /// Keeps a bound that is already round from moving a step through floating-point error.
-pub(crate) const SLACK_STEPS: f64 = 1e-6;
+const SLACK_STEPS: f64 = 1e-6;
 
 pub(crate) const MI_HEADING: &str = "MI, bits [95% interval]";
 pub(crate) const RESULT_HEADINGS: [&str; 6] = [
@@ -25,6 +25,11 @@ pub(crate) fn result_row(result: &ChannelResult) -> [String; 6] {
     ]
 }
 
+/// A title with the source of its timing.
+pub(crate) fn timed(title: &str, timing: Timing) -> String {
+    format!("{title} ({timing} timing)")
+}
+
 /// What was measured, and where its timing came from.
 pub(crate) fn headline(results: &Results) -> String {
     let target = &results.target;
@@ -40,23 +45,24 @@ pub(crate) fn headline(results: &Results) -> String {
 
 pub(crate) fn bits(bits: f64) -> String {
     // Adding zero turns a negative zero into a plain one.
-    format!("{:.4}", bits + 0.0)
+    format!("{:.DECIMALS$}", bits + 0.0)
+}
+
+/// The paper's M or M0, as we estimate it.
+pub(crate) fn millibits(bits: f64) -> String {
+    format!("{:.1}", (bits * 1000.0).max(0.0) + 0.0)
 }
 
 /// Bounds are rounded outwards, so that what is printed is still a bound.
-fn lower_bits(bound: f64) -> String {
-    bits((bound * STEPS_PER_BIT + SLACK_STEPS).floor() / STEPS_PER_BIT)
-}
-
-fn upper_bits(bound: f64) -> String {
-    bits((bound * STEPS_PER_BIT - SLACK_STEPS).ceil() / STEPS_PER_BIT)
+pub(crate) fn outwards(lower: f64, upper: f64, decimals: usize) -> [f64; 2] {
+    let steps = 10f64.powi(decimals as i32);
+    let lower = (lower * steps + SLACK_STEPS).floor() / steps;
+    [lower, (upper * steps - SLACK_STEPS).ceil() / steps]
 }
 
 pub(crate) fn mi_with_interval(estimate: &Estimate) -> String {
-    let (lower, upper) = (
-        lower_bits(estimate.mi_lower_bits),
-        upper_bits(estimate.mi_upper_bits),
-    );
+    let [lower, upper] =
+        outwards(estimate.mi_lower_bits, estimate.mi_upper_bits, DECIMALS).map(bits);
     format!("{} [{lower}, {upper}]", bits(estimate.mi_bits))
 }
 
@@ -75,11 +81,12 @@ pub(crate) fn p_value(p: f64) -> String {
 
 /// The other measures of an estimate by name, in bits.
 pub(crate) fn measures(estimate: &Estimate) -> [(&'static str, String); 4] {
+    let [_, detectable] = outwards(0.0, estimate.detectable_bits, DECIMALS);
     [
         ("capacity", bits(estimate.capacity_bits)),
         ("min-entropy leakage", bits(estimate.min_entropy_bits)),
         ("discrete MI", bits(estimate.discrete_mi_bits)),
-        ("smallest detectable", upper_bits(estimate.detectable_bits)),
+        ("smallest detectable", bits(detectable)),
     ]
 }
 

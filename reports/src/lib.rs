@@ -3,6 +3,7 @@
 mod cells;
 mod defences;
 mod figures;
+mod grouped;
 pub mod heat_map;
 pub mod overheads;
 pub mod page;
@@ -10,6 +11,7 @@ pub mod plots;
 mod remarks;
 pub mod site;
 mod summary;
+mod table;
 pub mod terminal;
 pub mod text;
 pub mod views;

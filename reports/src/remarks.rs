@@ -1,10 +1,11 @@
 //! What a reader must know besides the table.
 
 use mi_estimator::{Estimate, Verdict};
-use tpbench_datasets::{Results, distinct};
+use tpbench_datasets::{Results, Timing, distinct};
 
-use crate::cells;
-use crate::views;
+use crate::grouped::grouped;
+use crate::overheads::rows;
+use crate::{cells, defences, views};
 
 const MEASURES: &str = "All measures are in bits a sample. M and M0 are the estimate of \
     the Time Protection paper, which finds a leak where M > M0 and M is 1 mb or more. They have no part in the verdict.";
@@ -15,13 +16,28 @@ const MAX_NAMES: usize = 4;
 /// A channel and a scenario.
 type Cell<'a> = (&'a str, &'a str);
 
-/// A heading and its points, as plain text.
-pub(crate) struct Remark {
-    pub heading: &'static str,
-    pub points: Vec<String>,
+/// A heading, and its points as plain text. One without points is not shown.
+pub(crate) type Remark = (&'static str, Vec<String>);
+
+/// Says that the figures are not a real machine's, unless they are.
+pub(crate) fn provenance(results: &Results) -> Vec<String> {
+    let source = match results.target.timing {
+        Timing::Hardware => None,
+        Timing::Model => Some("This run's figures come from a timing model, not from hardware."),
+        Timing::Rtl => Some("This run's figures come from an RTL simulation, not from hardware."),
+        Timing::Untimed if rows::asked_for(results) => {
+            Some("This run is untimed: it says nothing about leaks or costs.")
+        }
+        Timing::Untimed => Some("This run is untimed: it says nothing about leaks."),
+    };
+    let changes = results.settings.model.join(", ");
+    let mut lines = Vec::from_iter(source.map(String::from));
+    if !results.settings.model.is_empty() {
+        lines.push(format!("The model was changed for this run: {changes}."));
+    }
+    lines
 }
 
-/// The remarks that have something to say.
 pub(crate) fn on_run(results: &Results) -> Vec<Remark> {
     let warnings = |inconclusive: bool| {
         let chosen = results
@@ -46,26 +62,16 @@ pub(crate) fn on_run(results: &Results) -> Vec<Remark> {
         .collect();
     let seen = seen.iter().map(|(cell, aside)| (*cell, &**aside));
 
-    [
+    let notes = [defences::caveats(results), results.target.notes.clone()];
+    vec![
         ("Strongest view (*)", by_reason(results, seen)),
         ("Inconclusive", warnings(true)),
         ("Warnings", warnings(false)),
         ("Closed", closed.into_iter().collect()),
         ("Skipped", by_reason(results, skipped)),
-        (
-            "Notes",
-            [
-                crate::defences::caveats(results),
-                results.target.notes.clone(),
-            ]
-            .concat(),
-        ),
+        ("Notes", notes.concat()),
         ("Unfinished", unfinished(results).into_iter().collect()),
     ]
-    .into_iter()
-    .filter(|(_, points)| !points.is_empty())
-    .map(|(heading, points)| Remark { heading, points })
-    .collect()
 }
 
 /// What the figures beside the MI are.
@@ -132,22 +138,13 @@ fn by_reason<'a>(
     results: &Results,
     items: impl Iterator<Item = (Cell<'a>, &'a str)>,
 ) -> Vec<String> {
-    let mut groups: Vec<(Vec<Cell>, &str)> = Vec::new();
-    for (name, reason) in items {
-        match groups.iter_mut().find(|group| group.1 == reason) {
-            Some(group) => group.0.push(name),
-            None => groups.push((vec![name], reason)),
-        }
-    }
-    groups
-        .iter()
-        .map(|(cells, reason)| format!("{}: {reason}", names(results, cells)))
-        .collect()
+    let point = |(reason, cells): (_, Vec<_>)| format!("{}: {reason}", names(results, &cells));
+    grouped(items).into_iter().map(point).collect()
 }
 
 fn names(results: &Results, named: &[Cell]) -> String {
     // Naming the scenario on every point is noise where the run has only one.
-    let several = distinct(cells::all(results).map(|cell| cell.1)).len() > 1;
+    let several = cells::scenarios(results).len() > 1;
     let many = several && named.len() > MAX_NAMES;
     let unnamed: Vec<_> = cells::all(results)
         .filter(|cell| !named.contains(cell))

@@ -21,6 +21,12 @@ pub use scale::legend;
 pub(crate) use trace::SetPlot;
 pub(crate) use vector::VectorMap;
 
+pub(crate) const HOW_TO_READ: &str = "Each column is one symbol that the sender chose, and shows how often \
+    the probe then measured each time, or each value of the view that the axis names: darker is \
+    likelier, and outliers are gathered in the strips above and below. \
+    Where all columns look alike the probe learnt little or nothing, \
+    and a clear difference between them is information crossing from one domain to the other.";
+
 /// One channel's matrix in its strongest view, ready to draw.
 pub struct HeatMap {
     cells: Cells,

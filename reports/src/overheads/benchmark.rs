@@ -1,9 +1,9 @@
 //! One benchmark's results beside the paper's, from which the layouts pick their cells.
 
 use tpbench_datasets::published::{self, Cost, Paper, Platform};
-use tpbench_datasets::{Overhead, Results, Timing, distinct};
+use tpbench_datasets::{Overhead, Results, SPLASH, Timing, distinct};
 
-use super::{Cell, Kind, Row, State, Table, splash};
+use super::{Cell, CostTable, Kind, Row, State, rows};
 
 #[derive(Clone)]
 pub(super) struct Benchmark<'a> {
@@ -16,10 +16,10 @@ pub(super) struct Benchmark<'a> {
 
 impl<'a> Benchmark<'a> {
     pub fn new(results: &'a Results, name: &'a str) -> Self {
-        let rows = super::rows(results).filter(|row| row[0] == name);
+        let rows = rows::all(results).filter(|row| row[0] == name);
         // The paper's figures say nothing about an untimed run, or about other programs.
         let comparable = results.target.timing != Timing::Untimed
-            && (name != splash::NAME || splash::suite(results).to_lowercase().contains("splash"));
+            && (name != SPLASH || rows::suite(results).to_lowercase().contains("splash"));
         let mut papers = published::on_board(&results.target.platform.board);
         Self {
             results,
@@ -50,19 +50,11 @@ impl<'a> Benchmark<'a> {
         if !self.rows.contains(&(variant, scenario)) {
             return Cell::default();
         }
-        let found = (self.measured()).find(|o| o.variant == variant && o.scenario == scenario);
-        let skipped = (self.results.skipped.iter())
-            .any(|s| s.what == self.name && s.variant == variant && s.scenario == scenario);
-        let mut cell = match found {
-            Some(overhead) => Cell::of_overhead(overhead, self.results.target.timing),
-            None => Cell {
-                state: if skipped {
-                    State::Skipped
-                } else {
-                    State::Pending
-                },
-                ..Cell::default()
-            },
+        let (results, key) = (self.results, [self.name, variant, scenario]);
+        let mut cell = match rows::find(results, key) {
+            Some(overhead) => Cell::of_overhead(overhead, results.target.timing),
+            None if rows::skipped(results).any(|row| row.0 == key) => Cell::empty(State::Skipped),
+            None => Cell::empty(State::Pending),
         };
         cell.paper = self.quoted(variant, scenario);
         cell
@@ -75,12 +67,12 @@ impl<'a> Benchmark<'a> {
         rows: &[&str],
         columns: &[&str],
         cell: impl Fn(&str, &str) -> Cell,
-    ) -> Table {
+    ) -> CostTable {
         let row = |&name: &&str| Row {
             name: name.to_owned(),
             cells: columns.iter().map(|column| cell(name, column)).collect(),
         };
-        Table {
+        CostTable {
             benchmark: self.name.to_owned(),
             kind: Kind::Plain,
             title: self.name.to_owned(),
@@ -96,7 +88,7 @@ impl<'a> Benchmark<'a> {
     }
 
     /// Drops the rows and columns with nothing to show, and credits the paper.
-    pub fn finish(&self, mut table: Table) -> Option<Table> {
+    pub fn finish(&self, mut table: CostTable) -> Option<CostTable> {
         table.cells().find(|cell| cell.has_run())?;
         let shows =
             |cell: &Cell| cell.has_run() || cell.state == State::Pending || cell.paper.is_some();

@@ -1,11 +1,10 @@
 //! Turns a table of costs into rows of words, for the terminal and the page alike.
 
 use mi_estimator::Warning;
+use tpbench_datasets::{Overhead, distinct};
 
-use tpbench_datasets::distinct;
-
-use super::{Cell, State, Table, numbers};
-use crate::summary::{Column, Entry, Row, Summary};
+use super::{Cell, CostTable, State, numbers};
+use crate::table::{Column, Entry, Row, Table};
 use crate::text::shorten;
 
 /// The heading of a column that belongs with the one before it.
@@ -28,6 +27,18 @@ pub(crate) fn mark(warning: &Warning) -> char {
     }
 }
 
+/// The mark, and what it stands for.
+pub(crate) fn mark_key(warning: &Warning) -> String {
+    format!("{} {}", mark(warning), warning.code)
+}
+
+/// A note on each different warning.
+pub(crate) fn explained<'a>(overheads: impl Iterator<Item = &'a Overhead>) -> Vec<String> {
+    let warnings = distinct(overheads.flat_map(|overhead| &overhead.warnings));
+    let note = |warning: &Warning| format!("{}: {}", mark_key(warning), warning.message);
+    warnings.into_iter().map(note).collect()
+}
+
 pub(crate) fn marks(cell: &Cell) -> String {
     distinct(cell.warnings.iter().map(mark))
         .into_iter()
@@ -35,7 +46,7 @@ pub(crate) fn marks(cell: &Cell) -> String {
 }
 
 /// The first column names each row. The paper's figures have a row of their own, below ours.
-pub(crate) fn summary(table: &Table) -> Summary {
+pub(crate) fn table(table: &CostTable) -> Table {
     let units = table.cells().flat_map(|cell| {
         let theirs = cell.paper.filter(|cost| cost.value.is_some());
         [
@@ -49,31 +60,31 @@ pub(crate) fn summary(table: &Table) -> Summary {
         _ => format!("{figure} {}", numbers::unit(unit)),
     };
 
-    let column = |name: &str, numeric| Column {
-        name: name.to_owned(),
-        numeric,
-    };
-    let mut columns = vec![column(&table.corner, false)];
+    let mut grid = Table::new(
+        &table.heading(),
+        &table.lead,
+        [Column::words(&table.corner)],
+    );
+    grid.notes = table.notes.clone();
     // The index of a cell, the part of it to show, and whether that part leads.
     let mut parts = Vec::new();
     for (index, name) in table.columns.iter().enumerate() {
-        let cells = || table.rows.iter().map(|row| &row.cells[index]);
-        let slowdowns = cells().any(|cell| cell.slowdown.is_some());
-        let values = !slowdowns || cells().any(|cell| cell.value.is_some());
+        let slowdowns = table.column(index).any(|cell| cell.slowdown.is_some());
+        let values = !slowdowns || table.column(index).any(|cell| cell.value.is_some());
         if values {
             parts.push((index, Part::Value, true));
-            columns.push(match units[..] {
-                [unit] => column(&format!("{name} ({})", numbers::unit(unit)), true),
-                _ => column(name, true),
+            grid.columns.push(match units[..] {
+                [unit] => Column::numbers(&format!("{name} ({})", numbers::unit(unit))),
+                _ => Column::numbers(name),
             });
         }
         if slowdowns {
             parts.push((index, Part::Slowdown, !values));
-            columns.push(column(if values { SLOWDOWN } else { name }, true));
+            let name = if values { SLOWDOWN } else { name };
+            grid.columns.push(Column::numbers(name));
         }
     }
 
-    let mut rows = Vec::new();
     for row in &table.rows {
         let mut ours = vec![row.name.clone()];
         for &(index, part, leads) in &parts {
@@ -88,7 +99,7 @@ pub(crate) fn summary(table: &Table) -> Summary {
                 None => "-".to_owned(),
             });
         }
-        rows.push(line(ours, false));
+        grid.rows.push(Row::of_text(ours));
 
         let quotes = row.cells.iter().any(|cell| cell.paper.is_some());
         if let Some(timing) = table.paper_timing.filter(|_| quotes) {
@@ -101,19 +112,11 @@ pub(crate) fn summary(table: &Table) -> Summary {
                 };
                 Some(named(figure, cost.of.as_deref()))
             });
-            let mut theirs = vec![format!("paper, {timing}")];
-            theirs.extend(figures.map(|figure| figure.unwrap_or("-".to_owned())));
-            rows.push(line(theirs, true));
+            let theirs = Row::new(&format!("paper, {timing}"), figures.map(Entry::or_dash));
+            grid.rows.push(theirs.quoted());
         }
     }
-    Summary {
-        heading: table.heading(),
-        lead: table.lead.clone(),
-        groups: Vec::new(),
-        columns,
-        rows,
-        notes: table.notes.clone(),
-    }
+    grid
 }
 
 /// What stands in place of a figure.
@@ -131,9 +134,4 @@ fn named(figure: String, of: Option<&str>) -> String {
         Some(name) => format!("{figure} ({})", shorten(name, PROGRAM_COLUMNS)),
         None => figure,
     }
-}
-
-fn line(texts: Vec<String>, quoted: bool) -> Row {
-    let entries = texts.into_iter().map(Entry::Text).collect();
-    Row { quoted, entries }
 }

@@ -2,15 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use tpbench_datasets::distinct;
+use tpbench_datasets::{RAW, distinct};
 
-use super::Table;
+use super::CostTable;
 use super::benchmark::Benchmark;
 use super::layouts::worded;
 
-pub(crate) const NAME: &str = "jitter";
-/// The scenario with no fence and no pad.
-pub(crate) const UNDEFENDED: &str = "raw";
 /// A row's name, and how its variant ends.
 const SPREADS: [(&str, &str); 2] = [("standard", "deviation"), ("worst", "worst")];
 const WORST: &str = "The worst deviation is the greatest less the least.";
@@ -22,7 +19,7 @@ const PLACEMENTS: [[&str; 3]; 4] = [
     ["-both-llc", "LLC", "LLC"],
 ];
 
-pub(super) fn tables(benchmark: &Benchmark) -> Vec<Table> {
+pub(super) fn tables(benchmark: &Benchmark) -> Vec<CostTable> {
     let lead = format!(
         "How far the time from one start of a domain to its next varies, while the other trashes \
          the caches and calls the kernel. {WORST}"
@@ -48,12 +45,12 @@ fn variant(timed: &str, row: &str) -> String {
 }
 
 /// No defence comes first, and then the pads from the shortest.
-fn by_scenario(benchmark: &Benchmark, timed: &str) -> Table {
+fn by_scenario(benchmark: &Benchmark, timed: &str) -> CostTable {
     let mut columns = scenarios(benchmark, timed);
     let varied = (benchmark.results.plan.scenarios.iter())
         .filter(|one| one.varies_pad && columns.contains(&&*one.name));
     let pads = BTreeMap::from_iter(varied.map(|one| (one.name.clone(), one.pad_ticks)));
-    columns.sort_by_key(|&name| (name != UNDEFENDED, pads.get(name).unwrap_or(&u64::MAX)));
+    columns.sort_by_key(|&name| (name != RAW, pads.get(name).unwrap_or(&u64::MAX)));
     let rows = SPREADS.map(|spread| spread.0);
     let mut table = benchmark.table("deviation", &rows, &columns, |row, scenario| {
         let mut cell = benchmark.cell(&variant(timed, row), scenario);
@@ -78,7 +75,7 @@ fn by_scenario(benchmark: &Benchmark, timed: &str) -> Table {
 }
 
 /// `None` unless some scenario moves the kernel or the zone out of the scratchpad.
-fn by_placement(benchmark: &Benchmark) -> Option<Table> {
+fn by_placement(benchmark: &Benchmark) -> Option<CostTable> {
     let placed = scenarios(benchmark, "processing").into_iter().map(|name| {
         let mut fits = PLACEMENTS.iter().rev();
         fits.find_map(|&[suffix, kernel, zone]| {
@@ -91,7 +88,7 @@ fn by_placement(benchmark: &Benchmark) -> Option<Table> {
     placed.sort_by_key(|place| {
         let order = PLACEMENTS.iter().position(|known| known[0] == place.3);
         let defence = place.0.strip_suffix(place.3);
-        (defence == Some(UNDEFENDED), defence, order)
+        (defence == Some(RAW), defence, order)
     });
     let columns = distinct(placed.iter().map(|place| &*place.1));
     let rows = ["SPM", "LLC"].map(|zone| SPREADS.map(|spread| format!("{zone}, {}", spread.0)));

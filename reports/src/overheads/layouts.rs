@@ -1,30 +1,96 @@
 //! The tables of the microbenchmarks.
 
-use tpbench_datasets::distinct;
+use tpbench_datasets::{RAW, distinct};
 
 use super::benchmark::Benchmark;
-use super::{Cell, Interval, State, Table};
+use super::{Cell, CostTable, Interval, State, rows};
+use crate::grouped::grouped;
 
 const COST: &str = "cost";
 
-/// The paper's Table 5.
-pub(super) fn ipc(benchmark: &Benchmark) -> Table {
-    let lead = "One way, between address spaces.";
-    worded(by_variant(benchmark, "version"), "IPC", lead)
+/// The table of a benchmark that has only one.
+pub(super) fn single(benchmark: &Benchmark) -> CostTable {
+    let by = |corner| by_variant(benchmark, corner);
+    let lookups = "Lookups in a table of three quarters of the L2.";
+    let (table, title, lead) = match benchmark.name {
+        // Tables 5 to 7 of Time Protection.
+        "ipc" => (by("version"), "IPC", "One way, between address spaces."),
+        "switch" => (
+            transposed(benchmark),
+            "Cost of a domain switch",
+            "A switch away from a domain that runs each workload, always without its pad.",
+        ),
+        "clone" => (
+            by("operation"),
+            "Kernel clone and process creation",
+            "Making and destroying a kernel image, against making a process.",
+        ),
+        "syscall" => (
+            by_scenario(benchmark, "call"),
+            "System calls",
+            "One call, or one round of the calls named.",
+        ),
+        "pipeline" => (
+            pipeline(benchmark),
+            "Image pipeline",
+            "One image through every stage, without and with printing it.",
+        ),
+        "requests" => (
+            by("file (KiB)"),
+            "Serving requests",
+            "One request, with the server as the protected process.",
+        ),
+        "cipher" => (
+            by("tables"),
+            "Table-driven cipher",
+            "AES-128 over 50,000 bytes.",
+        ),
+        "working-set" => (
+            by("array (KiB)"),
+            "Growing working set",
+            "One read, in a quasi-linear pattern.",
+        ),
+        "stealth-pages" => (
+            by("pages"),
+            "More stealth pages",
+            "Lookups in a table, time-shared.",
+        ),
+        "domains" => (by("domains"), "More domains", lookups),
+        "random-access" => (
+            by("array (KiB)"),
+            "Random access",
+            "One write, in a random order.",
+        ),
+        "ways" => (by("ways"), "More ways of the L2", lookups),
+        "memory" => (
+            by("as"),
+            "Memory lost",
+            "The share of memory that no domain can have.",
+        ),
+        "k-lru" => (
+            by("cache"),
+            "The k of k-LRU",
+            "How many other lines of its set a line is sure to outlive.",
+        ),
+        name => (by("variant"), name, "The cost of each variant."),
+    };
+    worded(table, title, lead)
 }
 
-/// Table 6.
-pub(super) fn switch(benchmark: &Benchmark) -> Table {
-    let (rows, columns) = (benchmark.scenarios(), benchmark.variants());
-    let table = benchmark.table("scenario", &rows, &columns, |scenario, variant| {
-        benchmark.cell(variant, scenario)
-    });
-    let lead = "A switch away from a domain that runs each workload, always without its pad.";
-    worded(table, "Cost of a domain switch", lead)
+/// Table 4 of the OpenMCZ paper.
+fn pipeline(benchmark: &Benchmark) -> CostTable {
+    let mut table = transposed(benchmark);
+    table.lead = against(benchmark);
+    if table.cells().any(|cell| cell.paper.is_some()) {
+        let note = "The paper gives worst cases for its own image and code, so compare what each \
+                    scenario adds, not the totals.";
+        table.notes.push(note.to_owned());
+    }
+    table
 }
 
 /// Table 2, and a table of any variants that do not fit it.
-pub(super) fn flush(benchmark: &Benchmark) -> Vec<Table> {
+pub(super) fn flush(benchmark: &Benchmark) -> Vec<CostTable> {
     fn cache(variant: &str) -> Option<&str> {
         (variant.strip_suffix("-direct")).or(variant.strip_suffix("-indirect"))
     }
@@ -51,7 +117,7 @@ pub(super) fn flush(benchmark: &Benchmark) -> Vec<Table> {
             table.notes.push(note.to_owned());
         }
         let title = match scenario {
-            "raw" => "Worst-case cost of a cache flush".to_owned(),
+            RAW => "Worst-case cost of a cache flush".to_owned(),
             _ => format!("Worst-case cost of a cache flush in {scenario}"),
         };
         let lead = "The direct cost is that of flushing a dirty cache, and the indirect cost that \
@@ -59,115 +125,25 @@ pub(super) fn flush(benchmark: &Benchmark) -> Vec<Table> {
         worded(table, &title, lead)
     };
     let tables = known.scenarios().into_iter().map(in_scenario);
-    tables.chain([generic(&others)]).collect()
+    tables.chain([single(&others)]).collect()
 }
 
-/// Table 7.
-pub(super) fn clone(benchmark: &Benchmark) -> Table {
-    let lead = "Making and destroying a kernel image, against making a process.";
-    let table = by_variant(benchmark, "operation");
-    worded(table, "Kernel clone and process creation", lead)
-}
-
-pub(super) fn syscall(benchmark: &Benchmark) -> Table {
-    let lead = "One call, or one round of the calls named.";
-    worded(by_scenario(benchmark, "call"), "System calls", lead)
-}
-
-/// Table 4 of the OpenMCZ paper.
-pub(super) fn pipeline(benchmark: &Benchmark) -> Table {
-    let (rows, columns) = (benchmark.scenarios(), benchmark.variants());
-    let mut table = benchmark.table("scenario", &rows, &columns, |scenario, variant| {
-        benchmark.cell(variant, scenario)
-    });
-    table.lead = against(benchmark);
-    if table.cells().any(|cell| cell.paper.is_some()) {
-        let note = "The paper gives worst cases for its own image and code, so compare what each \
-                    scenario adds, not the totals.";
-        table.notes.push(note.to_owned());
-    }
-    let lead = "One image through every stage, without and with printing it.";
-    worded(table, "Image pipeline", lead)
-}
-
-/// A benchmark's name, its title, what its rows are, and what a figure is.
-const DESCRIPTIONS: &[[&str; 4]] = &[
-    [
-        "requests",
-        "Serving requests",
-        "file (KiB)",
-        "One request, with the server as the protected process.",
-    ],
-    [
-        "cipher",
-        "Table-driven cipher",
-        "tables",
-        "AES-128 over 50,000 bytes.",
-    ],
-    [
-        "working-set",
-        "Growing working set",
-        "array (KiB)",
-        "One read, in a quasi-linear pattern.",
-    ],
-    [
-        "stealth-pages",
-        "More stealth pages",
-        "pages",
-        "Lookups in a table, time-shared.",
-    ],
-    [
-        "domains",
-        "More domains",
-        "domains",
-        "Lookups in a table of three quarters of the L2.",
-    ],
-    [
-        "random-access",
-        "Random access",
-        "array (KiB)",
-        "One write, in a random order.",
-    ],
-    [
-        "ways",
-        "More ways of the L2",
-        "ways",
-        "Lookups in a table of three quarters of the L2.",
-    ],
-    [
-        "memory",
-        "Memory lost",
-        "as",
-        "The share of memory that no domain can have.",
-    ],
-    [
-        "k-lru",
-        "The k of k-LRU",
-        "cache",
-        "How many other lines of its set a line is sure to outlive.",
-    ],
-];
-
-pub(super) fn described(benchmark: &Benchmark) -> Table {
-    match DESCRIPTIONS.iter().find(|words| words[0] == benchmark.name) {
-        Some([_, title, corner, lead]) => worded(by_variant(benchmark, corner), title, lead),
-        None => generic(benchmark),
-    }
-}
-
-fn generic(benchmark: &Benchmark) -> Table {
-    let lead = "The cost of each variant.";
-    worded(by_variant(benchmark, "variant"), benchmark.name, lead)
-}
-
-pub(super) fn worded(mut table: Table, title: &str, lead: &str) -> Table {
+pub(super) fn worded(mut table: CostTable, title: &str, lead: &str) -> CostTable {
     table.title = title.to_owned();
     table.lead = [lead, &table.lead].join(" ").trim_end().to_owned();
     table
 }
 
+/// A row for each scenario.
+fn transposed(benchmark: &Benchmark) -> CostTable {
+    let (rows, columns) = (benchmark.scenarios(), benchmark.variants());
+    benchmark.table("scenario", &rows, &columns, |scenario, variant| {
+        benchmark.cell(variant, scenario)
+    })
+}
+
 /// A column for each scenario.
-fn by_scenario(benchmark: &Benchmark, corner: &str) -> Table {
+fn by_scenario(benchmark: &Benchmark, corner: &str) -> CostTable {
     let (rows, columns) = (benchmark.variants(), benchmark.scenarios());
     let mut table = benchmark.table(corner, &rows, &columns, |variant, scenario| {
         benchmark.cell(variant, scenario)
@@ -177,7 +153,7 @@ fn by_scenario(benchmark: &Benchmark, corner: &str) -> Table {
 }
 
 /// One column where each variant has one scenario, and they are not all the same.
-fn by_variant(benchmark: &Benchmark, corner: &str) -> Table {
+fn by_variant(benchmark: &Benchmark, corner: &str) -> CostTable {
     let variants = benchmark.variants();
     if variants.len() < benchmark.rows.len() || benchmark.scenarios().len() == 1 {
         return by_scenario(benchmark, corner);
@@ -186,35 +162,18 @@ fn by_variant(benchmark: &Benchmark, corner: &str) -> Table {
         let row = benchmark.rows.iter().find(|row| row.0 == variant);
         row.map_or(Cell::default(), |row| benchmark.cell(row.0, row.1))
     });
-    let ran = || {
-        benchmark
-            .measured()
-            .filter(|o| variants.contains(&&*o.variant))
-    };
-    let places = distinct(ran().map(|o| &o.scenario))
-        .into_iter()
-        .map(|scenario| {
-            let named = ran().filter(|o| o.scenario == *scenario);
-            let named: Vec<_> = named.map(|o| &*o.variant).collect();
-            format!("{} in {scenario}", named.join(", "))
-        });
-    let places: Vec<_> = places.collect();
-    table
-        .notes
-        .push(format!("Scenarios: {}.", places.join("; ")));
+    let ran = (benchmark.measured()).filter(|o| variants.contains(&&*o.variant));
+    let places = grouped(ran.map(|o| (&*o.variant, &o.scenario))).into_iter();
+    let places = places.map(|(scenario, named)| format!("{} in {scenario}", named.join(", ")));
+    let note = format!("Scenarios: {}.", Vec::from_iter(places).join("; "));
+    table.notes.push(note);
     table.lead = against(benchmark);
     table
 }
 
 /// Says what the slowdowns are set against, if there are any.
 fn against(benchmark: &Benchmark) -> String {
-    let baselines = distinct(benchmark.measured().filter_map(|overhead| {
-        let slowdown = overhead.slowdown.as_ref()?;
-        Some(match slowdown.variant == overhead.variant {
-            true => &*slowdown.scenario,
-            false => &*slowdown.variant,
-        })
-    }));
+    let baselines = distinct(benchmark.measured().filter_map(rows::baseline));
     match baselines.is_empty() {
         true => String::new(),
         false => format!("Slowdowns are against {}.", baselines.join(" or ")),

@@ -1,7 +1,7 @@
 //! How costs are written.
 
-use super::Interval;
-use crate::figures::{SLACK_STEPS, count};
+use super::{Cell, Interval};
+use crate::figures::{count, outwards};
 
 pub(crate) fn unit(unit: &str) -> &str {
     if unit == "us" { "µs" } else { unit }
@@ -16,10 +16,14 @@ pub(crate) fn value(value: Interval) -> String {
     digits(value.median, decimals) + &bounds(value, decimals)
 }
 
+pub(crate) fn with_unit(cell: &Cell) -> Option<String> {
+    Some(format!("{} {}", value(cell.value?), unit(&cell.unit)))
+}
+
 /// As a signed percentage.
 pub(crate) fn slowdown(fraction: Interval) -> String {
-    let [median, lower, upper] =
-        [fraction.median, fraction.lower, fraction.upper].map(|x| x * 100.0);
+    let percent = fraction.percent();
+    let median = percent.median;
     let decimals = match median.abs() {
         ..10.0 => 2,
         ..100.0 => 1,
@@ -31,17 +35,7 @@ pub(crate) fn slowdown(fraction: Interval) -> String {
     } else {
         ""
     };
-    format!(
-        "{sign}{text}%{}",
-        bounds(
-            Interval {
-                median,
-                lower,
-                upper
-            },
-            decimals
-        )
-    )
+    format!("{sign}{text}%{}", bounds(percent, decimals))
 }
 
 /// With no more digits than it was printed with.
@@ -52,19 +46,13 @@ pub(crate) fn quoted(value: f64) -> String {
     }
 }
 
-/// Rounded outwards, so that what is printed is still a bound.
 fn bounds(interval: Interval, decimals: usize) -> String {
     if interval.is_exact() {
         return String::new();
     }
-    let steps = 10f64.powi(decimals as i32);
-    let lower = (interval.lower * steps + SLACK_STEPS).floor() / steps;
-    let upper = (interval.upper * steps - SLACK_STEPS).ceil() / steps;
-    format!(
-        " [{}, {}]",
-        digits(lower, decimals),
-        digits(upper, decimals)
-    )
+    let [lower, upper] =
+        outwards(interval.lower, interval.upper, decimals).map(|end| digits(end, decimals));
+    format!(" [{lower}, {upper}]")
 }
 
 pub(crate) fn digits(value: f64, decimals: usize) -> String {

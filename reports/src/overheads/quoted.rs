@@ -2,8 +2,8 @@
 
 use tpbench_datasets::published;
 
-use super::Table;
-use crate::summary::{Column, Summary};
+use super::CostTable;
+use crate::table::{Column, Row, Table};
 
 /// Our benchmark, a column or row that our table must have, and the paper's dataset and table.
 const COUNTERPARTS: &[(&str, &str, &str, &str)] = &[
@@ -36,7 +36,7 @@ const COUNTERPARTS: &[(&str, &str, &str, &str)] = &[
     ),
 ];
 
-pub(crate) fn after(table: &Table) -> Vec<Summary> {
+pub(crate) fn after(table: &CostTable) -> Vec<Table> {
     let has = |name: &str| {
         table.columns.iter().any(|column| column == name)
             || table.rows.iter().any(|row| row.name == name)
@@ -47,22 +47,23 @@ pub(crate) fn after(table: &Table) -> Vec<Summary> {
     fitting.filter_map(|part| summary(part.2, part.3)).collect()
 }
 
-fn summary(dataset: &str, title: &str) -> Option<Summary> {
+fn summary(dataset: &str, title: &str) -> Option<Table> {
     let (paper, platform) = published::dataset(dataset)?;
     let table = platform.tables.iter().find(|table| table.title == title)?;
     let column = |(at, name): (usize, &String)| match at {
         0 => Column::words(name),
         _ => Column::numbers(name),
     };
-    let columns = table.columns.iter().enumerate().map(column).collect();
+    let columns = table.columns.iter().enumerate().map(column);
     let heading = format!("In the paper: {title} ({} timing)", platform.timing);
     let lead = format!(
         "Unit: {}. Measured with {}, so compare the pattern, not the digits.",
         table.unit, platform.system
     );
-    Some(Summary {
+    Some(Table {
+        rows: table.rows.iter().map(Row::of_text).collect(),
         notes: vec![format!("{} of {}.", table.source, paper.credit())],
-        ..Summary::of_text(heading, lead, columns, &table.rows)
+        ..Table::new(&heading, &lead, columns)
     })
 }
 

@@ -1,12 +1,13 @@
 //! What a reader must know besides the tables of costs.
 
-use tpbench_datasets::{Results, Timing, distinct, published};
+use tpbench_datasets::{Results, SPLASH, Timing, distinct, published};
 
-use super::{Table, grid, splash};
+use super::{CostTable, grid, rows};
+use crate::grouped::grouped;
 use crate::remarks::Remark;
 
 /// How to read every table.
-pub(crate) fn introduction(results: &Results, tables: &[Table]) -> String {
+pub(crate) fn introduction(results: &Results, tables: &[CostTable]) -> String {
     let runs = || results.overheads.iter().map(|overhead| overhead.runs);
     let method = match runs().min().zip(runs().max()) {
         None => return "No benchmark has been timed.".to_owned(),
@@ -46,36 +47,17 @@ pub(crate) fn introduction(results: &Results, tables: &[Table]) -> String {
     }
 }
 
-/// The remarks that have something to say.
 pub(crate) fn on_run(results: &Results) -> Vec<Remark> {
-    let warnings = distinct(results.overheads.iter().flat_map(|o| &o.warnings));
-    let warnings = warnings
-        .iter()
-        .map(|w| format!("{} {}: {}", grid::mark(w), w.code, w.message));
-
-    let skipped = || results.skipped.iter().filter(|s| !s.variant.is_empty());
-    let reasons = distinct(skipped().map(|s| &s.reason))
-        .into_iter()
-        .map(|reason| {
-            let rows = skipped().filter(|s| s.reason == *reason);
-            let rows: Vec<_> = rows.map(|s| [&*s.what, &s.variant, &s.scenario]).collect();
-            format!("{}: {reason}", names(results, &rows))
-        });
-
-    let pending = results
-        .pending_rows()
-        .map(|r| [&*r.benchmark, &r.variant, &r.scenario]);
-    let pending: Vec<_> = pending.collect();
+    let warnings = grid::explained(results.overheads.iter());
+    let skipped = grouped(rows::skipped(results)).into_iter();
+    let skipped = skipped.map(|(reason, rows)| format!("{}: {reason}", names(results, &rows)));
+    let pending: Vec<_> = results.pending_rows().map(rows::key).collect();
     let pending = (!pending.is_empty()).then(|| names(results, &pending));
-    [
-        ("Warnings on overheads", Vec::from_iter(warnings)),
-        ("Overheads skipped", reasons.collect()),
+    vec![
+        ("Warnings on overheads", warnings),
+        ("Overheads skipped", skipped.collect()),
         ("Overheads still to time", Vec::from_iter(pending)),
     ]
-    .into_iter()
-    .filter(|(_, points)| !points.is_empty())
-    .map(|(heading, points)| Remark { heading, points })
-    .collect()
 }
 
 /// Names these rows and no others, leaving out the variants or scenarios where all are meant.
@@ -83,11 +65,11 @@ fn names(results: &Results, named: &[[&str; 3]]) -> String {
     let mut parts = Vec::new();
     for benchmark in distinct(named.iter().map(|row| row[0])) {
         let named = || named.iter().filter(|row| row[0] == benchmark);
-        let others: Vec<_> = super::rows(results)
+        let others: Vec<_> = rows::all(results)
             .filter(|row| row[0] == benchmark && named().all(|named| named != row))
             .collect();
         let title = match benchmark {
-            splash::NAME => format!("{benchmark} ({})", splash::suite(results)),
+            SPLASH => format!("{benchmark} ({})", rows::suite(results)),
             _ => benchmark.to_owned(),
         };
         if others.is_empty() {
@@ -105,10 +87,10 @@ fn names(results: &Results, named: &[[&str; 3]]) -> String {
         if !in_whole_variants && !whole(2).is_empty() {
             parts.push(format!("{title} in {}", whole(2).join(", ")));
         }
-        let rest = || named().filter(|row| !is_whole(row, 1) && !is_whole(row, 2));
-        for scenario in distinct(rest().map(|row| row[2])) {
-            let variants = distinct(rest().filter(|row| row[2] == scenario).map(|row| row[1]));
-            parts.push(format!("{title} {} in {scenario}", variants.join(", ")));
+        let rest = named().filter(|row| !is_whole(row, 1) && !is_whole(row, 2));
+        for (scenario, variants) in grouped(rest.map(|row| (row[1], row[2]))) {
+            let variants = distinct(variants).join(", ");
+            parts.push(format!("{title} {variants} in {scenario}"));
         }
     }
     parts.join("; ")

@@ -1,37 +1,19 @@
 //! The tables of whole programs: the paper's Figure 7 and Table 8.
 
-use tpbench_datasets::{GEOMETRIC_MEAN, Results, distinct};
+use tpbench_datasets::{GEOMETRIC_MEAN, RAW, SPLASH, distinct};
 
 use super::benchmark::Benchmark;
-use super::{Cell, Kind, State, Table};
+use super::{Cell, CostTable, Kind, State, rows};
 
-pub(crate) const NAME: &str = "splash";
-/// Scenarios that are set against this one share the core with an idle domain.
-pub(crate) const TIME_SHARED_BASELINE: &str = "raw";
-const BUILT_IN: &str = "Splash-2-style";
-
-/// What the programs are called together.
-pub(crate) fn suite(results: &Results) -> String {
-    let named = results
-        .overheads
-        .iter()
-        .filter(|o| o.benchmark == NAME && !o.suite.is_empty());
-    match distinct(named.map(|o| &*o.suite)).join(", ") {
-        suites if !suites.is_empty() => suites,
-        _ if results.settings.overheads.programs.is_some() => "Supplied programs".to_owned(),
-        _ => BUILT_IN.to_owned(),
-    }
-}
-
-pub(super) fn tables(benchmark: &Benchmark) -> Vec<Table> {
-    let suite = suite(benchmark.results);
+pub(super) fn tables(benchmark: &Benchmark) -> Vec<CostTable> {
+    let suite = rows::suite(benchmark.results);
     let baseline_of = |scenario: &str| {
         let mut measured = benchmark.measured().filter(|o| o.scenario == scenario);
         measured.find_map(|o| Some(&*o.slowdown.as_ref()?.scenario))
     };
     let mut others = benchmark.scenarios();
     let mut baselines = distinct(others.iter().filter_map(|scenario| baseline_of(scenario)));
-    baselines.sort_by_key(|&baseline| baseline == TIME_SHARED_BASELINE);
+    baselines.sort_by_key(|&baseline| baseline == RAW);
     let mut tables = Vec::new();
     for baseline in baselines {
         let mut scenarios = benchmark.scenarios();
@@ -44,7 +26,8 @@ pub(super) fn tables(benchmark: &Benchmark) -> Vec<Table> {
         }
         each.lead = format!("Each program's time in {baseline}, and its slowdown against that.");
         each.notes.extend(caveat(benchmark, &suite));
-        if baseline == TIME_SHARED_BASELINE {
+        // Scenarios that are set against `raw` share the core with an idle domain.
+        if baseline == RAW {
             let mut summary = extremes(benchmark, &scenarios);
             summary.title = format!("{suite}: time-shared");
             summary.lead = format!(
@@ -70,7 +53,7 @@ pub(super) fn tables(benchmark: &Benchmark) -> Vec<Table> {
 }
 
 /// The mean comes last.
-fn programs(benchmark: &Benchmark, scenarios: &[&str]) -> Table {
+fn programs(benchmark: &Benchmark, scenarios: &[&str]) -> CostTable {
     let mut programs = benchmark.variants();
     programs.sort_by_key(|&program| program == GEOMETRIC_MEAN);
     benchmark.table("program", &programs, scenarios, |program, scenario| {
@@ -78,7 +61,7 @@ fn programs(benchmark: &Benchmark, scenarios: &[&str]) -> Table {
     })
 }
 
-fn extremes(benchmark: &Benchmark, scenarios: &[&str]) -> Table {
+fn extremes(benchmark: &Benchmark, scenarios: &[&str]) -> CostTable {
     let columns = ["max", "min", GEOMETRIC_MEAN];
     benchmark.table("scenario", scenarios, &columns, |scenario, column| {
         let cell = match column {
@@ -127,7 +110,7 @@ fn bounds(benchmark: &Benchmark) -> Option<String> {
         .1
         .bounds
         .iter()
-        .filter(|bound| bound.benchmark == NAME);
+        .filter(|bound| bound.benchmark == SPLASH);
     let bounds: Vec<_> = bounds.map(|bound| &*bound.text).collect();
     (!bounds.is_empty()).then(|| {
         format!(

@@ -8,7 +8,7 @@ use tpbench_datasets::{Overhead, Timing};
 
 /// One benchmark's costs, or one view of them.
 #[derive(Clone, Debug)]
-pub struct Table {
+pub struct CostTable {
     /// The benchmark that it draws on.
     pub benchmark: String,
     pub kind: Kind,
@@ -80,6 +80,23 @@ pub struct Interval {
 }
 
 impl Interval {
+    pub(crate) fn new([lower, median, upper]: [f64; 3]) -> Self {
+        Self {
+            median,
+            lower,
+            upper,
+        }
+    }
+
+    /// In rising order.
+    pub(crate) fn points(self) -> [f64; 3] {
+        [self.lower, self.median, self.upper]
+    }
+
+    pub(crate) fn percent(self) -> Self {
+        Self::new(self.points().map(|fraction| fraction * 100.0))
+    }
+
     /// Whether there is no interval to show, as after one run of a noiseless model.
     pub fn is_exact(&self) -> bool {
         self.lower == self.upper
@@ -87,29 +104,27 @@ impl Interval {
 }
 
 impl Cell {
-    pub(crate) fn of_overhead(overhead: &Overhead, timing: Timing) -> Self {
-        let warnings = overhead.warnings.clone();
-        if timing == Timing::Untimed || warnings.iter().any(|warning| warning.code == "untimed") {
-            let state = State::Untimed;
-            return Self {
-                state,
-                warnings,
-                ..Self::default()
-            };
-        }
-        let interval = |median, lower, upper| Interval {
-            median,
-            lower,
-            upper,
-        };
+    pub(crate) fn empty(state: State) -> Self {
         Self {
-            state: State::Measured,
-            value: Some(interval(overhead.median, overhead.lower, overhead.upper)),
-            unit: overhead.unit.clone(),
-            slowdown: (overhead.slowdown.as_ref()).map(|s| interval(s.median, s.lower, s.upper)),
-            warnings,
+            state,
             ..Self::default()
         }
+    }
+
+    pub(crate) fn of_overhead(overhead: &Overhead, timing: Timing) -> Self {
+        let mut cell = Self::empty(State::Untimed);
+        cell.warnings = overhead.warnings.clone();
+        if timing != Timing::Untimed && cell.warnings.iter().all(|own| own.code != "untimed") {
+            let slowdown = overhead.slowdown.as_ref();
+            (cell.state, cell.unit) = (State::Measured, overhead.unit.clone());
+            cell.value = Some(Interval::new([
+                overhead.lower,
+                overhead.median,
+                overhead.upper,
+            ]));
+            cell.slowdown = slowdown.map(|s| Interval::new([s.lower, s.median, s.upper]));
+        }
+        cell
     }
 
     /// The paper's figure, if it can stand on one axis with ours.
@@ -122,9 +137,13 @@ impl Cell {
     }
 }
 
-impl Table {
+impl CostTable {
     pub fn cells(&self) -> impl Iterator<Item = &Cell> {
         self.rows.iter().flat_map(|row| &row.cells)
+    }
+
+    pub(crate) fn column(&self, at: usize) -> impl Iterator<Item = &Cell> {
+        self.rows.iter().map(move |row| &row.cells[at])
     }
 
     /// The title, with the source of its timing.

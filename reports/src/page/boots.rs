@@ -2,16 +2,11 @@
 
 use tpbench_datasets::{Boot, Results, Timing, distinct};
 
-use crate::text::markup;
+use super::html::folded;
+use super::table::card_of_class;
+use crate::table::{Column, Entry, Row, Table};
 
 pub(crate) const HEADING: &str = "Command lines and mitigations";
-
-pub(super) fn section(results: &Results) -> String {
-    match &*body(results) {
-        "" => String::new(),
-        body => format!("<h2>{HEADING}</h2>\n{body}"),
-    }
-}
 
 /// Empty where the run booted no kernel.
 pub(crate) fn body(results: &Results) -> String {
@@ -24,21 +19,26 @@ pub(crate) fn body(results: &Results) -> String {
         let first = boots[0].mitigations.get(name);
         boots.len() > 1 && boots.iter().all(|boot| boot.mitigations.get(name) == first)
     });
-    let of_mitigation = |name: &String| {
-        let account = |boot: &Boot| {
-            boot.mitigations
-                .get(name)
-                .map_or("not told", |text| text)
-                .to_owned()
-        };
-        row(name, boots.iter().map(account))
+    let row = |name: &str, of: &dyn Fn(&Boot) -> &str| {
+        Row::new(name, boots.iter().map(of).map(Entry::text))
     };
-    let command_lines = boots.iter().map(|boot| match &*boot.command_line {
-        "" => "(empty)".to_owned(),
-        line => line.to_owned(),
+    let card = |first: Option<Row>, names: &[&String]| {
+        let mut table = Table::new(HEADING, "", [Column::words("scenario")]);
+        table
+            .columns
+            .extend(boots.iter().map(|boot| Column::words(&boot.scenario)));
+        table.rows.extend(first);
+        for &name in names {
+            table.rows.push(row(name, &|boot| {
+                boot.mitigations.get(name).map_or("not told", |text| text)
+            }));
+        }
+        card_of_class(&table, " boots")
+    };
+    let command_lines = row("command line", &|boot| match &*boot.command_line {
+        "" => "(empty)",
+        line => line,
     });
-    let mut rows = row("command line", command_lines);
-    rows.extend(unlike.iter().copied().map(of_mitigation));
 
     let mut lead =
         "Each scenario boots the same kernel. This is what the kernel then says of its mitigations"
@@ -49,30 +49,10 @@ pub(crate) fn body(results: &Results) -> String {
     if unlike.is_empty() && boots.len() > 1 {
         lead += ". <strong>It names no difference between the scenarios</strong>";
     }
-    let mut html = format!("<p>{lead}.</p>\n{}", table(boots, &rows));
+    let mut html = format!("<p>{lead}.</p>\n{}", card(Some(command_lines), &unlike));
     if !alike.is_empty() {
-        let rows: String = alike.iter().copied().map(of_mitigation).collect();
-        html += &format!(
-            "<details><summary>Alike in every scenario: {}</summary>\n{}</details>\n",
-            alike.len(),
-            table(boots, &rows)
-        );
+        let summary = format!("Alike in every scenario: {}", alike.len());
+        html += &folded(&summary, &card(None, &alike));
     }
     html
-}
-
-fn row(name: &str, texts: impl Iterator<Item = String>) -> String {
-    let cells: String = texts
-        .map(|text| format!("<td>{}</td>", markup(&text)))
-        .collect();
-    format!("<tr><td>{}</td>{cells}</tr>\n", markup(name))
-}
-
-fn table(boots: &[Boot], rows: &str) -> String {
-    let heading = |boot: &Boot| format!("<th scope=\"col\">{}</th>", markup(&boot.scenario));
-    format!(
-        "<div class=\"card summary boots\" tabindex=\"0\" role=\"region\" aria-label=\"{HEADING}\"><table>\n\
-         <thead><tr><th scope=\"col\">scenario</th>{}</tr></thead>\n<tbody>\n{rows}</tbody>\n</table></div>\n",
-        boots.iter().map(heading).collect::<String>()
-    )
 }

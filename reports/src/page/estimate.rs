@@ -2,8 +2,9 @@
 
 use tpbench_datasets::read::Dataset;
 
-use super::{HOW_TO_READ, NO_SAMPLES, badge, definitions, document, evidence, points};
-use crate::heat_map::{HeatMap, VectorMap, legend};
+use super::evidence;
+use super::html::{NO_SAMPLES, badge, definitions, document, points};
+use crate::heat_map::{HOW_TO_READ, HeatMap, VectorMap, legend};
 use crate::text::markup;
 use crate::{Finding, figures, remarks};
 
@@ -16,7 +17,7 @@ pub fn estimate_page(name: &str, dataset: &Dataset, findings: &[Finding], seed: 
         dataset.format.description(),
         env!("CARGO_PKG_VERSION")
     );
-    html += &points("Reading the file", &dataset.notes);
+    html += &points(&("Reading the file", dataset.notes.clone()));
     for finding in findings {
         let name = finding.block.name.as_deref().unwrap_or(name);
         html += &card(
@@ -34,7 +35,7 @@ pub fn estimate_page(name: &str, dataset: &Dataset, findings: &[Finding], seed: 
         Some(remarks::measures_meaning(estimates)),
     ];
     let notes: Vec<_> = notes.into_iter().flatten().collect();
-    document(name, &(html + &points("How to read this", &notes)))
+    document(name, &(html + &points(&("How to read this", notes))))
 }
 
 fn card(name: &str, output: &str, Finding { block, estimate }: &Finding) -> String {
@@ -65,10 +66,7 @@ fn card(name: &str, output: &str, Finding { block, estimate }: &Finding) -> Stri
         ("inputs", figures::count(estimate.inputs)),
         ("columns", columns.unwrap_or_default()),
     ];
-    let facts = verdict
-        .map(|(name, value)| (name.to_owned(), value))
-        .into_iter()
-        .chain(evidence::measures(estimate));
+    let facts = verdict.into_iter().chain(evidence::measures(estimate));
     let warnings: Vec<_> = estimate
         .warnings
         .iter()
@@ -80,7 +78,7 @@ fn card(name: &str, output: &str, Finding { block, estimate }: &Finding) -> Stri
         markup(name),
         badge(estimate.verdict),
         definitions(facts),
-        points("Warnings", &warnings),
+        points(&("Warnings", warnings)),
         vector.map_or(String::new(), |map| format!(
             "<div>{}</div>\n",
             map.inline(name)

@@ -6,28 +6,23 @@ use tpbench_datasets::{ChannelResult, Control, Pairing};
 use crate::figures::{self, bits, count};
 
 pub(super) fn facts(result: &ChannelResult) -> Vec<(String, String)> {
-    let controls = result.controls.iter();
-    let mut facts: Vec<_> = controls
-        .map(|control| {
-            (
-                format!("{} control", control.kind),
-                outcome(control, &result.scenario),
-            )
-        })
-        .collect();
+    let mut facts = Vec::new();
+    for control in &result.controls {
+        let name = format!("{} control", control.kind);
+        facts.push((name, outcome(control, &result.scenario)));
+    }
     facts.push(("pairing".to_owned(), pairing(&result.pairing)));
-    facts.extend(measures(&result.estimate));
-    facts.extend(
-        result
-            .facts
-            .iter()
-            .map(|(name, &value)| (name.clone(), count(value))),
-    );
+    for (name, value) in measures(&result.estimate) {
+        facts.push((name.to_owned(), value));
+    }
+    for (name, &value) in &result.facts {
+        facts.push((name.clone(), count(value)));
+    }
     facts.push(("samples".to_owned(), result.samples_file.clone()));
     facts
 }
 
-pub(super) fn measures(estimate: &Estimate) -> Vec<(String, String)> {
+pub(super) fn measures(estimate: &Estimate) -> Vec<(&'static str, String)> {
     let in_bits = figures::measures(estimate).map(|(name, value)| (name, format!("{value} bits")));
     let paper = estimate.paper.map(|paper| {
         let view = if estimate.is_plain() {
@@ -44,11 +39,7 @@ pub(super) fn measures(estimate: &Estimate) -> Vec<(String, String)> {
     let known = in_bits
         .into_iter()
         .filter(|_| estimate.detectable_bits + estimate.capacity_bits > 0.0);
-    known
-        .chain(plain)
-        .chain(paper)
-        .map(|(name, value)| (name.to_owned(), value))
-        .collect()
+    known.chain(plain).chain(paper).collect()
 }
 
 fn outcome(control: &Control, scenario: &str) -> String {

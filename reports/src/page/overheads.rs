@@ -2,8 +2,8 @@
 
 use tpbench_datasets::Results;
 
-use super::{points, summary};
-use crate::overheads::{self, grid, quoted, remarks};
+use super::html::points;
+use crate::overheads::{self, grid, quoted, remarks, rows};
 use crate::plots;
 use crate::text::markup;
 
@@ -15,7 +15,7 @@ const HOW_TO_READ_TOTALS: &str = "Here the height is the sum of all the leaks. T
     defences over this run's channels, and is no rate at which anyone could send.";
 
 pub(super) fn section(results: &Results) -> String {
-    if !overheads::asked_for(results) {
+    if !rows::asked_for(results) {
         return String::new();
     }
     let mut html = String::new();
@@ -39,21 +39,13 @@ pub(super) fn section(results: &Results) -> String {
         markup(&remarks::introduction(results, &tables))
     );
     for table in &tables {
-        let grid = grid::summary(table);
-        html += &format!(
-            "<h3>{}</h3>\n{}",
-            markup(&grid.heading),
-            summary::body(&grid)
-        );
+        html += &super::table::section("h3", &grid::table(table));
         html.extend(plots::of_table(table).as_deref().map(plot));
         for theirs in quoted::after(table) {
-            let (heading, body) = (markup(&theirs.heading), summary::body(&theirs));
-            html += &format!("<h4>{heading}</h4>\n{body}");
+            html += &super::table::section("h4", &theirs);
         }
     }
-    for remark in remarks::on_run(results) {
-        html += &points(remark.heading, &remark.points);
-    }
+    html.extend(remarks::on_run(results).iter().map(points));
     html + "</section>\n"
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use tpbench_datasets::Results;
 
-use super::definitions;
+use super::html::{definitions, folded};
 use crate::figures::count;
 
 pub(super) fn section(results: &Results) -> String {
@@ -24,13 +24,8 @@ pub(crate) fn facts(results: &Results) -> String {
         count(timer.hz),
         timer.step_ticks
     );
-    let of_channels = |fact: String| {
-        if crate::cells::left_out(results) {
-            String::new()
-        } else {
-            fact
-        }
-    };
+    let has_channels = !crate::cells::left_out(results);
+    let of_channels = |fact: String| if has_channels { fact } else { String::new() };
     let (overheads, mastik) = (&settings.overheads, settings.mastik.as_ref());
     let sizes = if overheads.full_size { "full" } else { "" };
     let manifest = overheads
@@ -85,10 +80,7 @@ pub(crate) fn facts(results: &Results) -> String {
         ("Mitigations", &kernel.mitigations),
     ] {
         if !facts.is_empty() {
-            html += &format!(
-                "<details><summary>{summary}</summary>\n{}</details>\n",
-                definitions(facts)
-            );
+            html += &folded(summary, &definitions(facts));
         }
     }
     html

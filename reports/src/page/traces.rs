@@ -2,7 +2,8 @@
 
 use tpbench_datasets::{Error, Results, RunDir};
 
-use super::{Maps, badge};
+use super::Maps;
+use super::html::badge;
 use crate::cells;
 use crate::heat_map::SetPlot;
 use crate::text::markup;

@@ -3,7 +3,7 @@
 use tpbench_datasets::distinct;
 
 use super::canvas::{Axis, Canvas, INK, LINE, MARGIN, WIDTH};
-use crate::overheads::{Cell, Interval, Kind, Table, grid, numbers};
+use crate::overheads::{Cell, CostTable, Interval, Kind, grid, numbers};
 use crate::text::{markup, shorten};
 
 const LEFT: f64 = 88.0;
@@ -51,20 +51,20 @@ const VALUE: Measure = Measure {
 
 /// A group of bars for each program and a bar for each scenario. `None` for a table that is not
 /// of programs, or that has no slowdown.
-pub fn slowdown_bars(table: &Table) -> Option<String> {
+pub fn slowdown_bars(table: &CostTable) -> Option<String> {
     let title = format!("Slowdown of {}", table.heading());
     let is_of_programs = table.kind != Kind::Plain;
     is_of_programs.then(|| bars(table, &SLOWDOWN, "slowdown (%)", &title))?
 }
 
 /// A group of bars for each row and a bar for each column. `None` for a table with no figure.
-pub(super) fn spread_bars(table: &Table) -> Option<String> {
+pub(super) fn spread_bars(table: &CostTable) -> Option<String> {
     let unit = &table.cells().find(|cell| cell.value.is_some())?.unit;
     let name = format!("deviation ({})", numbers::unit(unit));
     bars(table, &VALUE, &name, &table.heading())
 }
 
-fn bars(table: &Table, measure: &Measure, axis_name: &str, title: &str) -> Option<String> {
+fn bars(table: &CostTable, measure: &Measure, axis_name: &str, title: &str) -> Option<String> {
     let has_figure = |&column: &usize| {
         let mut rows = table.rows.iter();
         rows.any(|row| (measure.of)(&row.cells[column]).is_some())
@@ -146,7 +146,7 @@ fn bars(table: &Table, measure: &Measure, axis_name: &str, title: &str) -> Optio
 }
 
 /// What the diamonds and the marks of warnings mean.
-pub(super) fn footnotes(canvas: &mut Canvas, table: &Table, has_diamonds: bool) {
+pub(super) fn footnotes(canvas: &mut Canvas, table: &CostTable, has_diamonds: bool) {
     if let Some(timing) = table.paper_timing.filter(|_| has_diamonds) {
         canvas.paragraph(
             MARGIN,
@@ -154,7 +154,7 @@ pub(super) fn footnotes(canvas: &mut Canvas, table: &Table, has_diamonds: bool) 
         );
     }
     let warnings = table.cells().flat_map(|cell| &cell.warnings);
-    let key = distinct(warnings.map(|w| format!("{} {}", grid::mark(w), w.code)));
+    let key = distinct(warnings.map(grid::mark_key));
     if !key.is_empty() {
         canvas.paragraph(MARGIN, &format!("Warnings: {}", key.join(", ")));
     }

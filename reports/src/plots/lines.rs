@@ -1,7 +1,7 @@
 //! A sweep: a line for each scenario, over the steps that a table's rows name.
 
 use super::canvas::{Axis, Canvas, LINE, MARGIN};
-use crate::overheads::{Interval, Table, numbers};
+use crate::overheads::{CostTable, Interval, numbers};
 
 pub(super) const LEFT: f64 = 62.0;
 pub(super) const RIGHT: f64 = 336.0;
@@ -21,7 +21,7 @@ pub(super) const STYLES: [Style; 6] = [
 ];
 
 /// `None` unless every row's name begins with a number, and a column has two figures.
-pub fn sweep_lines(table: &Table) -> Option<String> {
+pub fn sweep_lines(table: &CostTable) -> Option<String> {
     let numbered = |name: &str| name.starts_with(|first: char| first.is_ascii_digit());
     let column = |at: usize| table.rows.iter().map(move |row| row.cells[at].value);
     let drawn: Vec<_> = (0..table.columns.len())

@@ -15,8 +15,8 @@ pub use leakage::leakage_against_cost;
 pub use lines::sweep_lines;
 
 /// The plot that suits a table, if any does.
-pub(crate) fn of_table(table: &crate::overheads::Table) -> Option<String> {
-    if table.benchmark == crate::overheads::jitter::NAME {
+pub(crate) fn of_table(table: &crate::overheads::CostTable) -> Option<String> {
+    if table.benchmark == tpbench_datasets::JITTER {
         return pads::spread_against_pad(table).or_else(|| bars::spread_bars(table));
     }
     slowdown_bars(table).or_else(|| sweep_lines(table))

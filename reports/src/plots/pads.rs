@@ -1,15 +1,17 @@
 //! Jitter against the pad, with no defence as a level to compare with.
 
+use tpbench_datasets::RAW;
+
 use super::bars::footnotes;
 use super::canvas::{Axis, Canvas, LINE, MARGIN};
 use super::lines::{HEIGHT, LEFT, RIGHT, STYLES, curve, keyed_line};
-use crate::overheads::jitter::UNDEFENDED;
-use crate::overheads::{Cell, Table, grid, numbers};
+
+use crate::overheads::{Cell, CostTable, grid, numbers};
 
 const REFERENCE_DASHES: &str = "2 3";
 
 /// `None` unless two of the columns are pads that have figures.
-pub(super) fn spread_against_pad(table: &Table) -> Option<String> {
+pub(super) fn spread_against_pad(table: &CostTable) -> Option<String> {
     let has_figure = |at: usize| table.rows.iter().any(|row| row.cells[at].value.is_some());
     let columns = table.columns.iter().enumerate();
     let pads: Vec<_> = columns
@@ -19,7 +21,7 @@ pub(super) fn spread_against_pad(table: &Table) -> Option<String> {
     if pads.len() < 2 {
         return None;
     }
-    let undefended = table.columns.iter().position(|name| name == UNDEFENDED);
+    let undefended = table.columns.iter().position(|name| name == RAW);
     let drawn = || {
         let columns = pads.iter().map(|pad| pad.0).chain(undefended);
         columns.flat_map(|at| table.rows.iter().map(move |row| &row.cells[at]))
@@ -64,7 +66,7 @@ pub(super) fn spread_against_pad(table: &Table) -> Option<String> {
         if let Some(level) = undefended.and_then(|at| row.cells[at].value) {
             let y = up.x(level.median);
             let points = format!("{LEFT},{y:.1} {RIGHT},{y:.1}");
-            let name = format!("the same in {UNDEFENDED}, with no fence or flush");
+            let name = format!("the same in {RAW}, with no fence or flush");
             keyed_line(&mut canvas, points, (colour, REFERENCE_DASHES), &name);
         }
     }

@@ -1,11 +1,12 @@
 //! Each scenario's remaining leakage, and its cost.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{ChannelResult, GEOMETRIC_MEAN, Overhead, Results, Timing, distinct};
+use tpbench_datasets::{
+    ChannelResult, GEOMETRIC_MEAN, Overhead, RAW, Results, SPLASH, Timing, distinct,
+};
 
 use crate::cells;
-use crate::overheads::splash::{self, TIME_SHARED_BASELINE};
-use crate::overheads::{Cell, Interval, grid, numbers};
+use crate::overheads::{Cell, Interval, grid, numbers, rows};
 
 /// One scenario with a cost and at least one measured channel.
 pub(super) struct Standing<'a> {
@@ -34,32 +35,19 @@ pub(super) fn of_run(results: &Results) -> Option<(String, Vec<Standing<'_>>)> {
 }
 
 fn by_slowdown(results: &Results) -> (String, Vec<Standing<'_>>) {
-    let means = (results.overheads.iter())
-        .filter(|o| o.benchmark == splash::NAME && o.variant == GEOMETRIC_MEAN);
+    let means =
+        (results.overheads.iter()).filter(|o| o.benchmark == SPLASH && o.variant == GEOMETRIC_MEAN);
     let standings = means.filter_map(|mean| {
         let cell = Cell::of_overhead(mean, results.target.timing);
         let fraction = match &mean.slowdown {
-            _ if mean.scenario == TIME_SHARED_BASELINE => {
-                cell.value.map(|_| Interval::default())?
-            }
-            Some(slowdown) if slowdown.scenario == TIME_SHARED_BASELINE => cell.slowdown?,
+            _ if mean.scenario == RAW => cell.value.map(|_| Interval::default())?,
+            Some(slowdown) if slowdown.scenario == RAW => cell.slowdown?,
             _ => return None,
         };
-        let [median, lower, upper] =
-            [fraction.median, fraction.lower, fraction.upper].map(|x| x * 100.0);
         let text = numbers::slowdown(fraction) + &doubts(mean);
-        Standing::new(
-            results,
-            &mean.scenario,
-            Interval {
-                median,
-                lower,
-                upper,
-            },
-            text,
-        )
+        Standing::new(results, &mean.scenario, fraction.percent(), text)
     });
-    let name = format!("{}: mean slowdown (%)", splash::suite(results));
+    let name = format!("{}: mean slowdown (%)", rows::suite(results));
     (name, standings.collect())
 }
 
@@ -71,14 +59,9 @@ fn by_switch(results: &Results) -> (String, Vec<Standing<'_>>) {
         .filter_map(|scenario| {
             let own = switches().filter(|o| o.scenario == scenario && o.unit == unit);
             let dearest = own.max_by(|a, b| a.median.total_cmp(&b.median))?;
-            let cost = Cell::of_overhead(dearest, results.target.timing).value?;
-            let text = format!(
-                "{} {}{}",
-                numbers::value(cost),
-                numbers::unit(unit),
-                doubts(dearest)
-            );
-            Standing::new(results, scenario, cost, text)
+            let cell = Cell::of_overhead(dearest, results.target.timing);
+            let text = numbers::with_unit(&cell)? + &doubts(dearest);
+            Standing::new(results, scenario, cell.value?, text)
         });
     let name = format!("slowest unpadded switch ({})", numbers::unit(unit));
     (name, standings.collect())
@@ -96,11 +79,11 @@ impl<'a> Standing<'a> {
         cost: Interval,
         cost_text: String,
     ) -> Option<Self> {
-        let channels = distinct(cells::all(results).map(|cell| cell.0));
+        let channels = cells::channels(results);
         let result = |channel: &&str| {
             let index = cells::find(results, channel, scenario).or_else(|| {
-                let baseline = cells::baseline(results, channel);
-                cells::find(results, channel, &baseline).filter(|_| scenario == "raw")
+                let baseline = results.plan.baseline(channel);
+                cells::find(results, channel, baseline).filter(|_| scenario == RAW)
             })?;
             Some(&results.channels[index])
         };

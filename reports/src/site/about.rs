@@ -1,11 +1,11 @@
 //! What each column is. It stands on every page, so that no figure is far from its source.
 
 use super::column::{Column, Run, Source};
-use super::pages::{points, timing_badge};
-use super::terms;
-use crate::page::{boots, definitions, platform};
+use super::html::{points, timing_badge};
+use crate::page::html::{definitions, folded, headed, notice};
+use crate::page::{boots, platform};
 use crate::text::markup;
-use crate::{remarks, summary};
+use crate::{overheads, remarks, summary};
 
 /// More cards scroll sideways, or they would push the figures out of sight.
 const MAX_WRAPPED_CARDS: usize = 3;
@@ -54,13 +54,6 @@ pub(super) fn cards(columns: &[Column]) -> String {
     html
 }
 
-fn folded(summary: &str, html: &str) -> String {
-    match html {
-        "" => String::new(),
-        _ => format!("<details><summary>{summary}</summary>\n{html}</details>\n"),
-    }
-}
-
 fn of_run(run: Run, first: Run) -> String {
     let (results, target) = (run.results, &run.results.target);
     let mut html = definitions([
@@ -69,12 +62,8 @@ fn of_run(run: Run, first: Run) -> String {
         ("CPU", &target.platform.cpu),
         ("started", &results.started),
     ]);
-    let mut notice = |class: &str, text: &str| {
-        if !text.is_empty() {
-            html += &format!("<p class=\"notice {class}\">{}</p>\n", markup(text));
-        }
-    };
-    notice("source", &summary::provenance(results).join(" "));
+    let mut notice = |class, text: &str| html += &notice(&format!("notice {class}"), text);
+    notice("source", &remarks::provenance(results).join(" "));
     notice("", &remarks::plain_alone(results).unwrap_or_default());
     notice("alarm", &summary::alarm(results).unwrap_or_default());
     for caveat in run
@@ -84,13 +73,9 @@ fn of_run(run: Run, first: Run) -> String {
     {
         notice("", &format!("This run is {caveat}."));
     }
-    if let Some(why) =
-        terms::of_runs(results, first.results).filter(|_| run.column.key != first.column.key)
-    {
-        notice(
-            "",
-            &format!("Not compared with {}: {why}.", first.column.name),
-        );
+    if let Some(why) = run.apart_from(first) {
+        let name = &first.column.name;
+        notice("", &format!("Not compared with {name}: {why}."));
     }
     if let Source::Run(stored) = &run.column.source {
         let commands: Vec<_> = stored
@@ -106,11 +91,9 @@ fn of_run(run: Run, first: Run) -> String {
         );
     }
     html += &folded("Hardware and settings", &platform::facts(results));
-    let remarks = remarks::on_run(results)
-        .into_iter()
-        .chain(crate::overheads::remarks::on_run(results));
-    let remarks =
-        remarks.map(|remark| format!("<h3>{}</h3>\n{}", remark.heading, points(&remark.points)));
+    let remarks = [remarks::on_run, overheads::remarks::on_run].map(|of| of(results));
+    let remarks = (remarks.iter().flatten())
+        .map(|(title, own)| headed(&format!("<h3>{title}</h3>\n"), &points(own)));
     html += &folded("Warnings and notes", &remarks.collect::<String>());
     let key = &run.column.key;
     html + &format!(

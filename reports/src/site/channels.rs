@@ -1,16 +1,21 @@
 //! The matrix of verdicts, and our M beside a published one.
 
 use tpbench_datasets::published::Measure;
-use tpbench_datasets::{Cell, ChannelResult, Results, distinct};
+use tpbench_datasets::{Cell, ChannelResult, RAW, Results, distinct};
 
-use super::column::{self, Column, Run, Source};
-use super::{papers, terms};
-use crate::cells;
-use crate::summary::{self, Compared, Entry, Row, Summary};
-use crate::{figures, remarks, views};
+use super::column::{self, Column, Run};
+use super::comparison::{frame, with_asides};
+use super::terms;
+use crate::figures::{self, millibits};
+use crate::table::{Compared, Entry, Row, Table};
+use crate::{cells, remarks, summary, views};
 
 /// A channel and a scenario.
 pub(super) type Key<'a> = (&'a str, &'a str);
+
+pub(super) fn name((channel, scenario): Key) -> String {
+    format!("{channel}, {scenario}")
+}
 
 /// With each channel's scenarios together, and its baseline first.
 pub(super) fn ordered<'a>(keys: impl IntoIterator<Item = Key<'a>>) -> Vec<Key<'a>> {
@@ -20,7 +25,7 @@ pub(super) fn ordered<'a>(keys: impl IntoIterator<Item = Key<'a>>) -> Vec<Key<'a
         let place = channels.iter().position(|name| *name == channel);
         (
             place,
-            scenario != "raw",
+            scenario != RAW,
             scenario != cells::papers_baseline(channel),
         )
     });
@@ -42,7 +47,7 @@ pub(super) fn absence(results: &Results, key: Key) -> &'static str {
     let is_it = |cell: &Cell| (&*cell.channel, &*cell.scenario) == key;
     if cells::find(results, key.0, key.1).is_some() {
         "untimed"
-    } else if cells::skipped(results).any(|s| (&*s.what, &*s.scenario) == key) {
+    } else if cells::is_skipped(results, key.0, key.1) {
         "skipped"
     } else if results.settings.own_cells().any(is_it) {
         "pending"
@@ -69,64 +74,8 @@ pub(super) fn compared(run: Run, first: Run, key: Key) -> Option<Compared> {
     Some(cell)
 }
 
-/// A table with these columns, each under its timing source. Its notes say what a reader who has
-/// only the table must know of them.
-pub(super) fn frame(heading: &str, lead: &str, corner: &str, columns: &[&Column]) -> Summary {
-    let names = [corner]
-        .into_iter()
-        .chain(columns.iter().map(|column| &*column.name));
-    let timings = [""]
-        .into_iter()
-        .chain(columns.iter().map(|column| column.timing()));
-    let first = columns.iter().find_map(|column| column.run());
-    let apart = |column: &&Column| {
-        let (run, first) = column
-            .run()
-            .zip(first)
-            .filter(|(run, first)| run.column.key != first.column.key)?;
-        terms::of_runs(run.results, first.results)
-    };
-    let mut rows = Vec::new();
-    if columns.iter().any(|column| apart(column).is_some()) {
-        let say = |column| apart(column).map(|why| format!("not compared: {why}"));
-        let cells = columns
-            .iter()
-            .map(|column| Entry::Text(say(column).unwrap_or_default()));
-        rows.push(Row {
-            quoted: true,
-            ..row("with the first run".to_owned(), cells)
-        });
-    }
-    let mut notes = Vec::new();
-    for column in columns {
-        if let Some((why, first)) = apart(column).zip(first) {
-            notes.push(format!(
-                "{} is not compared with {}: {why}.",
-                column.name, first.column.name
-            ));
-        }
-        let caveats = column.run().map(|run| run.caveats()).unwrap_or_default();
-        if !caveats.is_empty() {
-            notes.push(format!("{} is {}.", column.name, caveats.join("; ")));
-        }
-        notes.extend(papers::credit(column));
-    }
-    Summary {
-        heading: heading.to_owned(),
-        lead: lead.to_owned(),
-        groups: timings.map(|timing| (timing, 1)).collect(),
-        columns: names.map(summary::Column::words).collect(),
-        rows,
-        notes,
-    }
-}
-
-pub(super) fn row(name: String, cells: impl Iterator<Item = Entry>) -> Row {
-    Row::ours([Entry::Text(name)].into_iter().chain(cells).collect())
-}
-
 /// Papers have no column here, since the verdicts are ours.
-pub(super) fn verdicts(runs: &[Run]) -> Option<Summary> {
+pub(super) fn verdicts(runs: &[Run]) -> Option<Table> {
     let (&first, keys) = (runs.first()?, keys(runs));
     let columns: Vec<_> = runs.iter().map(|run| run.column).collect();
     let lead = "Mutual information in bits a sample, with its 95% interval.";
@@ -136,9 +85,7 @@ pub(super) fn verdicts(runs: &[Run]) -> Option<Summary> {
             Some(cell) => Entry::Compared(cell),
             None => Entry::text(absence(run.results, key)),
         };
-        table
-            .rows
-            .push(row(format!("{}, {}", key.0, key.1), runs.iter().map(cell)));
+        table.rows.push(Row::new(&name(key), runs.iter().map(cell)));
     }
     if runs.len() > 1 {
         table.notes.push(format!(
@@ -165,15 +112,10 @@ pub(super) fn verdicts(runs: &[Run]) -> Option<Summary> {
 }
 
 /// Has a row for each M that a paper among the columns prints.
-pub(super) fn beside_published(columns: &[Column]) -> Option<Summary> {
-    let published = |column: &Column| match column.source {
-        Source::Paper(_, platform) => &platform.figures[..],
-        Source::Run(_) => &[],
-    };
+pub(super) fn beside_published(columns: &[Column]) -> Option<Table> {
     let of_m = |column: &Column| {
-        published(column)
-            .iter()
-            .filter(|figure| figure.measure == Measure::M)
+        let figures = column.published().into_iter().flat_map(|own| &own.figures);
+        figures.filter(|figure| figure.measure == Measure::M)
     };
     let keys = columns.iter().flat_map(of_m);
     let keys = ordered(keys.map(|figure| (&*figure.channel, &*figure.scenario)));
@@ -193,33 +135,24 @@ pub(super) fn beside_published(columns: &[Column]) -> Option<Summary> {
                 let found = of_m(column).find(|f| (&*f.channel, &*f.scenario) == key);
                 return found.map_or(Entry::text("not published"), |figure| {
                     let m0 = figure.m0_mb.map(|mb| format!("M0 {mb}"));
-                    with_asides(
-                        figure.m_mb.to_string(),
-                        m0.into_iter().chain([figure.source.clone()]),
-                    )
+                    with_asides(figure.m_mb.to_string(), [m0, Some(figure.source.clone())])
                 });
             };
             let Some((_, result)) = measured(run, key) else {
                 return Entry::text(absence(run.results, key));
             };
             result.estimate.paper.map_or(Entry::text("no M"), |paper| {
-                let mb = |bits: f64| format!("{:.1}", (bits * 1000.0).max(0.0) + 0.0);
                 // A small M from a blind probe must not read as a closed channel.
                 let doubt = (result.estimate.verdict == mi_estimator::Verdict::Inconclusive)
                     .then(|| "inconclusive".to_owned());
                 let beyond = views::seen_in(&result.estimate).map(|seen| format!("more is {seen}"));
-                with_asides(
-                    mb(paper.m_bits),
-                    [format!("M0 {}", mb(paper.m0_bits))]
-                        .into_iter()
-                        .chain(doubt)
-                        .chain(beyond),
-                )
+                let m0 = Some(format!("M0 {}", millibits(paper.m0_bits)));
+                with_asides(millibits(paper.m_bits), [m0, doubt, beyond])
             })
         };
         table
             .rows
-            .push(row(format!("{}, {}", key.0, key.1), shown.iter().map(cell)));
+            .push(Row::new(&name(key), shown.iter().map(cell)));
     }
     if !column::runs(columns).is_empty() {
         table.notes.push(
@@ -228,12 +161,4 @@ pub(super) fn beside_published(columns: &[Column]) -> Option<Summary> {
         );
     }
     (!keys.is_empty()).then_some(table)
-}
-
-pub(super) fn with_asides(figure: String, asides: impl IntoIterator<Item = String>) -> Entry {
-    Entry::Compared(Compared {
-        figure,
-        asides: asides.into_iter().collect(),
-        ..Compared::default()
-    })
 }

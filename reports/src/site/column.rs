@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use tpbench_datasets::published::{self, Paper, Platform};
 use tpbench_datasets::{Error, RESULTS, Results, RunDir, Timing, distinct, for_publishing, sha256};
 
+use super::Files;
 use super::files::{is_plain, slug};
-use super::{Files, PAPER};
+use super::manifest::PAPER;
 use crate::page::{Maps, run_page};
 use crate::text::printable;
 
@@ -69,26 +70,32 @@ impl Column {
         }
     }
 
+    pub fn published(&self) -> Option<&'static Platform> {
+        match self.source {
+            Source::Paper(_, platform) => Some(platform),
+            Source::Run(_) => None,
+        }
+    }
+
     /// Where its timing came from. It goes wherever the column's figures go.
-    pub fn timing(&self) -> &'static str {
+    pub fn timing(&self) -> String {
         match &self.source {
             Source::Run(stored) => match stored.results.target.timing {
-                Timing::Hardware => "hardware timing",
-                Timing::Model => "model timing",
-                Timing::Rtl => "rtl timing",
-                Timing::Untimed => "untimed",
+                Timing::Untimed => "untimed".to_owned(),
+                timing => format!("{timing} timing"),
             },
-            Source::Paper(_, platform) => match platform.timing {
-                Timing::Hardware => "published, hardware",
-                Timing::Model => "published, model",
-                Timing::Rtl => "published, rtl",
-                Timing::Untimed => "published, untimed",
-            },
+            Source::Paper(_, platform) => format!("published, {}", platform.timing),
         }
     }
 }
 
 impl Run<'_> {
+    /// What sets the whole run apart from `first`.
+    pub fn apart_from(&self, first: Self) -> Option<String> {
+        let what = self.results.difference_from(first.results)?;
+        Some(format!("other {what}"))
+    }
+
     pub fn is_untimed(&self) -> bool {
         self.results.target.timing == Timing::Untimed
     }
@@ -140,11 +147,8 @@ pub(super) fn open(
 }
 
 fn paper(name: &str) -> Result<Column, Error> {
-    let (paper, platform) = published::dataset(name).ok_or_else(|| {
-        let names: Vec<_> = published::names().collect();
-        let help = format!("choose from {}", names.join(", "));
-        Error::usage(format!("there is no published dataset `{name}`"), help)
-    })?;
+    let (paper, platform) = published::dataset(name)
+        .ok_or_else(|| Error::unknown("published dataset", name, published::names()))?;
     Ok(Column {
         key: name.to_owned(),
         name: name.to_owned(),

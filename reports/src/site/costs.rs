@@ -1,24 +1,18 @@
 //! Each benchmark's costs, column by column.
 
 use tpbench_datasets::published::Cost;
-use tpbench_datasets::{Overhead, Results, Row, distinct};
+use tpbench_datasets::{Overhead, Results, distinct};
 
-use super::channels::{frame, row, with_asides};
-use super::column::{self, Column, Run, Source};
+use super::column::{self, Column, Run};
+use super::comparison::{frame, with_asides};
 use super::terms;
-use crate::overheads::{self, Cell, grid, numbers};
-use crate::summary::{Compared, Entry, Summary};
-
-/// A benchmark, a variant and a scenario.
-pub(super) type Key<'a> = [&'a str; 3];
+use crate::grouped::grouped;
+use crate::overheads::rows::{self, Key, find};
+use crate::overheads::{Cell, grid, numbers};
+use crate::table::{Compared, Entry, Row, Table};
 
 pub(super) fn keys<'a>(runs: &[Run<'a>]) -> Vec<Key<'a>> {
-    distinct(runs.iter().flat_map(|run| overheads::rows(run.results)))
-}
-
-fn find<'a>(results: &'a Results, key: Key) -> Option<&'a Overhead> {
-    let mut all = results.overheads.iter();
-    all.find(|o| [&*o.benchmark, &o.variant, &o.scenario] == key)
+    distinct(runs.iter().flat_map(|run| rows::all(run.results)))
 }
 
 /// A cost that has figures.
@@ -30,10 +24,10 @@ pub(super) fn measured<'a>(run: Run<'a>, key: Key) -> Option<(&'a Overhead, Cell
 
 /// What stands in place of figures.
 pub(super) fn absence(results: &Results, key: Key) -> &'static str {
-    let is_it = |row: &Row| [&*row.benchmark, &row.variant, &row.scenario] == key;
+    let is_it = |row| rows::key(row) == key;
     if find(results, key).is_some() {
         "untimed"
-    } else if (results.skipped.iter()).any(|s| [&*s.what, &s.variant, &s.scenario] == key) {
+    } else if rows::skipped(results).any(|row| row.0 == key) {
         "skipped"
     } else if results.settings.own_rows().any(is_it) {
         "pending"
@@ -47,16 +41,12 @@ pub(super) fn absence(results: &Results, key: Key) -> &'static str {
 /// One run's cost, set against that of `first`.
 pub(super) fn compared(run: Run, first: Run, key: Key) -> Option<Compared> {
     let (overhead, own) = measured(run, key)?;
-    let (value, unit) = (numbers::value(own.value?), numbers::unit(&own.unit));
+
     let mut cell = Compared {
-        figure: format!("{value} {unit}{}", grid::marks(&own)),
+        figure: numbers::with_unit(&own)? + &grid::marks(&own),
         ..Compared::default()
     };
-    if let Some((share, base)) = own.slowdown.zip(overhead.slowdown.as_ref()) {
-        let base = match base.variant == overhead.variant {
-            true => &base.scenario,
-            false => &base.variant,
-        };
+    if let Some((share, base)) = own.slowdown.zip(rows::baseline(overhead)) {
         cell.asides
             .push(format!("{} over {base}", numbers::slowdown(share)));
     }
@@ -67,10 +57,7 @@ pub(super) fn compared(run: Run, first: Run, key: Key) -> Option<Compared> {
 }
 
 fn published(column: &Column) -> &'static [Cost] {
-    match column.source {
-        Source::Paper(_, platform) => &platform.costs,
-        Source::Run(_) => &[],
-    }
+    column.published().map_or(&[], |platform| &platform.costs)
 }
 
 fn key_of(cost: &Cost) -> Key<'_> {
@@ -87,31 +74,26 @@ fn quoted(cost: &Cost) -> Entry {
         Some(of) => format!("{of}, {}", cost.source),
         None => cost.source.clone(),
     };
-    with_asides(figure, parts.chain([source]))
+    with_asides(figure, [parts.next(), Some(source)])
 }
 
 /// A table for each benchmark.
-pub(super) fn tables(columns: &[Column]) -> Vec<Summary> {
+pub(super) fn tables(columns: &[Column]) -> Vec<Table> {
     let runs = column::runs(columns);
     let mut keys = keys(&runs);
     for cost in columns.iter().flat_map(published) {
         keys.push(key_of(cost));
     }
-    let keys = distinct(keys);
-    let table = |benchmark| {
-        let mut keys = keys.clone();
-        keys.retain(|key| key[0] == benchmark);
+    let table = |(benchmark, mut keys): (_, Vec<Key>)| {
         let scenarios = distinct(keys.iter().map(|key| key[2]));
         keys.sort_by_key(|key| scenarios.iter().position(|name| *name == key[2]));
         of_benchmark(benchmark, &keys, columns, &runs)
     };
-    distinct(keys.iter().map(|key| key[0]))
-        .into_iter()
-        .map(table)
-        .collect()
+    let benchmarks = grouped(distinct(keys).into_iter().map(|key| (key, key[0])));
+    benchmarks.into_iter().map(table).collect()
 }
 
-fn of_benchmark(benchmark: &str, keys: &[Key], columns: &[Column], runs: &[Run]) -> Summary {
+fn of_benchmark(benchmark: &str, keys: &[Key], columns: &[Column], runs: &[Run]) -> Table {
     let is_shown = |column: &&Column| {
         column.run().is_some()
             || published(column)
@@ -134,26 +116,21 @@ fn of_benchmark(benchmark: &str, keys: &[Key], columns: &[Column], runs: &[Run])
             None => (published(column).iter().find(|cost| key_of(cost) == key))
                 .map_or(Entry::text("not published"), quoted),
         };
-        table.rows.push(row(
-            format!("{}, {}", key[1], key[2]),
-            shown.iter().map(cell),
-        ));
+        let row = Row::new(&key[1..].join(", "), shown.iter().map(cell));
+        table.rows.push(row);
     }
 
-    let mut warnings = Vec::new();
+    let mut all = Vec::new();
     for run in runs {
         let own = || (run.results.overheads.iter()).filter(|o| o.benchmark == benchmark);
-        warnings.extend(own().flat_map(|overhead| &overhead.warnings));
+        all.extend(own());
         for suite in distinct(own().map(|o| &o.suite).filter(|suite| !suite.is_empty())) {
             table
                 .notes
                 .push(format!("The programs of {}: {suite}.", run.column.name));
         }
     }
-    let warnings = distinct(warnings).into_iter();
-    table
-        .notes
-        .extend(warnings.map(|w| format!("{} {}: {}", grid::mark(w), w.code, w.message)));
+    table.notes.extend(grid::explained(all.into_iter()));
     if let [first, _, ..] = runs {
         let name = &first.column.name;
         table.notes.push(format!(

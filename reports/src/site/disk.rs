@@ -7,10 +7,13 @@ use std::path::{Path, PathBuf};
 
 use tpbench_datasets::{Error, RESULTS, Results, ordinary_file, sha256};
 
+use super::Files;
+use super::build::build_as;
+use super::column::{Carry, Recipes};
 use super::files::{cannot, is_plain};
 use super::listing::{Listing, list, read, read_sums};
+use super::manifest::{FORMAT, MANIFEST, Manifest, PAPER, SUMS};
 use super::replace::Folder;
-use super::{Carry, FORMAT, Files, MANIFEST, Manifest, PAPER, Recipes, SUMS};
 
 fn read_manifest(site: &Path, listing: &Listing) -> Result<Manifest, Error> {
     let refuse = |why: String| {
@@ -101,7 +104,7 @@ fn rebuilt_faults(
         false => Path::new(".").join(site).join(key),
     };
     let sources: Vec<_> = manifest.columns.iter().map(source).collect();
-    let files = match super::build_as(&sources, &manifest.tool_version, recipes, Carry::Whole) {
+    let files = match build_as(&sources, &manifest.tool_version, recipes, Carry::Whole) {
         Ok(files) => files.0,
         Err(error) => return vec![format!("the site cannot be rebuilt: {error}")],
     };

@@ -1,7 +1,7 @@
 //! A table as LaTeX, Markdown and CSV. In each, every name stays text.
 
-use crate::summary::{Entry, Summary};
-use crate::text::printable;
+use crate::table::{Entry, Table};
+use crate::text::{printable, wrap};
 
 /// More lines than this do not fit a page, so the table goes on in another float.
 const LATEX_LINES: usize = 42;
@@ -9,29 +9,24 @@ const LATEX_NAME_COLUMNS: usize = 26;
 const LATEX_TEXT_COLUMNS: usize = 44;
 
 /// The group of each column, which in a comparison is its timing source.
-fn groups(table: &Summary) -> Vec<&'static str> {
+fn groups(table: &Table) -> impl Iterator<Item = &str> {
     let spans = table.groups.iter();
-    let mut groups: Vec<_> = spans.flat_map(|&(name, span)| vec![name; span]).collect();
-    groups.resize(table.columns.len(), "");
-    groups
+    (spans.flat_map(|(name, span)| vec![&**name; *span])).chain(std::iter::repeat(""))
 }
 
 /// The heads and then the rows, as plain text.
-fn grid(table: &Summary) -> Vec<Vec<String>> {
-    let heads = table.columns.iter().zip(groups(table));
-    let heads = heads.map(|(column, group)| match group {
-        "" => column.name.clone(),
-        group => format!("{} ({group})", column.name),
-    });
-    let rows = table
-        .rows
-        .iter()
-        .map(|row| row.entries.iter().map(Entry::plain).collect());
-    [heads.collect()].into_iter().chain(rows).collect()
+fn grid(table: &Table) -> Vec<Vec<String>> {
+    let mut lines = table.lines();
+    for (head, group) in lines[0].iter_mut().zip(groups(table)) {
+        if !group.is_empty() {
+            *head += &format!(" ({group})");
+        }
+    }
+    lines
 }
 
 /// The lead and the notes follow the rows, in the first column, so that the credit goes along.
-pub(super) fn csv(table: &Summary) -> String {
+pub(super) fn csv(table: &Table) -> String {
     let notes = [&table.lead].into_iter().chain(&table.notes).map(|note| {
         let mut row = vec![String::new(); table.columns.len()];
         row[0] = format!("Note: {note}");
@@ -81,7 +76,7 @@ fn markdown_text(text: &str) -> String {
     out
 }
 
-pub(super) fn markdown(table: &Summary) -> String {
+pub(super) fn markdown(table: &Table) -> String {
     let line = |row: &Vec<String>| {
         let cells: Vec<_> = row.iter().map(|cell| markdown_text(cell)).collect();
         format!("| {} |\n", cells.join(" | "))
@@ -132,31 +127,22 @@ fn latex_text(text: &str) -> String {
 /// The lines of a cell, in LaTeX.
 fn latex_lines(entry: &Entry) -> Vec<String> {
     let Entry::Compared(cell) = entry else {
-        return wrapped(&entry.plain(), LATEX_TEXT_COLUMNS).collect();
+        return wrapped(&entry.plain(), LATEX_TEXT_COLUMNS);
     };
-    let verdict = cell
-        .verdict
-        .iter()
-        .map(|(verdict, _)| format!("{verdict} "));
-    let first = verdict.collect::<String>() + &latex_text(&cell.figure);
-    let mark = cell
-        .mark
-        .iter()
-        .map(|mark| format!("\\textbf{{{}}}", latex_text(mark)));
-    let asides = cell.asides.join("; ");
-    let asides =
-        wrapped(&asides, LATEX_TEXT_COLUMNS).map(|line| format!("{{\\scriptsize {line}}}"));
-    [first].into_iter().chain(mark).chain(asides).collect()
+
+    let mut lines = vec![latex_text(&cell.first_line())];
+    if let Some(mark) = &cell.mark {
+        lines.push(format!("\\textbf{{{}}}", latex_text(mark)));
+    }
+    for line in wrapped(&cell.asides.join("; "), LATEX_TEXT_COLUMNS) {
+        lines.push(format!("{{\\scriptsize {line}}}"));
+    }
+    lines
 }
 
-fn wrapped(text: &str, columns: usize) -> impl Iterator<Item = String> + use<> {
-    let lines = crate::text::wrap(text, columns, "");
-    let lines: Vec<_> = lines
-        .lines()
-        .filter(|line| !line.is_empty())
-        .map(latex_text)
-        .collect();
-    lines.into_iter()
+fn wrapped(text: &str, columns: usize) -> Vec<String> {
+    let wrapped = wrap(text, columns, "");
+    wrapped.trim_end().lines().map(latex_text).collect()
 }
 
 fn latex_row(cells: &[Vec<String>]) -> String {
@@ -171,18 +157,14 @@ fn latex_row(cells: &[Vec<String>]) -> String {
 }
 
 /// Floats for `\input`, which need the packages booktabs and graphicx.
-pub(super) fn latex(table: &Summary) -> String {
-    let heads = table
-        .columns
-        .iter()
-        .zip(groups(table))
-        .map(|(column, group)| {
-            let timing = (!group.is_empty()).then(|| format!("\\emph{{{group}}}"));
-            wrapped(&column.name, LATEX_NAME_COLUMNS)
-                .chain(timing)
-                .collect()
-        });
-    let heads = latex_row(&heads.collect::<Vec<_>>());
+pub(super) fn latex(table: &Table) -> String {
+    let mut heads = Vec::new();
+    for (column, group) in table.columns.iter().zip(groups(table)) {
+        let mut lines = wrapped(&column.name, LATEX_NAME_COLUMNS);
+        lines.extend((!group.is_empty()).then(|| format!("\\emph{{{group}}}")));
+        heads.push(lines);
+    }
+    let heads = latex_row(&heads);
     let (mut parts, mut used) = (vec![String::new()], 0);
     for row in &table.rows {
         let cells: Vec<_> = row.entries.iter().map(latex_lines).collect();

@@ -7,11 +7,12 @@ use tpbench_datasets::{Error, distinct};
 use super::Files;
 use super::channels::{self, Key};
 use super::column::Run;
-use super::pages::{image, timing_badge};
+use super::html::{gallery, image, image_card, timing_badge};
 use crate::defences::output_name;
-use crate::heat_map::{HeatMap, SetPlot, VectorMap};
-use crate::page::summary::compared;
-use crate::page::{HOW_TO_READ, traces};
+use crate::grouped::grouped;
+use crate::heat_map::{HOW_TO_READ, HeatMap, SetPlot, VectorMap};
+use crate::page::table::compared;
+use crate::page::traces;
 use crate::text::markup;
 
 const SCALES: &str = "All maps have one colour scale, and those in a row have one output axis \
@@ -29,12 +30,7 @@ pub(super) fn page(runs: &[Run], files: &mut Files) -> Result<String, Error> {
     };
     keys.retain(|&key| count(key) > 0);
     let mut html = String::new();
-    for channel in distinct(keys.iter().map(|key| key.0)) {
-        let own: Vec<_> = keys
-            .iter()
-            .copied()
-            .filter(|key| key.0 == channel)
-            .collect();
+    for (channel, own) in grouped(keys.into_iter().map(|key| (key, key.0))) {
         // Where no two runs share a scenario, it is the scenarios that are being compared.
         if own.iter().all(|&key| count(key) == 1) {
             let cards = own
@@ -46,7 +42,7 @@ pub(super) fn page(runs: &[Run], files: &mut Files) -> Result<String, Error> {
         }
         for key in own {
             let cards: Vec<_> = runs.iter().map(|&run| (run, key)).collect();
-            html += &strip(&format!("{}, {}", key.0, key.1), &cards, runs[0], files)?;
+            html += &strip(&channels::name(key), &cards, runs[0], files)?;
         }
     }
     Ok(match html.is_empty() {
@@ -190,14 +186,12 @@ fn sets_over_time(runs: &[Run], files: &mut Files) -> Result<String, Error> {
             let svg = plot.file(&[&title, &run.column.name], scale_ticks);
             let path = files.plot(&format!("sets {cell} {}", run.column.key), svg);
             let words = format!("Sets over time in {title}: {}", run.column.name);
-            cards += &format!("<div class=\"card\">{}</div>\n", image(&path, &words));
+            cards += &image_card(&path, &words);
         }
     }
-    Ok(match cards.is_empty() {
-        true => cards,
-        false => format!(
-            "<h2>Cache sets over time</h2>\n<p>{}</p>\n<div class=\"maps\">\n{cards}</div>\n",
-            traces::HOW_TO_READ
-        ),
-    })
+    let heading = format!(
+        "<h2>Cache sets over time</h2>\n<p>{}</p>\n",
+        traces::HOW_TO_READ
+    );
+    Ok(gallery(&heading, &cards))
 }

@@ -3,11 +3,13 @@
 use tpbench_datasets::{Error, distinct};
 
 use super::column::{self, Column, Run};
-use super::{Files, MANIFEST, SUMS, about, channels, costs, export, maps, papers, records, trend};
-use crate::page::{self, summary};
-use crate::summary::{Entry, Summary};
+use super::html::{gallery, image_card, points, timing_badge};
+use super::manifest::{MANIFEST, SUMS};
+use super::{Files, about, channels, costs, export, maps, papers, records, trend};
+use crate::page::html;
+use crate::table::{Entry, Table};
 use crate::text::markup;
-use crate::{overheads, plots, remarks};
+use crate::{overheads, page, plots, remarks};
 
 const STYLE: &str = include_str!("style.css");
 /// Some browsers give each local file an origin of its own.
@@ -47,7 +49,7 @@ pub(super) fn write(columns: &[Column], version: &str, files: &mut Files) -> Res
     pages.retain(|page| !page.2.is_empty());
     pages[0].0 = "index.html";
 
-    let (cards, style) = (about::cards(columns), format!("{}{STYLE}", page::STYLE));
+    let (cards, style) = (about::cards(columns), format!("{}{STYLE}", html::STYLE));
     for (file, title, body) in &pages {
         let links = pages.iter().map(|(other, title, _)| {
             let current = if other == file {
@@ -64,17 +66,17 @@ pub(super) fn write(columns: &[Column], version: &str, files: &mut Files) -> Res
             links.collect::<Vec<_>>().join("\n"),
             markup(version)
         );
-        files.put(file, page::framed(title, IMAGES, &style, &body));
+        files.put(file, html::framed(title, IMAGES, &style, &body));
     }
     Ok(())
 }
 
 impl Writer<'_> {
-    fn tables(&mut self, tables: impl IntoIterator<Item = Summary>) -> String {
+    fn tables(&mut self, tables: impl IntoIterator<Item = Table>) -> String {
         tables.into_iter().map(|table| self.table(&table)).collect()
     }
 
-    fn table(&mut self, table: &Summary) -> String {
+    fn table(&mut self, table: &Table) -> String {
         let latex = self.files.fresh("tables", &table.heading, "tex");
         let stem = latex.trim_end_matches(".tex");
         let formats = [
@@ -92,14 +94,14 @@ impl Writer<'_> {
             markup(&table.heading),
             markup(&table.lead),
             links.join(" · "),
-            summary::table(table),
+            page::table::card(table),
             points(&table.notes)
         )
     }
 }
 
 /// As on the run's own page, whose links to results would lead nowhere here.
-fn defence_tables(run: &Run) -> Vec<Summary> {
+fn defence_tables(run: &Run) -> Vec<Table> {
     let mut tables = crate::summary::defences::summaries(run.results);
     for table in &mut tables {
         table.heading = format!("{}: {}", run.column.name, table.heading);
@@ -115,30 +117,24 @@ fn defence_tables(run: &Run) -> Vec<Summary> {
 fn cost_plots(runs: &[Run], files: &mut Files) -> String {
     let mut html = String::new();
     for run in runs {
-        let tables = overheads::tables(run.results);
-        let bars = tables
-            .iter()
-            .map(|table| (&*table.title, plots::of_table(table)));
-        let leakage = (
+        let mut cards = String::new();
+        let mut show = |title: &str, svg: Option<String>| {
+            let path = svg.map(|svg| files.plot(&format!("{} {title}", run.column.key), svg));
+            cards.extend(path.map(|path| image_card(&path, title)));
+        };
+        show(
             "Leakage against cost",
             plots::leakage_against_cost(run.results),
         );
-        let totals = (
+        show(
             "All leakage against cost",
             plots::total_against_cost(run.results),
         );
-        let mut cards = String::new();
-        for (title, svg) in [leakage, totals].into_iter().chain(bars) {
-            if let Some(svg) = svg {
-                let path = files.plot(&format!("{} {title}", run.column.key), svg);
-                cards += &format!("<div class=\"card\">{}</div>\n", image(&path, title));
-            }
+        for table in overheads::tables(run.results) {
+            show(&table.title, plots::of_table(&table));
         }
-        if !cards.is_empty() {
-            let (name, badge) = (markup(&run.column.name), timing_badge(run.column));
-            html +=
-                &format!("<h2>Plots of {name} {badge}</h2>\n<div class=\"maps\">\n{cards}</div>\n");
-        }
+        let (name, badge) = (markup(&run.column.name), timing_badge(run.column));
+        html += &gallery(&format!("<h2>Plots of {name} {badge}</h2>\n"), &cards);
     }
     html
 }
@@ -169,30 +165,4 @@ fn data(runs: &[Run]) -> String {
         );
     }
     html
-}
-
-pub(super) fn timing_badge(column: &Column) -> String {
-    format!(
-        "<span class=\"timing\" data-group=\"{0}\">{0}</span>",
-        column.timing()
-    )
-}
-
-/// A plot that leads to its own file.
-pub(super) fn image(path: &str, words: &str) -> String {
-    format!(
-        "<a href=\"{path}\"><img src=\"{path}\" alt=\"{}\"></a>\n",
-        markup(words)
-    )
-}
-
-/// A list of plain text. These hold labels, so not even backticks mean anything.
-pub(super) fn points(points: &[String]) -> String {
-    let items = points
-        .iter()
-        .map(|point| format!("<li>{}</li>\n", markup(point)));
-    match items.collect::<String>() {
-        items if items.is_empty() => items,
-        items => format!("<ul class=\"notes\">\n{items}</ul>\n"),
-    }
 }

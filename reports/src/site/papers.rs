@@ -3,7 +3,7 @@
 use tpbench_datasets::published::{Measure, Platform};
 
 use super::column::{Column, Source};
-use crate::summary::{self, Summary};
+use crate::table::{self, Row, Table};
 
 /// Whose figures these are, if they are not ours, and what a reader must know of them.
 pub(super) fn credit(column: &Column) -> Vec<String> {
@@ -16,17 +16,21 @@ pub(super) fn credit(column: &Column) -> Vec<String> {
     [credit].into_iter().chain(notes).collect()
 }
 
-pub(super) fn tables(column: &Column) -> Vec<Summary> {
-    let Source::Paper(_, platform) = column.source else {
+pub(super) fn tables(column: &Column) -> Vec<Table> {
+    let Some(platform) = column.published() else {
         return Vec::new();
     };
     let table = |title: &str, lead: String, heads: &[&str], rows: &[Vec<String>]| {
         let heading = format!("{title} ({})", column.name);
-        let columns = heads.iter().copied().map(summary::Column::words).collect();
-        Summary {
-            groups: vec![("", 1), (column.timing(), heads.len().saturating_sub(1))],
+        let columns = heads.iter().copied().map(table::Column::words);
+        Table {
+            groups: vec![
+                (String::new(), 1),
+                (column.timing(), heads.len().saturating_sub(1)),
+            ],
             notes: credit(column),
-            ..Summary::of_text(heading, lead, columns, rows)
+            rows: rows.iter().map(Row::of_text).collect(),
+            ..Table::new(&heading, &lead, columns)
         }
     };
     let own = platform.tables.iter().map(|own| {

@@ -3,6 +3,7 @@
 use super::column::Run;
 use super::export::csv_line;
 use super::{channels, costs, terms};
+use crate::overheads::rows;
 use crate::views::PLAIN_ALONE;
 
 fn lines(heads: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
@@ -63,7 +64,7 @@ pub(super) fn of_channels(runs: &[Run]) -> String {
 }
 
 pub(super) fn of_overheads(runs: &[Run]) -> String {
-    let row = |run: Run, key: costs::Key| {
+    let row = |run: Run, key: rows::Key| {
         let mut row = start(run, &key);
         let Some((own, _)) = costs::measured(run, key) else {
             row.push(costs::absence(run.results, key).to_owned());

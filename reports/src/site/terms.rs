@@ -4,7 +4,7 @@ use mi_estimator::Verdict;
 use tpbench_datasets::{ChannelResult, GEOMETRIC_MEAN, Overhead, Results, median};
 
 use crate::overheads::numbers::digits;
-use crate::summary::Compared;
+use crate::table::Compared;
 
 /// Slices, and the speeds of a core, that differ by more than this share do not compare.
 const TOLERANCE: f64 = 0.1;
@@ -32,12 +32,6 @@ fn is_far(one: f64, other: f64) -> bool {
     one.max(other) > one.min(other) * (1.0 + TOLERANCE)
 }
 
-/// What sets two whole runs apart.
-pub(super) fn of_runs(own: &Results, first: &Results) -> Option<String> {
-    own.difference_from(first)
-        .map(|what| format!("other {what}"))
-}
-
 /// The length of a slice, or `None` where the domains yield to each other. A kernel may round what
 /// the target file asks for, so it comes from the rate: each sample takes a slice of each domain.
 pub(super) fn slice_us(results: &Results, result: &ChannelResult) -> Option<f64> {
@@ -56,7 +50,7 @@ fn slice_text(slice_us: Option<f64>) -> String {
     }
 }
 
-/// Each way in which two results of a channel differ in their terms, besides [`of_runs`].
+/// Each way in which two results of a channel differ in their terms, besides those of the runs.
 pub(super) fn of_channels(
     own: (&Results, &ChannelResult),
     first: (&Results, &ChannelResult),
@@ -97,7 +91,7 @@ pub(super) fn channel(
     };
     let differs = |how: &str| Against::Differs(how.to_owned());
     match (first.1.estimate.verdict, own.1.estimate.verdict) {
-        _ if of_runs(own.0, first.0).is_some() => Against::Alike,
+        _ if own.0.difference_from(first.0).is_some() => Against::Alike,
         (Verdict::Closed, Verdict::Leak) => differs("differs: leaks"),
         (Verdict::Leak, Verdict::Closed) => differs("differs: closed"),
         (Verdict::Leak, Verdict::Leak) if is_below(first.1, own.1) => differs("leaks more"),
@@ -136,7 +130,7 @@ pub(super) fn of_overheads(
 }
 
 pub(super) fn overhead(own: (&Results, &Overhead), first: (&Results, &Overhead)) -> Against {
-    if of_runs(own.0, first.0).is_some() {
+    if own.0.difference_from(first.0).is_some() {
         return Against::Alike;
     }
     if let Some(why) = of_overheads(own, first) {

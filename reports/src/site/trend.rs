@@ -1,11 +1,12 @@
 //! Each figure over the runs of one target that were measured on the same terms.
 
 use super::column::Run;
-use super::pages::image;
+use super::html::{gallery, image_card};
 use super::{Files, channels, costs, terms};
-use crate::overheads::{Interval, grid, numbers};
+use crate::overheads::{Interval, grid, numbers, rows};
+use crate::page::html::headed;
 use crate::plots::trend::{Point, plot};
-use crate::summary::{Compared, Entry};
+use crate::table::{Compared, Entry};
 use crate::text::markup;
 
 const HOW_TO_READ: &str = "A series is the runs of one target on the same hardware and settings, \
@@ -77,7 +78,7 @@ fn of_channel(series: &[Run], key: channels::Key) -> Option<(String, Vec<Point>)
     Some(("MI (bits a sample)".to_owned(), points.collect()))
 }
 
-fn of_cost(series: &[Run], key: costs::Key) -> Option<(String, Vec<Point>)> {
+fn of_cost(series: &[Run], key: rows::Key) -> Option<(String, Vec<Point>)> {
     let mut having = series
         .iter()
         .filter_map(|&run| Some((run, costs::measured(run, key)?.0)));
@@ -91,11 +92,7 @@ fn of_cost(series: &[Run], key: costs::Key) -> Option<(String, Vec<Point>)> {
         let mut cell = costs::compared(run, first, key);
         // A plot has no notes to explain a warning's mark.
         if let Some((cell, (own, _))) = cell.as_mut().zip(costs::measured(run, key)) {
-            cell.asides.extend(
-                own.warnings
-                    .iter()
-                    .map(|w| format!("{} {}", grid::mark(w), w.code)),
-            );
+            cell.asides.extend(own.warnings.iter().map(grid::mark_key));
         }
         point(run, value, cell, costs::absence(run.results, key))
     });
@@ -111,7 +108,7 @@ pub(super) fn page(runs: &[Run], files: &mut Files) -> String {
     for (number, series) in (1..).zip(series(runs)) {
         let (target, timing) = (&series[0].results.target.name, series[0].column.timing());
         let leaks = channels::keys(&series).into_iter();
-        let leaks = leaks.map(|key| (format!("{}, {}", key.0, key.1), of_channel(&series, key)));
+        let leaks = leaks.map(|key| (channels::name(key), of_channel(&series, key)));
         let costs = costs::keys(&series).into_iter();
         let costs = costs.map(|key| {
             (
@@ -131,18 +128,11 @@ pub(super) fn page(runs: &[Run], files: &mut Files) -> String {
             );
             let texts: Vec<_> = points.iter().map(|point| &*point.text).collect();
             let words = format!("{title}: {}", texts.join(", then "));
-            cards += &format!("<div class=\"card\">{}</div>\n", image(&path, &words));
+            cards += &image_card(&path, &words);
         }
-        if !cards.is_empty() {
-            html += &format!(
-                "<h3>{} runs of {} ({timing})</h3>\n<div class=\"maps\">\n{cards}</div>\n",
-                series.len(),
-                markup(target)
-            );
-        }
+        let (count, target) = (series.len(), markup(target));
+        let heading = format!("<h3>{count} runs of {target} ({timing})</h3>\n");
+        html += &gallery(&heading, &cards);
     }
-    match html.is_empty() {
-        true => html,
-        false => format!("<h2>Trend</h2>\n<p>{HOW_TO_READ}</p>\n{html}"),
-    }
+    headed(&format!("<h2>Trend</h2>\n<p>{HOW_TO_READ}</p>\n"), &html)
 }

@@ -3,47 +3,46 @@
 use mi_estimator::Verdict;
 use tpbench_datasets::{ABLATION, Results, Timing, distinct};
 
-use super::{Column, Entry, Row, Summary, key};
-use crate::cells::{self, PROTECTED, baseline};
+use super::entries::{leak_size, outcome};
+use crate::cells::{self, PROTECTED};
+use crate::figures::timed;
+use crate::table::{Column, Row, Table};
 
 /// The columns' order. A target's own mechanisms follow these.
 const MECHANISMS: [&str; 6] = ["flush", "colour", "clone", "prefetch", "pad", "irq"];
 
-pub(super) fn summary(results: &Results) -> Option<Summary> {
+pub(super) fn summary(results: &Results) -> Option<Table> {
     let ablated = || cells::all(results).filter(|cell| cell.1.starts_with(ABLATION));
-    ablated().find(|cell| cell.1 != baseline(results, cell.0))?;
+    ablated().find(|cell| cell.1 != results.plan.baseline(cell.0))?;
     let mut mechanisms = distinct(ablated().map(|cell| &cell.1[ABLATION.len()..]));
     mechanisms.sort_by_key(|name| MECHANISMS.iter().take_while(|known| *known != name).count());
-    let mut channels = distinct(cells::all(results).map(|cell| cell.0));
+    let mut channels = cells::channels(results);
     channels.retain(|&channel| ablated().any(|cell| cell.0 == channel));
 
-    let row = |channel: &str| {
-        let mut entries = vec![
-            Entry::text(channel),
-            Entry::sized(results, channel, PROTECTED),
-        ];
-        let scenarios = mechanisms.iter().map(|name| format!("{ABLATION}{name}"));
-        entries.extend(scenarios.map(|scenario| Entry::sized(results, channel, &scenario)));
-        Row::ours(entries)
-    };
-    let rows: Vec<_> = channels.iter().map(|channel| row(channel)).collect();
-    let mut columns = vec![Column::words("channel"), Column::words(PROTECTED)];
-    columns.extend((mechanisms.iter()).map(|name| Column::words(&format!("no-{name}"))));
     let timing = results.target.timing;
-    let mut notes = Vec::from_iter(key(&rows));
-    if timing != Timing::Untimed {
-        notes.extend(findings(results, &channels, &mechanisms));
+    let mut table = Table::new(
+        &timed("Which mechanism closes which channel", timing),
+        "Each column after `protected` leaves out one mechanism. A leak shows its MI in bits a sample.",
+        ["channel", PROTECTED].map(Column::words),
+    );
+    let mut scenarios = vec![PROTECTED.to_owned()];
+    for name in &mechanisms {
+        table.columns.push(Column::words(&format!("no-{name}")));
+        scenarios.push(format!("{ABLATION}{name}"));
     }
-    Some(Summary {
-        heading: format!("Which mechanism closes which channel ({timing} timing)"),
-        lead: "Each column after `protected` leaves out one mechanism. A leak shows its MI in \
-               bits a sample."
-            .to_owned(),
-        groups: Vec::new(),
-        columns,
-        rows,
-        notes,
-    })
+    for channel in &channels {
+        let entry = |scenario: &String| outcome(results, channel, scenario, leak_size);
+        table
+            .rows
+            .push(Row::new(channel, scenarios.iter().map(entry)));
+    }
+    table.explain_verdicts();
+    if timing != Timing::Untimed {
+        table
+            .notes
+            .extend(findings(results, &channels, &mechanisms));
+    }
+    Some(table)
 }
 
 /// A mechanism gets the credit for a channel only if that channel is closed with it.

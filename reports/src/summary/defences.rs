@@ -1,80 +1,69 @@
 //! Which defence closes what, and at what price.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{GEOMETRIC_MEAN, PlannedScenario, Results, Timing, distinct};
+use tpbench_datasets::{GEOMETRIC_MEAN, PlannedScenario, RAW, Results, SPLASH, Timing};
 
-use super::{Column, Entry, Row, Summary, key};
-use crate::cells::{self, baseline, verdict};
+use super::entries::{leak_size, outcome};
+use crate::cells::{self, verdict};
 use crate::defences;
-use crate::overheads::{Cell, grid, numbers, splash};
-
-const CLAIMED: &str = " *";
+use crate::figures::timed;
+use crate::overheads::{Cell, grid, numbers, rows};
+use crate::table::{Column, Entry, Row, Table};
 
 /// A column's name, the benchmark and variant behind it, and whether it shows the slowdown.
 const PRICES: [(&str, &str, &str, bool); 4] = [
-    ("programs", splash::NAME, GEOMETRIC_MEAN, true),
+    ("programs", SPLASH, GEOMETRIC_MEAN, true),
     ("null call", "syscall", "null", false),
     ("memory lost", "memory", "frames", false),
     ("large pages lost", "memory", "large-pages", false),
 ];
 
-pub(crate) fn summaries(results: &Results) -> Vec<Summary> {
+pub(crate) fn summaries(results: &Results) -> Vec<Table> {
     let defences = defences::of_run(results);
     if defences.is_empty() {
         return Vec::new();
     }
-    let channels = distinct(cells::all(results).map(|cell| cell.0));
+    let channels = cells::channels(results);
     let matrix = matrix(results, &defences, &channels);
     let timed = results.target.timing != Timing::Untimed;
     let prices = timed.then(|| prices(results, &defences, &channels));
     [matrix].into_iter().chain(prices).collect()
 }
 
-fn matrix(results: &Results, defences: &[PlannedScenario], channels: &[&str]) -> Summary {
-    let row = |&channel: &&str| {
-        let open = match cells::has(results, channel, "raw") {
-            true => "raw",
-            false => &baseline(results, channel),
-        };
-        let mut entries = vec![Entry::text(channel), Entry::sized(results, channel, open)];
-        for defence in defences {
-            let mut entry = Entry::sized(results, channel, &defence.name);
-            if let Entry::Verdict { detail, .. } = &mut entry
-                && defence.claims.iter().any(|claim| claim == channel)
-            {
-                *detail = format!("{detail}{CLAIMED}").trim_start().to_owned();
-            }
-            entries.push(entry);
-        }
-        Row::ours(entries)
-    };
-    let rows: Vec<_> = channels.iter().map(row).collect();
+fn matrix(results: &Results, defences: &[PlannedScenario], channels: &[&str]) -> Table {
     let names = defences.iter().map(|defence| &*defence.name);
     let columns = ["channel", "baseline"].into_iter().chain(names);
-    let mut notes = Vec::from_iter(key(&rows));
+    let mut table = Table::new(
+        &timed("Which defence closes which channel", results.target.timing),
+        "A * marks a channel that the defence claims to close. A leak shows its MI in bits \
+         a sample. The baseline is `raw`, or if this run lacks that, the scenario \
+         in which the channel should be open.",
+        columns.map(Column::words),
+    );
+    for channel in channels {
+        let open = match cells::has(results, channel, RAW) {
+            true => RAW,
+            false => results.plan.baseline(channel),
+        };
+        let mut row = Row::new(channel, [outcome(results, channel, open, leak_size)]);
+        for defence in defences {
+            let is_claimed = defence.claims.iter().any(|claim| claim == channel);
+            let mark = if is_claimed { " *" } else { "" };
+            let detail = |estimate: &_| (leak_size(estimate) + mark).trim_start().to_owned();
+            row.entries
+                .push(outcome(results, channel, &defence.name, detail));
+        }
+        table.rows.push(row);
+    }
+    table.explain_verdicts();
     if results.target.timing != Timing::Untimed {
-        notes.extend(
-            defences
-                .iter()
-                .filter_map(|defence| unmet(results, defence)),
-        );
+        let unmet = |defence| unmet(results, defence);
+        table.notes.extend(defences.iter().filter_map(unmet));
     }
-    let described = defences.iter().filter(|defence| !defence.about.is_empty());
-    notes.extend(described.map(|defence| format!("`{}`: {}.", defence.name, defence.about)));
-    Summary {
-        heading: format!(
-            "Which defence closes which channel ({} timing)",
-            results.target.timing
-        ),
-        lead: "A * marks a channel that the defence claims to close. A leak shows its MI in bits \
-               a sample. The baseline is `raw`, or if this run lacks that, the scenario \
-               in which the channel should be open."
-            .to_owned(),
-        groups: Vec::new(),
-        columns: columns.map(Column::words).collect(),
-        rows,
-        notes,
+    for PlannedScenario { name, about, .. } in defences.iter().filter(|one| !one.about.is_empty()) {
+        table.notes.push(format!("`{name}`: {about}."));
     }
+    table
 }
 
 /// The claims that this run did not bear out, with the reason that the target file gives for each.
@@ -91,16 +80,11 @@ fn unmet(results: &Results, defence: &PlannedScenario) -> Option<String> {
             .then(|| format!("{claim} is not shown to be closed")),
     };
     let faults: Vec<_> = defence.claims.iter().filter_map(fault).collect();
-    (!faults.is_empty()).then(|| {
-        format!(
-            "Against its claim, in `{}` {}.",
-            defence.name,
-            faults.join("; ")
-        )
-    })
+    let (name, faults) = (&defence.name, faults.join("; "));
+    (!faults.is_empty()).then(|| format!("Against its claim, in `{name}` {faults}."))
 }
 
-fn prices(results: &Results, defences: &[PlannedScenario], channels: &[&str]) -> Summary {
+fn prices(results: &Results, defences: &[PlannedScenario], channels: &[&str]) -> Table {
     let mut prices = PRICES.to_vec();
     prices.retain(|price| {
         results
@@ -115,67 +99,45 @@ fn prices(results: &Results, defences: &[PlannedScenario], channels: &[&str]) ->
                 |name: &str, scenario| verdict(results, name, scenario) == Some(Verdict::Closed);
             let closed = names
                 .iter()
-                .filter(|name| is_closed(name, &defence.name) && !is_closed(name, "raw"));
-            match names.len() {
-                0 => "-".to_owned(),
-                all => format!("{} of {all}", closed.count()),
-            }
+                .filter(|name| is_closed(name, &defence.name) && !is_closed(name, RAW));
+            (!names.is_empty()).then(|| format!("{} of {}", closed.count(), names.len()))
         };
-        let mut texts = vec![
-            defence.name.clone(),
-            closed_of(defence.claims.iter().map(String::as_str).collect()),
-            closed_of(channels.to_vec()),
-        ];
-        texts.extend(prices.iter().map(|&(_, benchmark, variant, relative)| {
-            price(results, [benchmark, variant, &defence.name], relative).unwrap_or("-".to_owned())
-        }));
-        Row::ours(texts.into_iter().map(Entry::Text).collect())
+        let claims = defence.claims.iter().map(String::as_str).collect();
+        let counts = [claims, channels.to_vec()].map(closed_of);
+        let prices = prices.iter().map(|&(_, benchmark, variant, relative)| {
+            price(results, [benchmark, variant, &defence.name], relative)
+        });
+        let figures = counts.into_iter().chain(prices);
+        Row::new(&defence.name, figures.map(Entry::or_dash))
     };
+    let mut table = Table::new(
+        &timed("What each defence closes, and costs", results.target.timing),
+        "The counts are of this run's channels. One that is closed in `raw` too earns no credit.",
+        [Column::words("defence")],
+    );
     let figures = ["claims closed", "all closed"]
         .into_iter()
         .chain(prices.iter().map(|price| price.0));
-    let plain = price(results, ["syscall", "null", "raw"], false);
-    let notes = [
-        (prices.iter().any(|price| price.1 == splash::NAME)).then(|| {
-            format!(
-                "`programs` is the mean slowdown of {}, time-shared.",
-                splash::suite(results)
-            )
-        }),
-        plain.map(|time| format!("With no defence, a null call takes {time}.")),
-    ];
-    Summary {
-        heading: format!(
-            "What each defence closes, and costs ({} timing)",
-            results.target.timing
-        ),
-        lead: "The counts are of this run's channels. One that is closed in `raw` too earns no credit.".to_owned(),
-        groups: Vec::new(),
-        columns: [Column::words("defence")]
-            .into_iter()
-            .chain(figures.map(Column::numbers))
-            .collect(),
-        rows: defences.iter().map(row).collect(),
-        notes: notes.into_iter().flatten().collect(),
+    table.columns.extend(figures.map(Column::numbers));
+    table.rows.extend(defences.iter().map(row));
+    if prices.iter().any(|price| price.1 == SPLASH) {
+        let suite = rows::suite(results);
+        let note = format!("`programs` is the mean slowdown of {suite}, time-shared.");
+        table.notes.push(note);
     }
+    let plain = price(results, ["syscall", "null", RAW], false);
+    let note = plain.map(|time| format!("With no defence, a null call takes {time}."));
+    table.notes.extend(note);
+    table
 }
 
 fn price(results: &Results, row: [&str; 3], relative: bool) -> Option<String> {
-    let mut all = results.overheads.iter();
-    let overhead = all.find(|o| [&*o.benchmark, &o.variant, &o.scenario] == row)?;
+    let overhead = rows::find(results, row)?;
     let cell = Cell::of_overhead(overhead, results.target.timing);
-    let against = overhead
-        .slowdown
-        .as_ref()
-        .map(|slowdown| &*slowdown.scenario);
     let figure = match relative {
-        true if against != Some(splash::TIME_SHARED_BASELINE) => return None,
+        true if overhead.slowdown.as_ref()?.scenario != RAW => return None,
         true => numbers::slowdown(cell.slowdown?),
-        false => format!(
-            "{} {}",
-            numbers::value(cell.value?),
-            numbers::unit(&cell.unit)
-        ),
+        false => numbers::with_unit(&cell)?,
     };
     Some(figure + &grid::marks(&cell))
 }

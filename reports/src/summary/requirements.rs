@@ -3,8 +3,9 @@
 use mi_estimator::Verdict;
 use tpbench_datasets::Results;
 
-use super::{Column, Entry, Row, Summary};
 use crate::cells::{self, PROTECTED};
+use crate::figures::timed;
+use crate::table::{Column, Entry, Row, Table};
 
 const ON_CORE: &[&str] = &["l1d", "l1i", "tlb", "btb", "bhb", "fpu"];
 const KERNEL: &[&str] = &["kernel"];
@@ -19,24 +20,18 @@ const REQUIREMENTS: [(&str, &[&str]); 5] = [
     ("5 partition interrupts", &["interrupt"]),
 ];
 
-pub(super) fn summary(results: &Results) -> Option<Summary> {
+pub(super) fn summary(results: &Results) -> Option<Table> {
     cells::all(results).find(|cell| cell.1 == PROTECTED)?;
     let rows = REQUIREMENTS.map(|(name, channels)| row(results, name, channels));
-    let columns = ["requirement", "finding", "channels"];
-    Some(Summary {
-        heading: format!(
-            "Time protection's five requirements ({} timing)",
-            results.target.timing
-        ),
-        lead: "From section 3.2 of \"Time Protection: The Missing OS Abstraction\", judged by \
-               this run's results in `protected` alone. An unsettled channel is inconclusive or \
-               was not measured."
-            .to_owned(),
-        groups: Vec::new(),
-        columns: columns.map(Column::words).into(),
-        rows: rows.into(),
-        notes: notes(results),
-    })
+    let mut table = Table::new(
+        &timed("Time protection's five requirements", results.target.timing),
+        "From section 3.2 of \"Time Protection: The Missing OS Abstraction\", judged by \
+         this run's results in `protected` alone. An unsettled channel is inconclusive or \
+         was not measured.",
+        ["requirement", "finding", "channels"].map(Column::words),
+    );
+    (table.rows, table.notes) = (rows.into(), notes(results));
+    Some(table)
 }
 
 /// Those of `channels` with this verdict in `protected`. A missing result is inconclusive.
@@ -59,11 +54,8 @@ fn row(results: &Results, name: &str, channels: &[&str]) -> Row {
     let named = (["open", "unsettled", "closed"].iter().zip(&lists))
         .filter(|(_, list)| !list.is_empty())
         .map(|(state, list)| format!("{state}: {}", list.join(", ")));
-    Row::ours(vec![
-        Entry::text(name),
-        Entry::Finding(verdict, word),
-        Entry::Text(named.collect::<Vec<_>>().join("; ")),
-    ])
+    let named = Entry::Text(named.collect::<Vec<_>>().join("; "));
+    Row::new(name, [Entry::Finding(verdict, word.to_owned()), named])
 }
 
 fn notes(results: &Results) -> Vec<String> {

@@ -1,20 +1,17 @@
 //! How long domain switches took, and whether the pad covered them.
 
-use tpbench_datasets::{ChannelResult, Results, Timing, distinct, published};
+use tpbench_datasets::{ChannelResult, Results, Timing, published};
 
-use super::{Column, Entry, Row, Summary};
 use crate::cells;
-use crate::figures::count;
+use crate::figures::{count, timed};
+use crate::table::{Column, Entry, Row, Table};
 
 const LONGEST: &str = "longest_switch_ticks";
 const PAD: &str = "pad_ticks";
 const OVERRUNS: &str = "pad_overruns";
 const UNKNOWN: &str = "unknown";
 
-pub(super) fn summary(results: &Results) -> Option<Summary> {
-    let rows: Vec<_> = scenarios(results)
-        .filter_map(|scenario| row(results, scenario))
-        .collect();
+pub(super) fn summary(results: &Results) -> Option<Table> {
     let timing = results.target.timing;
     let lead = match timing {
         Timing::Untimed => "An untimed run cannot tell how long a switch takes.",
@@ -23,42 +20,36 @@ pub(super) fn summary(results: &Results) -> Option<Summary> {
              least pad needed. Other workloads may need more."
         }
     };
-    let papers = published::on_board(&results.target.platform.board);
-    let notes = papers.filter_map(|(paper, theirs)| {
-        let pad = theirs.pad.as_ref()?;
-        Some(format!(
-            "The pad in the paper ({}, {}) is {} µs, for their kernel on {}.",
-            paper.venue, pad.source, pad.us, theirs.timing
-        ))
-    });
-    let reports = |fact| {
-        results
-            .channels
-            .iter()
-            .any(|result| result.facts.contains_key(fact))
-    };
-    let unknown = (!reports(PAD)).then(|| {
-        "This kernel does not report its pad. If it has one, the longest switch includes it."
-            .to_owned()
-    });
-    (!rows.is_empty()).then(|| Summary {
-        heading: format!("Domain switches ({timing} timing)"),
-        lead: lead.to_owned(),
-        groups: Vec::new(),
-        columns: vec![
-            Column::words("scenario"),
-            Column::numbers("longest switch"),
-            Column::numbers("pad"),
-            Column::numbers("overruns"),
-            Column::words("longest in"),
-        ],
-        rows,
-        notes: unknown.into_iter().chain(notes).collect(),
-    })
+    let columns = [
+        Column::words("scenario"),
+        Column::numbers("longest switch"),
+        Column::numbers("pad"),
+        Column::numbers("overruns"),
+        Column::words("longest in"),
+    ];
+    let mut table = Table::new(&timed("Domain switches", timing), lead, columns);
+    for scenario in cells::scenarios(results) {
+        table.rows.extend(row(results, scenario));
+    }
+    if !(results.channels.iter()).any(|result| result.facts.contains_key(PAD)) {
+        let note =
+            "This kernel does not report its pad. If it has one, the longest switch includes it.";
+        table.notes.push(note.to_owned());
+    }
+    for (paper, theirs) in published::on_board(&results.target.platform.board) {
+        table.notes.extend(theirs.pad.as_ref().map(|pad| {
+            format!(
+                "The pad in the paper ({}, {}) is {} µs, for their kernel on {}.",
+                paper.venue, pad.source, pad.us, theirs.timing
+            )
+        }));
+    }
+    (!table.rows.is_empty()).then_some(table)
 }
 
-pub(super) fn alarm(results: &Results) -> Option<String> {
-    let overran: Vec<_> = scenarios(results)
+/// What a reader must not miss, however little they read.
+pub(crate) fn alarm(results: &Results) -> Option<String> {
+    let overran: Vec<_> = (cells::scenarios(results).into_iter())
         .filter_map(|scenario| {
             let total = overruns(results, scenario).filter(|&total| total > 0)?;
             Some(format!("{} in {scenario}", count(total)))
@@ -72,10 +63,6 @@ pub(super) fn alarm(results: &Results) -> Option<String> {
         }
     };
     (!overran.is_empty()).then(|| format!("PAD OVERRUNS: {}. {meaning}", overran.join(", ")))
-}
-
-fn scenarios(results: &Results) -> impl Iterator<Item = &str> {
-    distinct(cells::all(results).map(|cell| cell.1)).into_iter()
 }
 
 fn facts<'a>(
@@ -108,19 +95,18 @@ fn row(results: &Results, scenario: &str) -> Option<Row> {
         (least, most) if least == most => time(most),
         (least, most) => format!("{} to {}", time(least), time(most)),
     });
-    let or_dash = |text: Option<String>| Entry::Text(text.unwrap_or("-".to_owned()));
-    Some(Row::ours(vec![
-        Entry::text(scenario),
-        or_dash(longest.map(|fact| time(fact.0))),
+    let entries = [
+        Entry::or_dash(longest.map(|fact| time(fact.0))),
         Entry::Text(pad.unwrap_or(UNKNOWN.to_owned())),
         match overruns {
             Some(total @ 1..) => Entry::Alarm(format!("{} OVERRAN", count(total))),
             Some(_) if !matches!(pads, Some((_, 0))) => Entry::text("0"),
             None if pads.is_none() => Entry::text(UNKNOWN),
-            _ => or_dash(None),
+            _ => Entry::or_dash(None),
         },
-        or_dash(longest.map(|fact| fact.1.channel.clone())),
-    ]))
+        Entry::or_dash(longest.map(|fact| fact.1.channel.clone())),
+    ];
+    Some(Row::new(scenario, entries))
 }
 
 /// Rounded up, so that a pad of the printed length is long enough.

@@ -1,49 +1,50 @@
-//! Lays a summary out as a table whose verdicts lead to their results.
+//! Lays a table out, with verdicts that lead to their results.
 
-use super::list;
-use crate::summary::{Column, Compared, Entry, Summary, short_verdict};
+use super::html::list;
+use crate::table::{Column, Compared, Entry, Table, short_verdict};
 use crate::text::{markup, prose};
 
 /// More would not fit a laptop's screen at the usual spacing.
 const MOST_ROOMY_COLUMNS: usize = 9;
 
-pub(super) fn section(summary: &Summary) -> String {
-    format!("<h2>{}</h2>\n{}", markup(&summary.heading), body(summary))
+/// With its words, under a heading of this tag.
+pub(super) fn section(tag: &str, table: &Table) -> String {
+    let (heading, lead) = (markup(&table.heading), prose(&table.lead));
+    let (card, notes) = (card(table), list(&table.notes));
+    format!("<{tag}>{heading}</{tag}>\n<p>{lead}</p>\n{card}{notes}")
 }
 
-/// All but the heading.
-pub(super) fn body(summary: &Summary) -> String {
-    let lead = prose(&summary.lead);
-    format!("<p>{lead}</p>\n{}{}", table(summary), list(&summary.notes))
+pub(crate) fn card(table: &Table) -> String {
+    let dense = table.groups.is_empty() && table.columns.len() > MOST_ROOMY_COLUMNS;
+    card_of_class(table, if dense { " dense" } else { "" })
 }
 
-pub(crate) fn table(summary: &Summary) -> String {
-    let dense = summary.groups.is_empty() && summary.columns.len() > MOST_ROOMY_COLUMNS;
-    let dense = if dense { " dense" } else { "" };
+/// `classes` are added to the usual ones, so they begin with a space.
+pub(super) fn card_of_class(table: &Table, classes: &str) -> String {
     let mut html = format!(
-        "<div class=\"card summary{dense}\" tabindex=\"0\" role=\"region\" aria-label=\"{}\"><table>\n<thead>",
-        markup(&summary.heading)
+        "<div class=\"card summary{classes}\" tabindex=\"0\" role=\"region\" aria-label=\"{}\"><table>\n<thead>",
+        markup(&table.heading)
     );
-    if !summary.groups.is_empty() {
+    if !table.groups.is_empty() {
         html += "<tr class=\"groups\">";
-        for (name, span) in &summary.groups {
+        for (name, span) in &table.groups {
             html += &format!("<th data-group=\"{name}\" colspan=\"{span}\">{name}</th>");
         }
         html += "</tr>";
     }
     html += "<tr>";
-    for column in &summary.columns {
+    for column in &table.columns {
         let name = markup(&column.name);
         html += &format!("<th scope=\"col\"{}>{name}</th>", class(column));
     }
     html += "</tr></thead>\n<tbody>\n";
-    for row in &summary.rows {
+    for row in &table.rows {
         html += if row.quoted {
             "<tr class=\"quoted\">"
         } else {
             "<tr>"
         };
-        for (column, entry) in summary.columns.iter().zip(&row.entries) {
+        for (column, entry) in table.columns.iter().zip(&row.entries) {
             html += &format!("<td{}>{}</td>", class(column), content(entry));
         }
         html += "</tr>\n";

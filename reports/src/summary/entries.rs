@@ -1,0 +1,34 @@
+//! A channel's result as an entry of a table.
+
+use mi_estimator::{Estimate, Verdict};
+use tpbench_datasets::Results;
+
+use crate::cells;
+use crate::table::Entry;
+
+/// A cell's verdict with this detail beside it, or why it has none.
+pub(super) fn outcome(
+    results: &Results,
+    channel: &str,
+    scenario: &str,
+    detail: impl Fn(&Estimate) -> String,
+) -> Entry {
+    match cells::find(results, channel, scenario) {
+        Some(result) => Entry::Verdict {
+            verdict: results.channels[result].estimate.verdict,
+            result,
+            detail: detail(&results.channels[result].estimate),
+        },
+        None if cells::is_skipped(results, channel, scenario) => Entry::text("skipped"),
+        None if cells::has(results, channel, scenario) => Entry::text("pending"),
+        None => Entry::text("-"),
+    }
+}
+
+pub(super) fn leak_size(estimate: &Estimate) -> String {
+    match estimate.mi_bits {
+        _ if estimate.verdict != Verdict::Leak => String::new(),
+        ..0.001 => "<.001".to_owned(),
+        bits => format!("{bits:.3}"),
+    }
+}

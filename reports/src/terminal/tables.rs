@@ -1,0 +1,92 @@
+//! Lays a table out in columns.
+
+use std::ops::Range;
+
+use mi_estimator::Verdict;
+
+use super::layout::{ALARM, BOLD, COLUMNS, FAINT, GAP, Style, columns, heading, points, widths};
+use crate::overheads::grid::SLOWDOWN;
+use crate::table::{Entry, Table};
+use crate::text::wrap;
+
+/// With its words. One that is too wide goes on below itself, unless names span its columns.
+pub(super) fn draw(table: &Table, colour: bool) -> String {
+    let mut out = heading(&table.heading, GAP, colour.then_some(BOLD));
+    out += &wrap(&table.lead, COLUMNS, "");
+    let widths = widths(&table.lines());
+    if table.groups.is_empty() {
+        for figures in pieces(table, &widths) {
+            out += &format!("\n{}", piece(table, figures, colour));
+        }
+    } else {
+        out += &format!("\n{}\n{}", groups(table, &widths), bare(table, colour));
+    }
+    if !table.notes.is_empty() {
+        out.push('\n');
+    }
+    out + &points(&table.notes)
+}
+
+/// The heads and rows alone, however wide.
+pub(super) fn bare(table: &Table, colour: bool) -> String {
+    piece(table, 1..table.columns.len(), colour)
+}
+
+/// The column of names, and these.
+fn piece(table: &Table, figures: Range<usize>, colour: bool) -> String {
+    let shown: Vec<_> = [0].into_iter().chain(figures).collect();
+    let cut = |line: &Vec<_>| shown.iter().flat_map(|&at| line.get(at).cloned()).collect();
+    columns(
+        &Vec::from_iter(table.lines().iter().map(cut)),
+        |column| table.columns[shown[column]].numeric,
+        |line, column| style(table, line, shown[column]).filter(|_| colour),
+    )
+}
+
+fn span(widths: &[usize]) -> usize {
+    widths.iter().map(|width| width + GAP.len()).sum()
+}
+
+/// Runs of the columns of figures that fit beside the column of names.
+fn pieces(table: &Table, widths: &[usize]) -> Vec<Range<usize>> {
+    let room = COLUMNS.saturating_sub(widths[0]);
+    let (mut pieces, mut start) = (Vec::new(), 1);
+    for column in 2..widths.len() {
+        // A slowdown stays with its figure.
+        let paired = (table.columns.get(column + 1)).is_some_and(|next| next.name == SLOWDOWN);
+        if span(&widths[start..=column + usize::from(paired)]) > room {
+            pieces.push(start..column);
+            start = column;
+        }
+    }
+    pieces.push(start..widths.len());
+    pieces
+}
+
+fn style(table: &Table, line: usize, column: usize) -> Option<Style> {
+    let Some(row) = line.checked_sub(1).map(|row| &table.rows[row]) else {
+        return Some(BOLD);
+    };
+    match &row.entries[column] {
+        Entry::Verdict { verdict, .. } | Entry::Finding(verdict, _) => Some(match verdict {
+            Verdict::Leak => "1;31",
+            Verdict::Closed => "32",
+            Verdict::Inconclusive => "33",
+        }),
+        Entry::Alarm(_) => Some(ALARM),
+        text => (row.quoted && !text.plain().is_empty()).then_some(FAINT),
+    }
+}
+
+/// The line of names that span columns.
+fn groups(table: &Table, mut widths: &[usize]) -> String {
+    let names = table.groups.iter().map(|(name, count)| {
+        let width = span(&widths[..*count]) - GAP.len();
+        widths = &widths[*count..];
+        match &**name {
+            "" => " ".repeat(width),
+            name => format!("{:-^width$}", format!(" {name} ")),
+        }
+    });
+    names.collect::<Vec<_>>().join(GAP)
+}
