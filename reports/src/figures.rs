@@ -111,3 +111,10 @@ pub(crate) fn count(count: u64) -> String {
         _ => format!("{},{:03}", self::count(count / 1000), count % 1000),
     }
 }
+
+/// The first of 1, 2, 5, 10, 20 and so on, in any decade, that is at least `least`.
+pub(crate) fn round_step(least: f64) -> f64 {
+    let decade = 10f64.powf(least.log10().floor());
+    let mut round = [1.0, 2.0, 5.0].into_iter().map(|factor| factor * decade);
+    round.find(|&step| step >= least).unwrap_or(10.0 * decade)
+}

@@ -15,10 +15,22 @@ pub(super) const PLOT_WIDTH: f64 = 284.0;
 pub(super) const AXIS_BOTTOM: f64 = 244.0;
 
 /// One map with its axes, and the shapes of its legend.
-pub(super) struct Panel {
+pub(crate) struct Panel {
     pub shapes: String,
     pub height: u32,
     pub legend: String,
+}
+
+impl Panel {
+    /// SVG for a page, without its legend. `title` is plain text, for screen readers.
+    pub fn inline(&self, title: &str) -> String {
+        open(WIDTH, self.height, title) + &self.shapes + "</svg>"
+    }
+
+    /// An SVG file that stands alone, under these lines and with the legend.
+    pub fn file(self, titles: &[&str]) -> String {
+        file(titles, &[self])
+    }
 }
 
 /// The opening tag of a picture with this text alternative.
@@ -30,13 +42,18 @@ fn open(width: u32, height: u32, title: &str) -> String {
     )
 }
 
-/// Without its legend.
-pub(super) fn inline(title: &str, panel: &Panel) -> String {
-    open(WIDTH, panel.height, title) + &panel.shapes + "</svg>"
-}
-
 pub(super) fn legend(title: &str, shapes: &str) -> String {
     open(WIDTH, LEGEND_HEIGHT, title) + shapes + "</svg>"
+}
+
+/// A legend's colours, side by side.
+pub(super) fn swatches(left: usize, width: usize, colours: impl Iterator<Item = String>) -> String {
+    let swatch = |(colour, x)| {
+        format!(
+            "<path d=\"M{x} 19h{width}v12h-{width}z\" fill=\"{colour}\" shape-rendering=\"crispEdges\"/>"
+        )
+    };
+    colours.zip((left..).step_by(width)).map(swatch).collect()
 }
 
 /// A file that has these lines above the panels, and each one's legend below it.

@@ -51,11 +51,6 @@ impl Guesses {
             let y = AXIS_BOTTOM - height * (place as f64 + 0.5) / columns.len() as f64;
             shapes += &frame::tick(&markup(&shorten(label, LABEL_COLUMNS)), y);
         }
-        let (input_axis, axis_height) = input_axis::draw(&self.inputs);
-        Panel {
-            shapes: shapes + &input_axis,
-            height: (AXIS_BOTTOM + axis_height) as u32,
-            legend: scale::legend_shapes(),
-        }
+        input_axis::panel(shapes, &self.inputs, scale::legend_shapes())
     }
 }

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::frame::{AXIS_BOTTOM, PLOT_LEFT, PLOT_WIDTH};
+use super::frame::{AXIS_BOTTOM, PLOT_LEFT, PLOT_WIDTH, Panel};
 use super::inputs::Inputs;
 use crate::text::{markup, shorten};
 
@@ -13,8 +13,8 @@ const LABEL_COLUMNS: usize = 16;
 /// A generous width for one character.
 const CHAR_WIDTH: f64 = 6.8;
 
-/// The axis, and its height.
-pub(super) fn draw(inputs: &Inputs) -> (String, f64) {
+/// These shapes, with the axis below them.
+pub(super) fn panel(mut svg: String, inputs: &Inputs, legend: String) -> Panel {
     let count = inputs.labels.len();
     let numbers = inputs
         .labels
@@ -33,7 +33,6 @@ pub(super) fn draw(inputs: &Inputs) -> (String, f64) {
         * CHAR_WIDTH;
     let slanted = widest > PLOT_WIDTH * step as f64 / count as f64;
 
-    let mut svg = String::new();
     for (index, whole, short) in labels {
         let x = PLOT_LEFT + PLOT_WIDTH * (index as f64 + 0.5) / count as f64;
         let place = match slanted {
@@ -70,5 +69,9 @@ pub(super) fn draw(inputs: &Inputs) -> (String, f64) {
         PLOT_LEFT + PLOT_WIDTH / 2.0,
         AXIS_BOTTOM + below
     );
-    (svg, below + 6.0)
+    Panel {
+        shapes: svg,
+        height: (AXIS_BOTTOM + below + 6.0) as u32,
+        legend,
+    }
 }

@@ -8,7 +8,7 @@ use tpbench_datasets::read::Labels;
 /// Past this, a place would be too thin to see, so neighbouring inputs share one.
 const MAX_PLACES: usize = 64;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Inputs {
     /// For each place, the label of its first input.
     pub labels: Vec<String>,
@@ -44,21 +44,20 @@ impl Inputs {
         // Places differ by one input at most: a nearly empty one is noisy, and looks like a leak.
         let count = inputs.len().div_ceil(per_place);
         let edge = |place: usize| place * inputs.len() / count;
-        let groups: Vec<_> = (0..count)
-            .map(|place| &inputs[edge(place)..edge(place + 1)])
-            .collect();
-        let place_of: BTreeMap<u32, usize> = (0..count)
-            .flat_map(|place| groups[place].iter().map(move |input| (input.1, place)))
-            .collect();
-        let totals: Vec<usize> = groups
-            .iter()
-            .map(|group| group.iter().map(|input| sizes[&input.1]).sum())
-            .collect();
-        Some(Self {
-            labels: groups.iter().map(|group| label(group[0].1)).collect(),
-            totals,
-            place_of,
+        let mut placed = Self {
             per_place,
-        })
+            ..Self::default()
+        };
+        for place in 0..count {
+            let group = &inputs[edge(place)..edge(place + 1)];
+            placed.labels.push(label(group[0].1));
+            placed
+                .totals
+                .push(group.iter().map(|own| sizes[&own.1]).sum());
+            placed
+                .place_of
+                .extend(group.iter().map(|own| (own.1, place)));
+        }
+        Some(placed)
     }
 }

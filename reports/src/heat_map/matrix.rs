@@ -58,8 +58,21 @@ impl<'a> Columns<'a> {
         samples.map(|(input, output)| (self.inputs.place_of[&input], output))
     }
 
+    /// Evenly spaced outputs of each column, sorted.
     fn survey(&self) -> Vec<Vec<f64>> {
-        survey(self.outputs(), &self.inputs.totals)
+        let totals = &self.inputs.totals;
+        let mut surveyed = vec![Vec::new(); totals.len()];
+        let mut seen = vec![0; totals.len()];
+        for (column, output) in self.outputs() {
+            if seen[column] * SURVEYED_OUTPUTS >= surveyed[column].len() * totals[column] {
+                surveyed[column].push(output);
+            }
+            seen[column] += 1;
+        }
+        for outputs in &mut surveyed {
+            outputs.sort_unstable_by(f64::total_cmp);
+        }
+        surveyed
     }
 
     fn count(&self, rows: Rows) -> Matrix {
@@ -77,22 +90,6 @@ impl<'a> Columns<'a> {
             rows,
         }
     }
-}
-
-/// Evenly spaced outputs of each column, sorted.
-fn survey(outputs: impl Iterator<Item = (usize, f64)>, totals: &[usize]) -> Vec<Vec<f64>> {
-    let mut surveyed = vec![Vec::new(); totals.len()];
-    let mut seen = vec![0; totals.len()];
-    for (column, output) in outputs {
-        if seen[column] * SURVEYED_OUTPUTS >= surveyed[column].len() * totals[column] {
-            surveyed[column].push(output);
-        }
-        seen[column] += 1;
-    }
-    for outputs in &mut surveyed {
-        outputs.sort_unstable_by(f64::total_cmp);
-    }
-    surveyed
 }
 
 #[cfg(test)]

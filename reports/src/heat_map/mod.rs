@@ -15,6 +15,7 @@ mod vector;
 use mi_estimator::{Estimate, Samples, Viewed, viewed};
 use tpbench_datasets::read::Labels;
 
+pub(crate) use frame::Panel;
 use guesses::Guesses;
 use matrix::Matrix;
 pub use scale::legend;
@@ -87,18 +88,12 @@ impl HeatMap {
         estimate: &Estimate,
         step_ticks: u64,
     ) -> Vec<Option<Self>> {
-        let views: Vec<_> = sets
-            .iter()
-            .map(|set| (set, in_view(set, estimate)))
-            .collect();
-        let shown: Vec<_> = (views.iter())
-            .map(|(set, view)| view.as_ref().map_or(*set, |view| &view.samples))
-            .collect();
-        let matrices = Matrix::together(&shown, step_in_view(estimate, step_ticks));
-        (matrices.into_iter().zip(&views))
-            .map(|(matrix, (set, view))| {
-                Some(Self::of(matrix?, view.as_ref(), set, &Labels::new()))
-            })
+        let views: Vec<_> = sets.iter().map(|set| in_view(set, estimate)).collect();
+        let both = || sets.iter().zip(views.iter().map(Option::as_ref));
+        let shown = both().map(|(set, view)| view.map_or(set, |view| &view.samples));
+        let matrices = Matrix::together(&Vec::from_iter(shown), step_in_view(estimate, step_ticks));
+        (matrices.into_iter().zip(both()))
+            .map(|(matrix, (set, view))| Some(Self::of(matrix?, view, set, &Labels::new())))
             .collect()
     }
 
@@ -114,15 +109,10 @@ impl HeatMap {
     /// SVG for a page that has its own headings and [`legend`]. `title` is for screen readers,
     /// and `output` names the measured outputs. Both are plain text.
     pub fn inline(&self, title: &str, output: &str) -> String {
-        frame::inline(title, &self.panel(output))
+        self.panel(output).inline(title)
     }
 
-    /// An SVG file that stands alone, with its titles and the legend.
-    pub(crate) fn file(&self, titles: &[&str], output: &str) -> String {
-        frame::file(titles, &[self.panel(output)])
-    }
-
-    fn panel(&self, output: &str) -> frame::Panel {
+    pub(crate) fn panel(&self, output: &str) -> Panel {
         let axis = self.axis.as_deref().unwrap_or(output);
         match &self.cells {
             Cells::Outputs(matrix) => svg::plot(matrix, axis),

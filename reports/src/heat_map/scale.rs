@@ -46,13 +46,7 @@ pub(super) fn legend_shapes() -> String {
          <rect x=\"20\" y=\"19\" width=\"22\" height=\"12\" fill=\"#fff\" stroke=\"#99a\"/>\
          <text x=\"31\" y=\"45\" text-anchor=\"middle\">never</text>"
     );
-    for shade in 0..SHADES {
-        svg += &format!(
-            "<path d=\"M{} 19h{SHADE_WIDTH}v12h-{SHADE_WIDTH}z\" fill=\"{}\" shape-rendering=\"crispEdges\"/>",
-            LEFT + shade * SHADE_WIDTH,
-            colour(shade)
-        );
-    }
+    svg += &super::frame::swatches(LEFT, SHADE_WIDTH, (0..SHADES).map(colour));
     let labels: [&str; DECADES + 1] = ["≤ 0.001", "0.01", "0.1", "1"];
     for (decade, label) in labels.iter().enumerate() {
         let x = LEFT + decade * SHADES_PER_DECADE * SHADE_WIDTH;

@@ -4,6 +4,7 @@ use super::frame::{self, AXIS_BOTTOM, Panel};
 use super::matrix::Matrix;
 use super::rows::Rows;
 use super::{input_axis, scale};
+use crate::figures::round_step;
 
 const PLOT_TOP: f64 = 20.0;
 const PLOT_HEIGHT: f64 = AXIS_BOTTOM - OVERFLOW_HEIGHT - OVERFLOW_GAP - PLOT_TOP;
@@ -15,7 +16,6 @@ const MAX_OUTPUT_LABELS: f64 = 7.0;
 
 /// The cells and both axes.
 pub(super) fn plot(matrix: &Matrix, output: &str) -> Panel {
-    let (input_axis, axis_height) = input_axis::draw(&matrix.inputs);
     let above = matrix.rows.count + 1;
     let above_top = PLOT_TOP - OVERFLOW_GAP - OVERFLOW_HEIGHT;
     let below_top = AXIS_BOTTOM - OVERFLOW_HEIGHT;
@@ -26,13 +26,8 @@ pub(super) fn plot(matrix: &Matrix, output: &str) -> Panel {
         strip(matrix, 0..1, below_top, OVERFLOW_HEIGHT),
         frame::label("below", below_top + OVERFLOW_HEIGHT / 2.0 + 1.0),
         output_axis(&matrix.rows, output),
-        input_axis,
     ];
-    Panel {
-        shapes: parts.concat(),
-        height: (AXIS_BOTTOM + axis_height) as u32,
-        legend: scale::legend_shapes(),
-    }
+    input_axis::panel(parts.concat(), &matrix.inputs, scale::legend_shapes())
 }
 
 fn strip(matrix: &Matrix, rows: std::ops::Range<usize>, top: f64, height: f64) -> String {
@@ -85,15 +80,10 @@ fn output_ticks(rows: &Rows) -> Vec<(f64, String)> {
             .map(|middle| (middle, format!("{middle:.0}")))
             .collect();
     }
-    let least = (rows.top() - rows.bottom) / MAX_OUTPUT_LABELS;
-    let decade = 10f64.powf(least.log10().floor());
-    let round = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * decade);
-    let Some(spacing) = round
-        .into_iter()
-        .find(|&spacing| spacing >= least && spacing.is_normal())
-    else {
+    let spacing = round_step((rows.top() - rows.bottom) / MAX_OUTPUT_LABELS);
+    if !spacing.is_normal() {
         return Vec::new();
-    };
+    }
     let decimals = (-spacing.log10().floor()) as usize;
     let first = (rows.bottom / spacing).ceil();
     (0..=MAX_OUTPUT_LABELS as u32)

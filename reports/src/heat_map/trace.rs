@@ -69,25 +69,7 @@ impl SetPlot {
             .fold(LEVELS as f64, f64::max)
     }
 
-    /// SVG for a page. `title` is plain text, for screen readers.
-    pub fn inline(&self, title: &str, scale_ticks: f64) -> String {
-        frame::inline(title, &self.panel(scale_ticks))
-    }
-
-    /// An SVG file that stands alone, under these lines and with the legend.
-    pub fn file(&self, titles: &[&str], scale_ticks: f64) -> String {
-        frame::file(titles, &[self.panel(scale_ticks)])
-    }
-
-    fn panel(&self, scale_ticks: f64) -> Panel {
-        Panel {
-            shapes: self.shapes(scale_ticks),
-            height: FULL_HEIGHT,
-            legend: Self::legend_shapes(scale_ticks),
-        }
-    }
-
-    fn shapes(&self, scale_ticks: f64) -> String {
+    pub fn panel(&self, scale_ticks: f64) -> Panel {
         let symbols = self.busy.iter().map(|&busy| busy.then_some(0)).collect();
         let level = |&ticks: &f64| {
             let level = (ticks / scale_ticks * LEVELS as f64) as usize;
@@ -96,14 +78,13 @@ impl SetPlot {
         let levels: Vec<_> = (self.distances.iter())
             .map(|set| set.iter().map(level).collect())
             .collect();
-        [
-            strip(&[symbols], SYMBOLS_TOP, SYMBOLS_HEIGHT, |_| {
-                SENDER_COLOUR.to_owned()
-            }),
-            strip(&levels, TOP, HEIGHT, colour),
-            self.axes(),
-        ]
-        .concat()
+        let sender = |_| SENDER_COLOUR.to_owned();
+        let symbols = strip(&[symbols], SYMBOLS_TOP, SYMBOLS_HEIGHT, sender);
+        Panel {
+            shapes: symbols + &strip(&levels, TOP, HEIGHT, colour) + &self.axes(),
+            height: FULL_HEIGHT,
+            legend: Self::legend_shapes(scale_ticks),
+        }
     }
 
     fn axes(&self) -> String {
@@ -157,21 +138,14 @@ impl SetPlot {
 
     fn legend_shapes(scale_ticks: f64) -> String {
         const LEVEL_WIDTH: usize = 33;
-        let mut svg = format!(
+        let svg = format!(
             "<text x=\"86\" y=\"12\">timer ticks from the set's resting time</text>\
              <rect x=\"20\" y=\"19\" width=\"22\" height=\"12\" fill=\"#fff\" stroke=\"#99a\"/>\
              <text x=\"31\" y=\"45\" text-anchor=\"middle\">0</text><text x=\"86\" y=\"45\">&gt; 0</text>\
              <text x=\"350\" y=\"45\" text-anchor=\"end\">≥ {}</text>",
             count(scale_ticks as u64)
         );
-        for level in 0..LEVELS {
-            svg += &format!(
-                "<path d=\"M{} 19h{LEVEL_WIDTH}v12h-{LEVEL_WIDTH}z\" fill=\"{}\" shape-rendering=\"crispEdges\"/>",
-                86 + level * LEVEL_WIDTH,
-                colour(level)
-            );
-        }
-        svg
+        svg + &frame::swatches(86, LEVEL_WIDTH, (0..LEVELS).map(colour))
     }
 }
 

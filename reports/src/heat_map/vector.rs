@@ -59,19 +59,12 @@ impl VectorMap {
     /// SVG for a page, with its own legend. `name` is plain text, for screen readers.
     pub fn inline(&self, name: &str) -> String {
         let panel = self.panel();
-        frame::inline(&format!("Input against column in {name}"), &panel)
-            + &frame::legend(
-                "Colour scale: a darker cell is a larger shift",
-                &panel.legend,
-            )
+        let scale = "Colour scale: a darker cell is a larger shift";
+        panel.inline(&format!("Input against column in {name}"))
+            + &frame::legend(scale, &panel.legend)
     }
 
-    /// An SVG file that stands alone, under these lines.
-    pub fn file(&self, titles: &[&str]) -> String {
-        frame::file(titles, &[self.panel()])
-    }
-
-    pub(super) fn panel(&self) -> Panel {
+    pub fn panel(&self) -> Panel {
         let most = (self.shifts.iter().flatten()).fold(0.0, |most, shift| shift.abs().max(most));
         let shade = |&shift: &f64| {
             let level = ((shift.abs() / most * LEVELS as f64) as usize).min(LEVELS - 1);
@@ -83,13 +76,9 @@ impl VectorMap {
         let shades: Vec<Vec<_>> = (self.shifts.iter())
             .map(|rows| rows.iter().rev().map(shade).collect())
             .collect();
-        let (input_axis, axis_height) = input_axis::draw(&self.inputs);
+
         let cells = frame::cells(&shades, TOP, AXIS_BOTTOM - TOP, |at| COLOURS[at].to_owned());
-        Panel {
-            shapes: cells + &self.column_axis() + &input_axis,
-            height: (AXIS_BOTTOM + axis_height) as u32,
-            legend: legend(most),
-        }
+        input_axis::panel(cells + &self.column_axis(), &self.inputs, legend(most))
     }
 
     fn column_axis(&self) -> String {
@@ -118,18 +107,12 @@ fn legend(most: f64) -> String {
         10.0..1e7 => format!("{most:.0}"),
         _ => format!("{most:.1e}"),
     };
-    let mut svg = format!(
+    let svg = format!(
         "<text x=\"{LEFT}\" y=\"12\">typical output, less the column's usual one</text>\
          <rect x=\"30\" y=\"19\" width=\"22\" height=\"12\" fill=\"#fff\" stroke=\"#99a\"/>\
          <text x=\"41\" y=\"45\" text-anchor=\"middle\">within noise</text>\
          <text x=\"{LEFT}\" y=\"45\">−{most}</text><text x=\"220\" y=\"45\" text-anchor=\"middle\">0</text>\
          <text x=\"350\" y=\"45\" text-anchor=\"end\">+{most}</text>"
     );
-    for (at, colour) in COLOURS.iter().enumerate() {
-        svg += &format!(
-            "<path d=\"M{} 19h{SHADE_WIDTH}v12h-{SHADE_WIDTH}z\" fill=\"{colour}\" shape-rendering=\"crispEdges\"/>",
-            LEFT + at * SHADE_WIDTH
-        );
-    }
-    svg
+    svg + &frame::swatches(LEFT, SHADE_WIDTH, COLOURS.into_iter().map(String::from))
 }

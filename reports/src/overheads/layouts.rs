@@ -185,11 +185,8 @@ fn sum(first: Cell, second: Cell) -> Cell {
     let mut total = Cell::default();
     match (first.value, second.value) {
         (Some(a), Some(b)) if first.unit == second.unit => {
-            total.value = Some(Interval {
-                median: a.median + b.median,
-                lower: a.lower + b.lower,
-                upper: a.upper + b.upper,
-            });
+            let (a, b) = (a.points(), b.points());
+            total.value = Some(Interval::new([0, 1, 2].map(|at| a[at] + b[at])));
             (total.state, total.unit) = (State::Measured, first.unit);
             total.warnings = distinct([first.warnings, second.warnings].concat());
         }

@@ -37,7 +37,10 @@ pub(super) fn section(
     );
     for (result, plot) in plots {
         let name = format!("{}, {}", result.channel, result.scenario);
-        let svg = plot.map(|plot| plot.inline(&format!("Sets over time in {name}"), scale_ticks));
+        let svg = plot.map(|plot| {
+            plot.panel(scale_ticks)
+                .inline(&format!("Sets over time in {name}"))
+        });
         html += &format!(
             "<section class=\"card\">\n<h3><span>{}</span> {}</h3>\n<p class=\"lead\">{} timing</p>\n{}\n</section>\n",
             markup(&name),

@@ -65,16 +65,12 @@ pub(super) fn spread_bars(table: &CostTable) -> Option<String> {
 }
 
 fn bars(table: &CostTable, measure: &Measure, axis_name: &str, title: &str) -> Option<String> {
-    let has_figure = |&column: &usize| {
-        let mut rows = table.rows.iter();
-        rows.any(|row| (measure.of)(&row.cells[column]).is_some())
-    };
+    let has_figure = |&at: &usize| table.column(at).any(|cell| (measure.of)(cell).is_some());
     let series: Vec<_> = (0..table.columns.len()).filter(has_figure).collect();
     if series.is_empty() {
         return None;
     }
-    let mut canvas = Canvas::default();
-    canvas.bold(|canvas| canvas.paragraph(MARGIN, &table.heading()));
+    let mut canvas = Canvas::headed(&table.heading());
     for (index, &column) in series.iter().enumerate() {
         let place = index % measure.keys_in_a_line;
         if place == 0 {
@@ -91,8 +87,8 @@ fn bars(table: &CostTable, measure: &Measure, axis_name: &str, title: &str) -> O
         );
     }
 
-    let ends = table.cells().filter_map(measure.of);
-    let ends = ends.flat_map(|s| [s.lower, s.median, s.upper].map(|x| x * measure.scale));
+    let figures = || table.cells().filter_map(measure.of);
+    let ends = figures().flat_map(|figure| figure.points().map(|x| x * measure.scale));
     let quoted = || table.cells().filter_map(measure.quoted);
     let axis = Axis::new(ends.chain(quoted()), LEFT, RIGHT);
     let (top, group) = (canvas.y + GROUP_GAP, series.len() as f64 * BAR + GROUP_GAP);
@@ -117,19 +113,10 @@ fn bars(table: &CostTable, measure: &Measure, axis_name: &str, title: &str) -> O
             );
         }
     }
-    canvas.y = bottom + 2.0 * LINE + 4.0;
-    canvas.text(
-        (LEFT + RIGHT) / 2.0,
-        canvas.y - LINE / 2.0,
-        "middle",
-        axis_name,
-    );
-    canvas.y += 4.0;
-    if table
-        .cells()
-        .filter_map(measure.of)
-        .any(|figure| !figure.is_exact())
-    {
+
+    axis.draw_name(&mut canvas, bottom + 1.5 * LINE + 4.0, axis_name);
+    canvas.y = bottom + 2.0 * LINE + 8.0;
+    if figures().any(|figure| !figure.is_exact()) {
         canvas.paragraph(MARGIN, "Whiskers are 95% intervals.");
     }
     if table.kind == Kind::Plain {
@@ -189,12 +176,7 @@ fn bar(
                 );
             }
         }
-        let (lower, upper) = (median, median);
-        label = (measure.written)(Interval {
-            median,
-            lower,
-            upper,
-        }) + &grid::marks(cell);
+        label = (measure.written)(Interval::new([median; 3])) + &grid::marks(cell);
     }
     if let Some(theirs) = (measure.quoted)(cell) {
         canvas.diamond(axis.x(theirs), y, INK);

@@ -1,5 +1,6 @@
 //! What the plots share: a frame, text and a linear axis.
 
+use crate::figures::round_step;
 use crate::overheads::numbers::digits;
 use crate::text::{markup, shorten, wrap};
 
@@ -20,6 +21,12 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
+    pub fn headed(heading: &str) -> Self {
+        let mut canvas = Self::default();
+        canvas.bold(|canvas| canvas.paragraph(MARGIN, heading));
+        canvas
+    }
+
     /// `anchor` is `start`, `middle` or `end`, and `y` is the middle of the line.
     pub fn text(&mut self, x: f64, y: f64, anchor: &str, text: &str) {
         self.shapes += &format!(
@@ -98,12 +105,7 @@ impl Axis {
         let (least, most) = (values.map(|value| value.clamp(-1e100, 1e100)))
             .fold((0f64, 0f64), |(least, most), x| (least.min(x), most.max(x)));
         let finest = ((most - least) / MAX_STEPS).max(0.01);
-        let decade = 10f64.powf(finest.log10().floor());
-        let round = [1.0, 2.0, 5.0].map(|factor| factor * decade);
-        let step = round
-            .into_iter()
-            .find(|&step| step >= finest)
-            .unwrap_or(10.0 * decade);
+        let step = round_step(finest);
         let first = (least / step).floor() as i32;
         let last = ((most / step).ceil() as i32).max(first + 1);
         Self {
@@ -136,6 +138,11 @@ impl Axis {
             canvas.text(left - 6.0, y, "end", &label);
         }
         canvas.upright((self.left + self.right) / 2.0, name);
+    }
+
+    /// For one that was made from left to right.
+    pub fn draw_name(&self, canvas: &mut Canvas, y: f64, name: &str) {
+        canvas.text((self.left + self.right) / 2.0, y, "middle", name);
     }
 
     /// Rules from `top` to `bottom`, with their values beneath.

@@ -8,11 +8,12 @@ use super::standing::{self, Standing};
 use crate::figures;
 use crate::text::shorten;
 
-pub(super) const LEFT: f64 = 62.0;
-pub(super) const RIGHT: f64 = 348.0;
+const LEFT: f64 = 62.0;
+const RIGHT: f64 = 348.0;
 /// Keeps points at either end clear of the frame.
-pub(super) const INSET: f64 = 14.0;
+const INSET: f64 = 14.0;
 const HEIGHT: f64 = 180.0;
+const TOTALS_HEIGHT: f64 = 200.0;
 /// The MI axis is logarithmic, since a small leak is still a leak.
 const DECADES: [&str; 5] = ["≤0.001", "0.01", "0.1", "1", "10"];
 const LEAST_BITS: f64 = 0.001;
@@ -22,9 +23,8 @@ const AXIS_NAME_COLUMNS: usize = 50;
 /// `None` unless two scenarios have both a cost and a measured channel.
 pub fn leakage_against_cost(results: &Results) -> Option<String> {
     let (cost_name, standings) = standing::of_run(results)?;
-    let title = format!("Leakage against cost ({} timing)", results.target.timing);
-    let mut canvas = Canvas::default();
-    canvas.bold(|canvas| canvas.paragraph(MARGIN, &title));
+    let title = figures::timed("Leakage against cost", results.target.timing);
+    let mut canvas = Canvas::headed(&title);
     let top = canvas.y + LINE;
     let bottom = top + HEIGHT;
     let decades = (DECADES.len() - 1) as f64;
@@ -37,9 +37,7 @@ pub fn leakage_against_cost(results: &Results) -> Option<String> {
         canvas.text(LEFT - 4.0, y, "end", label);
     }
     canvas.upright(top + HEIGHT / 2.0, "worst channel's MI (bits a sample)");
-    let costs = standings
-        .iter()
-        .flat_map(|s| [s.cost.lower, s.cost.median, s.cost.upper]);
+    let costs = standings.iter().flat_map(|s| s.cost.points());
     let axis = Axis::new(costs, LEFT + INSET, RIGHT - INSET);
     axis.draw(&mut canvas, top, bottom + 8.0);
 
@@ -62,18 +60,49 @@ pub fn leakage_against_cost(results: &Results) -> Option<String> {
     let places: Vec<_> = standings.iter().map(place).collect();
     number(&mut canvas, &places);
 
-    let name = shorten(&cost_name, AXIS_NAME_COLUMNS);
-    canvas.text((LEFT + RIGHT) / 2.0, bottom + 32.0, "middle", &name);
-    canvas.y = bottom + 47.0;
-    key(&mut canvas, &standings, |standing| {
+    key(&mut canvas, bottom, &cost_name, &standings, |standing| {
         let bits = figures::mi_with_interval(&standing.worst.estimate);
         format!("worst: {}, {bits} bits", standing.worst.channel)
     });
     Some(canvas.finish(&title))
 }
 
+/// No single defence closes every channel, so the worst channel alone would put them all at one
+/// height. `None` unless the run compares defences, and two have a cost and the same channels.
+pub(crate) fn total_against_cost(results: &Results) -> Option<String> {
+    let (cost_name, mut standings) = standing::of_run(results)?;
+    standings.retain(|standing| standing.total_bits.is_some());
+    if crate::defences::of_run(results).is_empty() || standings.len() < 2 {
+        return None;
+    }
+    let title = figures::timed("All leakage against cost", results.target.timing);
+    let mut canvas = Canvas::headed(&title);
+    let top = canvas.y + 2.0 * LINE;
+    let bottom = top + TOTALS_HEIGHT;
+    let up = Axis::new(standings.iter().filter_map(|s| s.total_bits), bottom, top);
+    up.draw_upwards(&mut canvas, LEFT, RIGHT, "sum of the channels' MI (bits)");
+    let across = Axis::new(
+        standings.iter().map(|s| s.cost.median),
+        LEFT + INSET,
+        RIGHT - INSET,
+    );
+    across.draw(&mut canvas, top, bottom + 8.0);
+    let places: Vec<_> = (standings.iter())
+        .map(|s| (across.x(s.cost.median), up.x(s.total_bits.unwrap_or(0.0))))
+        .collect();
+    for (standing, &place) in standings.iter().zip(&places) {
+        canvas.shapes += &marker(standing.verdict(), place);
+    }
+    number(&mut canvas, &places);
+    key(&mut canvas, bottom, &cost_name, &standings, |s| {
+        let bound = if s.inconclusive > 0 { "at least " } else { "" };
+        format!("{bound}{:.3} bits in all", s.total_bits.unwrap_or(0.0))
+    });
+    Some(canvas.finish(&title))
+}
+
 /// Points that nearly coincide share a label.
-pub(super) fn number(canvas: &mut Canvas, places: &[(f64, f64)]) {
+fn number(canvas: &mut Canvas, places: &[(f64, f64)]) {
     let mut labels: Vec<((f64, f64), String)> = Vec::new();
     for (number, &(x, y)) in (1..).zip(places) {
         let near = |at: (f64, f64)| (at.0 - x).abs() < 24.0 && (at.1 - y).abs() < 9.0;
@@ -92,11 +121,17 @@ pub(super) fn number(canvas: &mut Canvas, places: &[(f64, f64)]) {
     });
 }
 
-pub(super) fn key(
+/// All that stands below a plot that ends at `bottom`.
+fn key(
     canvas: &mut Canvas,
+    bottom: f64,
+    cost_name: &str,
     standings: &[Standing],
     height: impl Fn(&Standing) -> String,
 ) {
+    let name = shorten(cost_name, AXIS_NAME_COLUMNS);
+    canvas.text((LEFT + RIGHT) / 2.0, bottom + 32.0, "middle", &name);
+    canvas.y = bottom + 47.0;
     let shapes = [
         (Verdict::Leak, "a channel is open", MARGIN),
         (Verdict::Inconclusive, "not shown closed", 0.38 * WIDTH),

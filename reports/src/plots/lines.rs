@@ -21,9 +21,9 @@ pub(super) const STYLES: [Style; 6] = [
 ];
 
 /// `None` unless every row's name begins with a number, and a column has two figures.
-pub fn sweep_lines(table: &CostTable) -> Option<String> {
+pub(super) fn sweep_lines(table: &CostTable) -> Option<String> {
     let numbered = |name: &str| name.starts_with(|first: char| first.is_ascii_digit());
-    let column = |at: usize| table.rows.iter().map(move |row| row.cells[at].value);
+    let column = |at: usize| table.column(at).map(|cell| cell.value);
     let drawn: Vec<_> = (0..table.columns.len())
         .filter(|&at| column(at).flatten().count() > 1)
         .collect();
@@ -31,8 +31,7 @@ pub fn sweep_lines(table: &CostTable) -> Option<String> {
         return None;
     }
     let title = table.heading();
-    let mut canvas = Canvas::default();
-    canvas.bold(|canvas| canvas.paragraph(MARGIN, &title));
+    let mut canvas = Canvas::headed(&title);
     let top = canvas.y + LINE;
     let bottom = top + HEIGHT;
     let uppers = table.cells().filter_map(|cell| Some(cell.value?.upper));

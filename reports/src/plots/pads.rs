@@ -3,7 +3,7 @@
 use tpbench_datasets::RAW;
 
 use super::bars::footnotes;
-use super::canvas::{Axis, Canvas, LINE, MARGIN};
+use super::canvas::{Axis, Canvas, LINE};
 use super::lines::{HEIGHT, LEFT, RIGHT, STYLES, curve, keyed_line};
 
 use crate::overheads::{Cell, CostTable, grid, numbers};
@@ -12,7 +12,7 @@ const REFERENCE_DASHES: &str = "2 3";
 
 /// `None` unless two of the columns are pads that have figures.
 pub(super) fn spread_against_pad(table: &CostTable) -> Option<String> {
-    let has_figure = |at: usize| table.rows.iter().any(|row| row.cells[at].value.is_some());
+    let has_figure = |at| table.column(at).any(|cell| cell.value.is_some());
     let columns = table.columns.iter().enumerate();
     let pads: Vec<_> = columns
         .filter(|&(at, _)| has_figure(at))
@@ -24,13 +24,12 @@ pub(super) fn spread_against_pad(table: &CostTable) -> Option<String> {
     let undefended = table.columns.iter().position(|name| name == RAW);
     let drawn = || {
         let columns = pads.iter().map(|pad| pad.0).chain(undefended);
-        columns.flat_map(|at| table.rows.iter().map(move |row| &row.cells[at]))
+        columns.flat_map(|at| table.column(at))
     };
     let padded = || drawn().take(pads.len() * table.rows.len());
 
     let title = table.heading();
-    let mut canvas = Canvas::default();
-    canvas.bold(|canvas| canvas.paragraph(MARGIN, &title));
+    let mut canvas = Canvas::headed(&title);
     let top = canvas.y + LINE;
     let bottom = top + HEIGHT;
     let quoted = || padded().filter_map(Cell::quoted_value);
@@ -40,12 +39,7 @@ pub(super) fn spread_against_pad(table: &CostTable) -> Option<String> {
     let across = Axis::new(pads.iter().map(|pad| pad.1), LEFT, RIGHT);
     across.draw(&mut canvas, top, bottom + 4.0);
     up.draw_upwards(&mut canvas, LEFT, RIGHT, &format!("deviation ({unit})"));
-    canvas.text(
-        (LEFT + RIGHT) / 2.0,
-        bottom + 28.0,
-        "middle",
-        "pad (cycles)",
-    );
+    across.draw_name(&mut canvas, bottom + 28.0, "pad (cycles)");
     canvas.y = bottom + 38.0;
 
     for (row, &(colour, _)) in table.rows.iter().zip(&STYLES[1..]) {

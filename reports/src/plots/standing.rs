@@ -6,6 +6,7 @@ use tpbench_datasets::{
 };
 
 use crate::cells;
+use crate::grouped::grouped;
 use crate::overheads::{Cell, Interval, grid, numbers, rows};
 
 /// One scenario with a cost and at least one measured channel.
@@ -54,15 +55,16 @@ fn by_slowdown(results: &Results) -> (String, Vec<Standing<'_>>) {
 fn by_switch(results: &Results) -> (String, Vec<Standing<'_>>) {
     let switches = || results.overheads.iter().filter(|o| o.benchmark == "switch");
     let unit = switches().next().map_or("", |switch| &switch.unit);
-    let standings = distinct(switches().map(|o| &*o.scenario))
-        .into_iter()
-        .filter_map(|scenario| {
-            let own = switches().filter(|o| o.scenario == scenario && o.unit == unit);
-            let dearest = own.max_by(|a, b| a.median.total_cmp(&b.median))?;
-            let cell = Cell::of_overhead(dearest, results.target.timing);
-            let text = numbers::with_unit(&cell)? + &doubts(dearest);
-            Standing::new(results, scenario, cell.value?, text)
-        });
+    let alike = switches().filter(|o| o.unit == unit);
+    let scenarios = grouped(alike.map(|o| (o, &*o.scenario))).into_iter();
+    let standings = scenarios.filter_map(|(scenario, own)| {
+        let dearest = own
+            .into_iter()
+            .max_by(|a, b| a.median.total_cmp(&b.median))?;
+        let cell = Cell::of_overhead(dearest, results.target.timing);
+        let text = numbers::with_unit(&cell)? + &doubts(dearest);
+        Standing::new(results, scenario, cell.value?, text)
+    });
     let name = format!("slowest unpadded switch ({})", numbers::unit(unit));
     (name, standings.collect())
 }
@@ -88,35 +90,21 @@ impl<'a> Standing<'a> {
             Some(&results.channels[index])
         };
         let measured: Vec<_> = channels.iter().filter_map(result).collect();
-        let having = |verdict| {
-            measured
-                .iter()
-                .filter(move |r| r.estimate.verdict == verdict)
-        };
+        let having =
+            |verdict| (measured.iter().copied()).filter(move |r| r.estimate.verdict == verdict);
         // A baseline that stands in for `raw` may be another kernel, so no sum may hold it.
-        let is_whole = channels.iter().all(|channel| {
-            cells::find(results, channel, scenario).is_some()
-                || results
-                    .channels
-                    .iter()
-                    .all(|result| result.channel != *channel)
-        });
-        let open = having(Verdict::Leak).count();
-        let candidates = measured
-            .iter()
-            .filter(|r| open == 0 || r.estimate.verdict == Verdict::Leak);
+        let is_whole = (results.channels.iter())
+            .all(|other| cells::find(results, &other.channel, scenario).is_some());
+        let leaks: Vec<_> = having(Verdict::Leak).collect();
+        let total_bits: f64 = leaks.iter().map(|leak| leak.estimate.mi_bits).sum();
+        let candidates = if leaks.is_empty() { &measured } else { &leaks }.iter();
         Some(Self {
             scenario,
             cost,
             cost_text,
             worst: candidates.max_by(|a, b| a.estimate.mi_bits.total_cmp(&b.estimate.mi_bits))?,
-            total_bits: is_whole.then(|| {
-                having(Verdict::Leak)
-                    .map(|r| r.estimate.mi_bits)
-                    .sum::<f64>()
-                    .max(0.0)
-            }),
-            open,
+            total_bits: is_whole.then_some(total_bits.max(0.0)),
+            open: leaks.len(),
             inconclusive: having(Verdict::Inconclusive).count(),
             closed: having(Verdict::Closed).count(),
             missing: channels.len() - measured.len(),

@@ -24,10 +24,9 @@ pub(crate) struct Point {
 }
 
 pub(crate) fn plot(title: &str, axis_name: &str, points: &[Point]) -> String {
-    let mut canvas = Canvas::default();
-    canvas.bold(|canvas| canvas.paragraph(MARGIN, title));
+    let mut canvas = Canvas::headed(title);
     let ends = points.iter().filter_map(|point| point.value);
-    let axis = Axis::new(ends.flat_map(|v| [v.lower, v.median, v.upper]), LEFT, RIGHT);
+    let axis = Axis::new(ends.flat_map(Interval::points), LEFT, RIGHT);
     let top = canvas.y + 4.0;
     let bottom = top + (LINE + 2.0) * points.len() as f64 + 8.0;
     axis.draw(&mut canvas, top, bottom);

@@ -77,19 +77,9 @@ fn of_run(run: Run, first: Run) -> String {
         let name = &first.column.name;
         notice("", &format!("Not compared with {name}: {why}."));
     }
-    if let Source::Run(stored) = &run.column.source {
-        let commands: Vec<_> = stored
-            .recipe
-            .commands
-            .iter()
-            .map(|line| markup(line))
-            .collect();
-        let commands = format!("<pre>{}</pre>\n", commands.join("\n"));
-        html += &folded(
-            "Command that reproduces it",
-            &(commands + &points(&stored.recipe.notes)),
-        );
-    }
+    let commands: Vec<_> = run.recipe.commands.iter().map(|own| markup(own)).collect();
+    let recipe = format!("<pre>{}</pre>\n", commands.join("\n")) + &points(&run.recipe.notes);
+    html += &folded("Command that reproduces it", &recipe);
     html += &folded("Hardware and settings", &platform::facts(results));
     let remarks = [remarks::on_run, overheads::remarks::on_run].map(|of| of(results));
     let remarks = (remarks.iter().flatten())

@@ -56,6 +56,7 @@ pub(super) struct Run<'a> {
     pub column: &'a Column,
     pub results: &'a Results,
     pub directory: &'a RunDir,
+    pub recipe: &'a Recipe,
 }
 
 impl Column {
@@ -65,6 +66,7 @@ impl Column {
                 column: self,
                 results: &stored.results,
                 directory: &stored.directory,
+                recipe: &stored.recipe,
             }),
             Source::Paper(..) => None,
         }

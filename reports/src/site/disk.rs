@@ -11,7 +11,7 @@ use super::Files;
 use super::build::build_as;
 use super::column::{Carry, Recipes};
 use super::files::{cannot, is_plain};
-use super::listing::{Listing, list, read, read_sums};
+use super::listing::{Hashes, Listing, list, read, read_sums};
 use super::manifest::{FORMAT, MANIFEST, Manifest, PAPER, SUMS};
 use super::replace::Folder;
 
@@ -70,55 +70,48 @@ pub struct Checked {
 /// Builds the site again in memory, and says what is wrong with the one on disk.
 pub fn check(site: &Path, recipes: Recipes) -> Result<Checked, Error> {
     let (listing, manifest) = open(site)?;
-    let (sums, mut faults) = (read_sums(site, &listing, SUMS), Vec::new());
-    for (path, hash) in &sums {
-        match read(site, &listing, path) {
-            Some(bytes) if sha256(&bytes) == *hash => {}
-            Some(_) => faults.push(format!("{path}: does not match its checksum")),
-            None => faults.push(format!("{path}: is missing")),
-        }
-    }
-    let unlike = rebuilt_faults(site, &listing, &manifest, recipes);
+    let differing = |hashes: &Hashes, fault: &str| -> Vec<String> {
+        let fault = |(path, hash): (&String, &String)| match read(site, &listing, path) {
+            Some(bytes) if sha256(&bytes) == *hash => None,
+            Some(_) => Some(format!("{path}: {fault}")),
+            None => Some(format!("{path}: is missing")),
+        };
+        hashes.iter().filter_map(fault).collect()
+    };
+    let extra = |hashes: &Hashes| -> Vec<String> {
+        let extra = (listing.keys()).filter(|path| *path != SUMS && !hashes.contains_key(*path));
+        extra
+            .map(|path| format!("{path}: is extra, and no part of the site"))
+            .collect()
+    };
+    let unlike = match rebuilt(site, &manifest, recipes) {
+        Ok(own) => [
+            differing(&own, "differs from what the carried runs give"),
+            extra(&own),
+        ]
+        .concat(),
+        Err(error) => vec![format!("the site cannot be rebuilt: {error}")],
+    };
     let is_other = manifest.tool_version != env!("CARGO_PKG_VERSION") && !unlike.is_empty();
-    if is_other {
-        let extra = (listing.keys()).filter(|path| *path != SUMS && !sums.contains_key(*path));
-        faults.extend(extra.map(|path| format!("{path}: is extra, and no part of the site")));
-    } else {
-        faults.extend(unlike);
-    }
+    let sums = read_sums(site, &listing, SUMS);
+    let mut faults = differing(&sums, "does not match its checksum");
+    faults.extend(if is_other { extra(&sums) } else { unlike });
     faults.sort();
     faults.dedup();
     let drawn_by = is_other.then_some(manifest.tool_version);
     Ok(Checked { faults, drawn_by })
 }
 
-fn rebuilt_faults(
-    site: &Path,
-    listing: &Listing,
-    manifest: &Manifest,
-    recipes: Recipes,
-) -> Vec<String> {
+fn rebuilt(site: &Path, manifest: &Manifest, recipes: Recipes) -> Result<Hashes, Error> {
     // The dot keeps a site in a folder called `paper:…` from naming datasets.
     let source = |key: &String| match key.starts_with(PAPER) {
         true => PathBuf::from(key),
         false => Path::new(".").join(site).join(key),
     };
     let sources: Vec<_> = manifest.columns.iter().map(source).collect();
-    let files = match build_as(&sources, &manifest.tool_version, recipes, Carry::Whole) {
-        Ok(files) => files.0,
-        Err(error) => return vec![format!("the site cannot be rebuilt: {error}")],
-    };
-    let mut faults = Vec::new();
-    for (path, expected) in &files {
-        match read(site, listing, path) {
-            Some(bytes) if bytes == *expected => {}
-            Some(_) => faults.push(format!("{path}: differs from what the carried runs give")),
-            None => faults.push(format!("{path}: is missing")),
-        }
-    }
-    let extra = listing.keys().filter(|path| !files.contains_key(*path));
-    faults.extend(extra.map(|path| format!("{path}: is extra, and no part of the site")));
-    faults
+    let files = build_as(&sources, &manifest.tool_version, recipes, Carry::Whole)?.0;
+    let hashed = |(path, bytes)| (path, sha256(bytes));
+    Ok(files.into_iter().map(hashed).collect())
 }
 
 /// Whether this path, with no link in it, is a file that some site lists.

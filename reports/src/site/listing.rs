@@ -12,6 +12,9 @@ use tpbench_datasets::ordinary_file::{self, MOST_DATA_MIB};
 /// Everything but the folders, by its path within the site, and whether it is an ordinary file.
 pub(super) type Listing = BTreeMap<String, bool>;
 
+/// By their paths within the site.
+pub(super) type Hashes = BTreeMap<String, String>;
+
 pub(super) fn list(site: &Path) -> Result<Listing, Error> {
     let (mut listing, mut folders) = (Listing::new(), vec![PathBuf::new()]);
     while let Some(folder) = folders.pop() {
@@ -42,7 +45,7 @@ pub(super) fn read(site: &Path, listing: &Listing, file: &str) -> Option<Vec<u8>
 
 /// The hash of each path in a file of checksums. A line that is not one of ours gives a path with
 /// no hash.
-pub(super) fn read_sums(site: &Path, listing: &Listing, file: &str) -> BTreeMap<String, String> {
+pub(super) fn read_sums(site: &Path, listing: &Listing, file: &str) -> Hashes {
     let bytes = read(site, listing, file).unwrap_or_default();
     let entry = |line: &str| {
         let (hash, path) = line.split_once("  ").unwrap_or(("", line));

@@ -1,8 +1,8 @@
 //! The heat maps of each channel, side by side and on one scale.
 
 use mi_estimator::Verdict;
+use tpbench_datasets::Error;
 use tpbench_datasets::read::Labels;
-use tpbench_datasets::{Error, distinct};
 
 use super::Files;
 use super::channels::{self, Key};
@@ -10,7 +10,8 @@ use super::column::Run;
 use super::html::{gallery, image, image_card, timing_badge};
 use crate::defences::output_name;
 use crate::grouped::grouped;
-use crate::heat_map::{HOW_TO_READ, HeatMap, SetPlot, VectorMap};
+use crate::heat_map::{HOW_TO_READ, HeatMap, Panel, SetPlot, VectorMap};
+use crate::page::html::headed;
 use crate::page::table::compared;
 use crate::page::traces;
 use crate::text::markup;
@@ -45,13 +46,8 @@ pub(super) fn page(runs: &[Run], files: &mut Files) -> Result<String, Error> {
             html += &strip(&channels::name(key), &cards, runs[0], files)?;
         }
     }
-    Ok(match html.is_empty() {
-        true => html,
-        false => format!(
-            "<h2>Heat maps</h2>\n<p>{HOW_TO_READ}</p>\n<p>{SCALES}</p>\n{html}{}",
-            sets_over_time(runs, files)?
-        ),
-    })
+    let heading = format!("<h2>Heat maps</h2>\n<p>{HOW_TO_READ}</p>\n<p>{SCALES}</p>\n");
+    Ok(headed(&heading, &(html + &sets_over_time(runs, files)?)))
 }
 
 /// Whether a tick means the same in both.
@@ -85,24 +81,18 @@ fn draw(cards: &[(Run, Key)]) -> Result<Vec<Option<Drawn>>, Error> {
         }
         _ => None,
     };
-    let leaders: Vec<_> = (0..measured.len())
-        .map(|own| {
-            (0..own)
-                .find(|&other| apart(other, own).is_none())
-                .unwrap_or(own)
-        })
-        .collect();
+    let leader = |own| (0..own).find(|&other| apart(other, own).is_none());
+    let groups = (0..measured.len()).map(|own| (measured[own], leader(own).unwrap_or(own)));
     let step_ticks = |run: Run| run.results.target.platform.timer.step_ticks;
     let mut drawn: Vec<_> = cards.iter().map(|_| None).collect();
-    for leader in distinct(leaders.iter().copied()) {
-        let group =
-            (measured.iter().zip(&leaders)).filter_map(|(own, &of)| (of == leader).then_some(own));
-        let sets = (group.clone())
+    for (leader, group) in grouped(groups) {
+        let sets = group
+            .iter()
             .map(|(_, run, result)| run.directory.read_samples(&result.samples_file));
         let sets: Vec<_> = sets.collect::<Result<_, _>>()?;
         let (_, run, result) = measured[leader];
         let maps = HeatMap::together(&sets, &result.estimate, step_ticks(run));
-        for ((&(place, run, result), samples), map) in group.zip(&sets).zip(maps) {
+        for ((&(place, run, result), samples), map) in group.iter().zip(&sets).zip(maps) {
             let (estimate, labels) = (&result.estimate, Labels::new());
             let own = (estimate.verdict == Verdict::Leak)
                 .then(|| HeatMap::strongest(samples, estimate, step_ticks(run), &labels));
@@ -139,20 +129,18 @@ fn strip(
         if let Some(drawn) = drawn {
             let title = format!("{}, {} ({timing})", key.0, key.1);
             let (titles, output) = ([&*title, name], output_name(key.0));
-            let mut show = |kind: &str, what: &str, svg| {
-                let path = files.plot(
-                    &format!("{kind} {} {} {}", key.0, key.1, run.column.key),
-                    svg,
-                );
+            let mut show = |kind: &str, what: &str, panel: Panel| {
+                let file = format!("{kind} {} {} {}", key.0, key.1, run.column.key);
+                let path = files.plot(&file, panel.file(&titles));
                 image(&path, &format!("{what} of {title}: {name}"))
             };
-            pictures += &show("map", "Channel matrix", drawn.map.file(&titles, output));
+            pictures += &show("map", "Channel matrix", drawn.map.panel(output));
             if let Some(own) = drawn.own {
                 pictures += "<p>The same leak on its own axis:</p>\n";
-                pictures += &show("own map", "Channel matrix", own.file(&titles, output));
+                pictures += &show("own map", "Channel matrix", own.panel(output));
             }
             if let Some(vector) = drawn.vector {
-                pictures += &show("columns", "Input against column", vector.file(&titles));
+                pictures += &show("columns", "Input against column", vector.panel());
             }
         }
         html += &format!(
@@ -183,7 +171,7 @@ fn sets_over_time(runs: &[Run], files: &mut Files) -> Result<String, Error> {
         for (result, plot) in plots {
             let cell = format!("{}, {}", result.channel, result.scenario);
             let title = format!("{cell} ({})", run.column.timing());
-            let svg = plot.file(&[&title, &run.column.name], scale_ticks);
+            let svg = plot.panel(scale_ticks).file(&[&title, &run.column.name]);
             let path = files.plot(&format!("sets {cell} {}", run.column.key), svg);
             let words = format!("Sets over time in {title}: {}", run.column.name);
             cards += &image_card(&path, &words);

@@ -15,28 +15,26 @@ const STYLE: &str = include_str!("style.css");
 /// Some browsers give each local file an origin of its own.
 const IMAGES: &str = "; img-src 'self' file:";
 
-/// The site so far, and the names of its LaTeX tables.
-struct Writer<'a> {
-    files: &'a mut Files,
-    latex: Vec<String>,
-}
-
 pub(super) fn write(columns: &[Column], version: &str, files: &mut Files) -> Result<(), Error> {
     let runs = column::runs(columns);
     files.put("data/channels.csv", records::of_channels(&runs));
     files.put("data/overheads.csv", records::of_overheads(&runs));
-    let mut writer = Writer {
-        files,
-        latex: Vec::new(),
+    let mut latex = Vec::new();
+    let mut tables = |tables: Vec<Table>| -> String {
+        tables
+            .iter()
+            .map(|own| store(own, files, &mut latex))
+            .collect()
     };
-    let verdicts = writer.tables(
+    let verdicts = tables(
         (runs.iter().flat_map(defence_tables))
             .chain(channels::verdicts(&runs))
-            .chain(channels::beside_published(columns)),
+            .chain(channels::beside_published(columns))
+            .collect(),
     );
-    let costs = writer.tables(costs::tables(columns)) + &cost_plots(&runs, writer.files);
-    let published = writer.tables(columns.iter().flat_map(papers::tables));
-    let latex = writer.latex;
+    let costs = tables(costs::tables(columns));
+    let published = tables(columns.iter().flat_map(papers::tables).collect());
+    let costs = costs + &cost_plots(&runs, files);
     files.put("tables/all.tex", export::latex_document(&latex));
     let mut pages = vec![
         ("verdicts.html", "Channels", verdicts),
@@ -71,33 +69,28 @@ pub(super) fn write(columns: &[Column], version: &str, files: &mut Files) -> Res
     Ok(())
 }
 
-impl Writer<'_> {
-    fn tables(&mut self, tables: impl IntoIterator<Item = Table>) -> String {
-        tables.into_iter().map(|table| self.table(&table)).collect()
-    }
-
-    fn table(&mut self, table: &Table) -> String {
-        let latex = self.files.fresh("tables", &table.heading, "tex");
-        let stem = latex.trim_end_matches(".tex");
-        let formats = [
-            ("tex", "LaTeX", export::latex(table)),
-            ("md", "Markdown", export::markdown(table)),
-            ("csv", "CSV", export::csv(table)),
-        ];
-        let links = formats.map(|(extension, name, text)| {
-            self.files.put(&format!("{stem}.{extension}"), text);
-            format!("<a href=\"{stem}.{extension}\">{name}</a>")
-        });
-        self.latex.push(latex["tables/".len()..].to_owned());
-        format!(
-            "<h2>{}</h2>\n<p>{} <span class=\"formats\">{}</span></p>\n{}{}",
-            markup(&table.heading),
-            markup(&table.lead),
-            links.join(" · "),
-            page::table::card(table),
-            points(&table.notes)
-        )
-    }
+/// Stores a table in every format, adds its LaTeX file to `inputs`, and returns its HTML.
+fn store(table: &Table, files: &mut Files, inputs: &mut Vec<String>) -> String {
+    let latex = files.fresh("tables", &table.heading, "tex");
+    let stem = latex.trim_end_matches(".tex");
+    let formats = [
+        ("tex", "LaTeX", export::latex(table)),
+        ("md", "Markdown", export::markdown(table)),
+        ("csv", "CSV", export::csv(table)),
+    ];
+    let links = formats.map(|(extension, name, text)| {
+        files.put(&format!("{stem}.{extension}"), text);
+        format!("<a href=\"{stem}.{extension}\">{name}</a>")
+    });
+    inputs.push(latex["tables/".len()..].to_owned());
+    format!(
+        "<h2>{}</h2>\n<p>{} <span class=\"formats\">{}</span></p>\n{}{}",
+        markup(&table.heading),
+        markup(&table.lead),
+        links.join(" · "),
+        page::table::card(table),
+        points(&table.notes)
+    )
 }
 
 /// As on the run's own page, whose links to results would lead nowhere here.

@@ -63,11 +63,8 @@ fn of_channel(series: &[Run], key: channels::Key) -> Option<(String, Vec<Point>)
         let result = channels::measured(run, key).map(|found| found.1);
         let result = result
             .filter(|own| terms::of_channels((run.results, own), (first.results, base)).is_empty());
-        let value = result.map(|result| Interval {
-            median: result.estimate.mi_bits,
-            lower: result.estimate.mi_lower_bits,
-            upper: result.estimate.mi_upper_bits,
-        });
+        let estimate = result.map(|result| &result.estimate);
+        let value = estimate.map(|e| Interval::new([e.mi_lower_bits, e.mi_bits, e.mi_upper_bits]));
         point(
             run,
             value,
