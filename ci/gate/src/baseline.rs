@@ -12,12 +12,7 @@ pub(crate) struct Baselines<'a> {
 
 fn difference(run: &Results, baseline: &Results) -> Option<&'static str> {
     let (now, then) = (&run.settings.overheads, &baseline.settings.overheads);
-    let programs = |settings: &tpbench_datasets::OverheadSettings| {
-        settings
-            .programs
-            .as_ref()
-            .map(|manifest| manifest.text.clone())
-    };
+    let programs = [now, then].map(|own| own.programs.as_ref().map(|one| &one.text));
     let both_timed = !now.rows.is_empty() && !then.rows.is_empty();
     let differences = [
         (
@@ -29,7 +24,7 @@ fn difference(run: &Results, baseline: &Results) -> Option<&'static str> {
             run.settings.resolution_bits != baseline.settings.resolution_bits,
         ),
         ("--full-size", both_timed && now.full_size != then.full_size),
-        ("--programs", both_timed && programs(now) != programs(then)),
+        ("--programs", both_timed && programs[0] != programs[1]),
     ];
     run.difference_from(baseline).or_else(|| {
         differences

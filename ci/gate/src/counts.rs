@@ -1,9 +1,10 @@
 //! The rule for an overhead that is a count or a spread. It may be zero, so it is held to a bound
 //! and not to a ratio.
 
-use tpbench_datasets::{Overhead, median};
+use tpbench_datasets::Overhead;
 
 use crate::decision::{Check, Subject};
+use crate::slowdown::typical;
 
 pub(crate) fn compare(
     subject: &Subject,
@@ -11,8 +12,7 @@ pub(crate) fn compare(
     count: &Overhead,
     earlier: &[&Overhead],
 ) -> Check {
-    let each =
-        |of: fn(&Overhead) -> f64| median(&earlier.iter().map(|&e| of(e)).collect::<Vec<_>>());
+    let each = |of: fn(&Overhead) -> f64| typical(earlier, of);
     let (before, room) = (each(|e| e.median), 1.0 + max_regression);
     // Lines are a guarantee, so there it is fewer that are worse.
     let (within, beyond) = match &*count.unit {

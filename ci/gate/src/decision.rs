@@ -94,14 +94,15 @@ impl Decision {
 }
 
 /// What a check is about.
-#[derive(Clone)]
-pub(crate) struct Subject {
+pub(crate) struct Subject<'a> {
     pub kind: &'static str,
     pub name: String,
     pub rule: &'static str,
+    /// A channel or a benchmark, the benchmark's variant, and a scenario. Waivers go by these.
+    pub key: [&'a str; 3],
 }
 
-impl Subject {
+impl Subject<'_> {
     fn check(&self, outcome: Outcome, finding: String, remedy: Option<String>) -> Check {
         Check {
             outcome,

@@ -9,7 +9,7 @@ use crate::decision::{Check, Leak, Outcome};
 /// `checks` has the worst first.
 pub(crate) fn leaks(case: &Case, checks: &[Check]) -> Vec<Leak> {
     let let_through = |result: &ChannelResult| {
-        let subject = format!("{} in {}", result.channel, result.scenario);
+        let subject = result.cell().to_string();
         let worst = checks.iter().find(|check| check.subject == subject);
         let reason = match worst.map(|check| (check.outcome, &check.waiver)) {
             Some((_, Some(waiver))) => format!("it is waived: {waiver}"),

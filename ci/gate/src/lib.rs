@@ -97,10 +97,7 @@ pub fn judge(
             waivers::warn(&case, &mut findings);
         }
     }
-    let Findings {
-        mut checks,
-        warnings,
-    } = findings;
+    let mut checks = findings.checks;
     if checks.iter().all(|check| check.outcome == Outcome::Waived) {
         checks.push(whole_run("waiver").undecided(
             "every result is waived, so nothing was shown",
@@ -119,16 +116,17 @@ pub fn judge(
         timing: run.target.timing,
         let_through: let_through::leaks(&case, &checks),
         checks,
-        warnings,
+        warnings: findings.warnings,
         coverage: coverage(run.channels.iter().map(|result| &result.estimate)),
     }
 }
 
-fn whole_run(rule: &'static str) -> Subject {
+fn whole_run(rule: &'static str) -> Subject<'static> {
     Subject {
         kind: "run",
         name: "the run".to_owned(),
         rule,
+        key: [""; 3],
     }
 }
 
@@ -165,9 +163,9 @@ fn unfinished(run: &Results) -> Option<Check> {
 
 impl Case<'_> {
     /// Why the run has no result for something that it planned.
-    fn absence(&self, subject: &Subject, what: &str, variant: &str, scenario: &str) -> Check {
+    fn absence(&self, subject: &Subject) -> Check {
         let mut skipped = self.run.skipped.iter();
-        match skipped.find(|s| [&s.what, &s.variant, &s.scenario] == [what, variant, scenario]) {
+        match skipped.find(|s| [&s.what, &s.variant, &s.scenario] == subject.key) {
             Some(skipped) => subject.undecided(
                 format!("it was skipped: {}", skipped.reason),
                 "run where the target can measure it, or waive it",
@@ -180,7 +178,7 @@ impl Case<'_> {
     }
 }
 
-impl Subject {
+impl Subject<'_> {
     fn unmatched(&self) -> Check {
         self.undecided(
             "the run has no such result",

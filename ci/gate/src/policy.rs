@@ -109,7 +109,22 @@ pub(crate) fn fits(pattern: &str, name: &str) -> bool {
     pattern == ANY || pattern == name
 }
 
+/// The keys of a channel's limits.
+pub(crate) const MAX_BITS: &str = "max_bits";
+pub(crate) const MAX_RATE: &str = "max_bits_per_second";
+pub(crate) const MAX_INCREASE: &str = "max_increase_bits";
+
 impl ChannelRule {
+    /// Those that it sets, by their keys.
+    pub(crate) fn limits(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        let limits = [
+            (MAX_BITS, self.max_bits),
+            (MAX_RATE, self.max_bits_per_second),
+            (MAX_INCREASE, self.max_increase_bits),
+        ];
+        (limits.into_iter()).filter_map(|(key, limit)| Some((key, limit?)))
+    }
+
     pub fn covers(&self, cell: &Cell) -> bool {
         fits(&self.name, &cell.channel) && fits(&self.scenario, &cell.scenario)
     }
@@ -144,9 +159,10 @@ impl Policy {
     }
 
     /// The limit of one kind on a cell.
-    pub(crate) fn limit(&self, cell: &Cell, kind: fn(&ChannelRule) -> Option<f64>) -> Option<f64> {
+    pub(crate) fn limit(&self, cell: &Cell, key: &str) -> Option<f64> {
+        let of = |rule: &ChannelRule| Some(rule.limits().find(|own| own.0 == key)?.1);
         let rules = self.channels.iter().filter(|rule| rule.covers(cell));
-        let limits = rules.filter_map(|rule| Some(([&rule.name, &rule.scenario], kind(rule)?)));
+        let limits = rules.filter_map(|rule| Some(([&rule.name, &rule.scenario], of(rule)?)));
         governing(limits.collect(), |&limit| limit)
     }
 
@@ -166,9 +182,9 @@ impl Policy {
         let budget = Budget {
             channel: cell.channel.clone(),
             scenario: cell.scenario.clone(),
-            max_bits: self.limit(cell, |rule| rule.max_bits),
-            max_bits_per_second: self.limit(cell, |rule| rule.max_bits_per_second),
-            max_increase_bits: self.limit(cell, |rule| rule.max_increase_bits),
+            max_bits: self.limit(cell, MAX_BITS),
+            max_bits_per_second: self.limit(cell, MAX_RATE),
+            max_increase_bits: self.limit(cell, MAX_INCREASE),
             closed: self.requires_closed(cell),
         };
         self.channels
@@ -187,20 +203,14 @@ impl Policy {
             return Err("it has no [[channel]] or [[overhead]] rule".to_owned());
         }
         for rule in &self.channels {
-            let limits = [
-                ("max_bits", rule.max_bits),
-                ("max_bits_per_second", rule.max_bits_per_second),
-                ("max_increase_bits", rule.max_increase_bits),
-            ];
-            if rule.verdict.is_none() && limits.iter().all(|(_, limit)| limit.is_none()) {
+            if rule.verdict.is_none() && rule.limits().next().is_none() {
                 return Err(format!(
                     "the rule for `{}` needs `max_bits`, `max_bits_per_second`, `max_increase_bits` or `verdict = \"closed\"`",
                     rule.name
                 ));
             }
-            limits
-                .into_iter()
-                .try_for_each(|(key, limit)| sound(key, limit.unwrap_or(0.0)))?;
+            rule.limits()
+                .try_for_each(|(key, limit)| sound(key, limit))?;
         }
         for rule in &self.overheads {
             sound("max_regression", rule.max_regression)?;
@@ -237,11 +247,9 @@ fn governing<T: Copy, const N: usize>(
     limit: fn(&T) -> f64,
 ) -> Option<T> {
     let is_narrowed = |own: &[&String; N]| {
-        let mut others = rules
-            .iter()
-            .map(|(names, _)| names)
-            .filter(|names| *names != own);
-        others.any(|names| own.iter().zip(names).all(|(own, other)| fits(own, other)))
+        rules.iter().any(|(names, _)| {
+            names != own && own.iter().zip(names).all(|(own, other)| fits(own, other))
+        })
     };
     let standing = rules.iter().filter(|(names, _)| !is_narrowed(names));
     standing

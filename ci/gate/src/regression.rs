@@ -1,17 +1,18 @@
 //! The rule for overheads: no slower than the baseline.
 
-use tpbench_datasets::{Overhead, Results, Row, Timing};
+use tpbench_datasets::{Overhead, Results, Row, Timing, distinct};
 
 use crate::decision::{Check, Figure, Outcome, Subject};
 use crate::policy::OverheadRule;
-use crate::slowdown::{Doubt, Slowdown, variation};
+use crate::slowdown::{Doubt, slowdown, variation};
 use crate::{Case, Findings, counts};
 
-fn subject(row: &Row) -> Subject {
+fn subject(row: &Row) -> Subject<'_> {
     Subject {
         kind: "overhead",
         name: row.to_string(),
         rule: "max_regression",
+        key: [&row.benchmark, &row.variant, &row.scenario],
     }
 }
 
@@ -21,11 +22,8 @@ fn find<'a>(run: &'a Results, row: &Row) -> Option<&'a Overhead> {
 
 /// Those that were timed, and then those that were only planned.
 fn rows(run: &Results) -> Vec<Row> {
-    let mut rows: Vec<_> = run.overheads.iter().map(Overhead::row).collect();
-    let planned = run.settings.overheads.rows.iter();
-    let absent: Vec<_> = planned.filter(|row| !rows.contains(row)).cloned().collect();
-    rows.extend(absent);
-    rows
+    let timed = run.overheads.iter().map(Overhead::row);
+    distinct(timed.chain(run.settings.overheads.rows.clone()))
 }
 
 /// Only a row that has a figure can gain from more runs, and a waived one has no need to.
@@ -52,7 +50,7 @@ pub(crate) fn judge(case: &Case, findings: &mut Findings) {
     for &(row, rule) in &ruled {
         let subject = subject(row);
         let check = match find(case.run, row) {
-            None => case.absence(&subject, &row.benchmark, &row.variant, &row.scenario),
+            None => case.absence(&subject),
             Some(overhead) => match case.baselines.each(&subject, |run| {
                 find(run, row).filter(|other| {
                     (&other.unit, &other.suite) == (&overhead.unit, &overhead.suite)
@@ -72,9 +70,7 @@ pub(crate) fn judge(case: &Case, findings: &mut Findings) {
                 Err(check) => *check,
             },
         };
-        findings
-            .checks
-            .push(case.waived(check, &row.benchmark, Some(&row.variant), &row.scenario));
+        findings.checks.push(case.waived(&subject, check));
     }
     for rule in &case.policy.overheads {
         if !rows.iter().any(|row| rule.covers(row)) {
@@ -83,12 +79,8 @@ pub(crate) fn judge(case: &Case, findings: &mut Findings) {
                 variant: rule.variant.clone(),
                 scenario: rule.scenario.clone(),
             };
-            findings.checks.push(case.waived(
-                subject(&row).unmatched(),
-                &row.benchmark,
-                Some(&row.variant),
-                &row.scenario,
-            ));
+            let check = subject(&row).unmatched();
+            findings.checks.push(case.waived(&subject(&row), check));
         }
     }
 }
@@ -111,34 +103,15 @@ fn compare(
     let is_exact = case.run.target.timing != Timing::Hardware
         && overhead.warnings.is_empty()
         && overhead.runs == 1;
-    let Slowdown {
-        median,
-        lower,
-        upper,
-        doubt,
-    } = Slowdown::of(
-        overhead,
-        earlier,
-        is_exact,
-        rows,
-        case.run.settings.overheads.looks(),
-    );
+    let looks = case.run.settings.overheads.looks();
+    let ([median, lower, upper], doubt) = slowdown(overhead, earlier, is_exact, rows, looks);
     // What the baselines differ by among themselves fails nothing, up to a point. Nor does it pass anything.
     let limit = rule.max_regression + variation(earlier).min(rule.max_noise);
-    let found = format!(
-        "{} [{}, {}] against the baseline",
-        percent(median),
-        percent(lower),
-        percent(upper)
-    );
-    let figure = Figure {
-        value: median,
-        lower,
-        upper,
-        limit,
-        unit: "fraction",
-    };
-    let check = if doubt == Some(Doubt::FewRuns) {
+    let [middle, from, to] = [median, lower, upper].map(percent);
+    let found = format!("{middle} [{from}, {to}] against the baseline");
+    let allowed = percent(rule.max_regression);
+
+    let mut check = if doubt == Some(Doubt::FewRuns) {
         return subject.undecided(
             "it or its baseline has too few runs to show how runs vary",
             "measure both with --runs 10 or more",
@@ -159,10 +132,7 @@ fn compare(
             "measure the baseline on a machine that does nothing else",
         )
     } else if median <= rule.max_regression && upper <= rule.max_regression + rule.max_noise {
-        subject.passed(format!(
-            "{found} is within {}",
-            percent(rule.max_regression)
-        ))
+        subject.passed(format!("{found} is within {allowed}"))
     } else {
         let excess = (upper - lower) / rule.max_noise.max(0.01);
         let runs = (overhead.runs as f64 * (excess * excess).max(2.0)).min(1000.0) as u64;
@@ -179,10 +149,7 @@ fn compare(
                 "run again when the machine is as quiet, or add baselines from such a time",
             ),
             _ if median > rule.max_regression => (
-                format!(
-                    "{found} seems beyond {}, and its interval does not settle that",
-                    percent(rule.max_regression)
-                ),
+                format!("{found} seems beyond {allowed}, and its interval does not settle that"),
                 &*more_runs,
             ),
             _ => (
@@ -195,12 +162,15 @@ fn compare(
             ..subject.undecided(finding, remedy)
         }
     };
-    let limit = match check.outcome {
-        Outcome::Failed => limit,
-        _ => rule.max_regression,
-    };
-    Check {
-        figure: Some(Figure { limit, ..figure }),
-        ..check
-    }
+    check.figure = Some(Figure {
+        value: median,
+        lower,
+        upper,
+        limit: match check.outcome {
+            Outcome::Failed => limit,
+            _ => rule.max_regression,
+        },
+        unit: "fraction",
+    });
+    check
 }

@@ -26,14 +26,6 @@ pub(crate) enum Doubt {
     DisturbedBaseline,
 }
 
-/// Fractions: 0.05 is 5% slower.
-pub(crate) struct Slowdown {
-    pub median: f64,
-    pub lower: f64,
-    pub upper: f64,
-    pub doubt: Option<Doubt>,
-}
-
 /// The cost and the yardstick are in units of `clock`, which is 1 where it is unknown.
 #[derive(Clone, Copy)]
 struct Run {
@@ -128,17 +120,10 @@ impl Mean {
 /// does not slow a wait for memory.
 fn difference(sides: &[Vec<Run>; 2], risks: [f64; 2]) -> [f64; 3] {
     let [now, then] = sides.each_ref().map(|side| Mean::of(side, |run| run.cost));
-    let [speed_now, speed_then] = sides
-        .each_ref()
-        .map(|side| Mean::of(side, |run| run.yardstick).value);
-    let [clock_now, clock_then] =
-        (sides.each_ref()).map(|side| Mean::of(side, |run| run.clock).value);
-    let clock = clock_now - clock_then;
-    let (middle, speed, variance) = (
-        now.value - then.value,
-        speed_now - speed_then,
-        now.variance + then.variance,
-    );
+    let change =
+        |of: fn(&Run) -> f64| Mean::of(&sides[0], of).value - Mean::of(&sides[1], of).value;
+    let (speed, clock) = (change(|run| run.yardstick), change(|run| run.clock));
+    let (middle, variance) = (now.value - then.value, now.variance + then.variance);
     // Welch's degrees of freedom, of which there are none where nothing varies.
     let freedom = variance.powi(2)
         / (now.variance.powi(2) / now.freedom + then.variance.powi(2) / then.freedom);
@@ -153,92 +138,70 @@ fn difference(sides: &[Vec<Run>; 2], risks: [f64; 2]) -> [f64; 3] {
     ]
 }
 
-impl Slowdown {
-    /// `rows` share the risk of a false failure, and the `looks` that a run may take at each share
-    /// both risks. An `exact` figure has no variation to show.
-    pub fn of(
-        overhead: &Overhead,
-        baselines: &[&Overhead],
-        exact: bool,
-        rows: usize,
-        looks: u32,
-    ) -> Self {
-        let by_clock = has_clocks(baselines) && has_clocks(&[overhead]);
-        let own = runs(overhead, by_clock);
-        let earlier: Vec<_> = baselines
-            .iter()
-            .flat_map(|baseline| runs(baseline, by_clock))
-            .collect();
-        let earlier_count = baselines
-            .iter()
-            .map(|baseline| baseline.runs)
-            .fold(0, u64::saturating_add);
-        let few = !exact && overhead.runs.min(earlier_count) < LEAST_RUNS as u64;
-        if few || own.is_empty() || earlier.is_empty() {
-            let each = |of: fn(&Overhead) -> f64| {
-                baselines
-                    .iter()
-                    .map(|&baseline| of(baseline))
-                    .collect::<Vec<_>>()
-            };
-            let ratio = |own: f64, of| (own / median(&each(of))).ln();
-            let bounds = [
-                ratio(overhead.lower, |b| b.upper),
-                ratio(overhead.upper, |b| b.lower),
-            ];
-            return Self::from_logs(
-                ratio(overhead.median, |b| b.median),
-                bounds,
-                few.then_some(Doubt::FewRuns),
-            );
-        }
+/// The median of one figure of each baseline.
+pub(crate) fn typical(baselines: &[&Overhead], of: fn(&Overhead) -> f64) -> f64 {
+    median(&Vec::from_iter(baselines.iter().copied().map(of)))
+}
+
+/// The slowdown, and its lower and upper bound. They are fractions: 0.05 is 5% slower.
+///
+/// `rows` share the risk of a false failure, and the `looks` that a run may take at each share
+/// both risks. An `exact` figure has no variation to show.
+pub(crate) fn slowdown(
+    overhead: &Overhead,
+    baselines: &[&Overhead],
+    exact: bool,
+    rows: usize,
+    looks: u32,
+) -> ([f64; 3], Option<Doubt>) {
+    let by_clock = has_clocks(baselines) && has_clocks(&[overhead]);
+    let own = runs(overhead, by_clock);
+    let earlier = Vec::from_iter(baselines.iter().flat_map(|one| runs(one, by_clock)));
+    let earlier_count = (baselines.iter().map(|one| one.runs)).fold(0, u64::saturating_add);
+    let few = !exact && overhead.runs.min(earlier_count) < LEAST_RUNS as u64;
+    let (logs, doubt) = if few || own.is_empty() || earlier.is_empty() {
+        let ratios = [
+            overhead.median / typical(baselines, |b| b.median),
+            overhead.lower / typical(baselines, |b| b.upper),
+            overhead.upper / typical(baselines, |b| b.lower),
+        ];
+        (ratios.map(f64::ln), few.then_some(Doubt::FewRuns))
+    } else {
         let risks =
             [FALSE_FAILURE_RISK / rows as f64, FALSE_PASS_RISK].map(|risk| risk / f64::from(looks));
-        let least = if exact { 1 } else { LEAST_RUNS };
-        let clean = [undisturbed(&own), undisturbed(&earlier)];
-        if clean.iter().any(|side| side.len() < least) {
-            let blind = |runs: Vec<Run>| {
-                runs.iter()
-                    .map(|&run| Run {
-                        yardstick: 1.0,
-                        ..run
-                    })
-                    .collect()
-            };
-            let quietest = if clean[1].len() < least {
-                earlier
-            } else {
-                clean[1].clone()
-            };
-            let [middle, lower, upper] = difference(&[own, quietest].map(blind), risks);
-            let doubt = match clean[1].len() < least {
-                true => Doubt::DisturbedBaseline,
-                false => Doubt::Disturbed,
-            };
-            return Self::from_logs(middle, [lower.min(0.0), upper], Some(doubt));
-        }
-        let [overall, lowest, highest] = difference(&clean, risks);
-        let Some(sides) = matched(&clean[0], &clean[1], least) else {
-            return Self::from_logs(overall, [lowest, highest], Some(Doubt::OtherSpeed));
-        };
-        let [middle, lower, upper] = difference(&sides, risks);
-        // A few quick yardsticks in a slow spell may only have met its gaps.
-        let is_typical = 2 * sides[0].len() > clean[0].len();
-        Self::from_logs(
-            middle,
-            [if is_typical { lower } else { lower.min(lowest) }, upper],
-            None,
-        )
-    }
+        compare_runs(own, earlier, if exact { 1 } else { LEAST_RUNS }, risks)
+    };
+    (logs.map(f64::exp_m1), doubt)
+}
 
-    fn from_logs(median: f64, [lower, upper]: [f64; 2], doubt: Option<Doubt>) -> Self {
-        Self {
-            median: median.exp_m1(),
-            lower: lower.exp_m1(),
-            upper: upper.exp_m1(),
-            doubt,
+/// As [`difference`], of the runs that compare best. Each side needs `least` of them.
+fn compare_runs(
+    own: Vec<Run>,
+    earlier: Vec<Run>,
+    least: usize,
+    risks: [f64; 2],
+) -> ([f64; 3], Option<Doubt>) {
+    let clean = [undisturbed(&own), undisturbed(&earlier)];
+    if clean.iter().any(|side| side.len() < least) {
+        let (mut sides, doubt) = match clean[1].len() < least {
+            true => ([own, earlier], Doubt::DisturbedBaseline),
+            false => ([own, clean[1].clone()], Doubt::Disturbed),
+        };
+        for run in sides.iter_mut().flatten() {
+            run.yardstick = 1.0;
         }
+        let [middle, lower, upper] = difference(&sides, risks);
+        return ([middle, lower.min(0.0), upper], Some(doubt));
     }
+    let overall @ [_, lowest, _] = difference(&clean, risks);
+    let Some(sides) = matched(&clean[0], &clean[1], least) else {
+        return (overall, Some(Doubt::OtherSpeed));
+    };
+    let [middle, lower, upper] = difference(&sides, risks);
+    // A few quick yardsticks in a slow spell may only have met its gaps.
+    let is_typical = 2 * sides[0].len() > clean[0].len();
+    let lower = if is_typical { lower } else { lower.min(lowest) };
+    ([middle, lower, upper], None)
 }
 
 /// The most by which one baseline is slower than the others, at the same speed of the core.

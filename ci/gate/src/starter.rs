@@ -18,9 +18,7 @@ fn quoted(text: &str) -> String {
 
 /// On one line, so that it stays a comment.
 fn comment(text: &str) -> String {
-    text.chars()
-        .map(|c| if c.is_control() { ' ' } else { c })
-        .collect()
+    text.replace(char::is_control, " ")
 }
 
 /// Rounded up to two significant digits.

@@ -1,6 +1,6 @@
 //! Waivers: which checks they cover, and when they need attention.
 
-use crate::decision::{Check, Outcome};
+use crate::decision::{Check, Outcome, Subject};
 use crate::policy::{Waiver, fits};
 use crate::{Case, Findings};
 
@@ -21,20 +21,12 @@ impl Waiver {
 }
 
 impl Case<'_> {
-    /// `variant` is `None` for a channel.
-    pub(crate) fn waived(
-        &self,
-        mut check: Check,
-        name: &str,
-        variant: Option<&str>,
-        scenario: &str,
-    ) -> Check {
+    pub(crate) fn waived(&self, subject: &Subject, mut check: Check) -> Check {
+        let [name, variant, scenario] = subject.key;
         let covers = |waiver: &&Waiver| {
-            let what = match variant {
-                None => waiver.channel.is_some(),
-                Some(variant) => waiver.benchmark.is_some() && fits(&waiver.variant, variant),
-            };
-            what && waiver.name() == name
+            waiver.channel.is_some() == (subject.kind == "channel")
+                && fits(&waiver.variant, variant)
+                && waiver.name() == name
                 && fits(&waiver.scenario, scenario)
                 && self.today <= waiver.expires
         };

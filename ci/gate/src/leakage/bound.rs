@@ -5,6 +5,7 @@ use tpbench_datasets::{ChannelResult, ControlKind};
 use tpbench_reports::views::seen_in;
 
 use crate::decision::{Check, Figure, Outcome, Subject};
+use crate::policy::MAX_RATE;
 
 /// The most that `--samples` takes.
 const MOST_SAMPLES: f64 = 1e8;
@@ -20,22 +21,11 @@ pub(super) fn planted_bits(result: &ChannelResult) -> Option<f64> {
     planted.map(|control| control.mi_bits)
 }
 
-pub(super) fn figure(
-    result: &ChannelResult,
-    limit: f64,
-    samples_per_second: Option<f64>,
-) -> Figure {
-    let (estimate, scale) = (&result.estimate, samples_per_second.unwrap_or(1.0));
-    Figure {
-        value: estimate.mi_bits * scale,
-        lower: estimate.mi_lower_bits * scale,
-        upper: estimate.mi_upper_bits * scale,
-        limit,
-        unit: if samples_per_second.is_some() {
-            "bits/s"
-        } else {
-            "bits"
-        },
+/// From bits a sample to the unit of the limit with this key.
+pub(super) fn scale(result: &ChannelResult, key: &str) -> f64 {
+    match key {
+        MAX_RATE => result.samples_per_second,
+        _ => 1.0,
     }
 }
 
@@ -104,27 +94,33 @@ pub(super) fn require_closed(
 pub(super) fn hold_to(
     subject: &Subject,
     result: &ChannelResult,
-    figure: Figure,
+    limit: f64,
     limit_name: &str,
 ) -> Check {
-    let Figure {
+    let (estimate, scale) = (&result.estimate, scale(result, subject.rule));
+    let bits = [
+        estimate.mi_bits,
+        estimate.mi_lower_bits,
+        estimate.mi_upper_bits,
+    ];
+    let [value, lower, upper] = bits.map(|bits| bits * scale);
+    let (unit, digits) = match subject.rule {
+        MAX_RATE => ("bits/s", 1),
+        _ => ("bits", 4),
+    };
+    let figure = Figure {
         value,
         lower,
         upper,
         limit,
         unit,
-    } = figure;
-    let digits = if unit == "bits" { 4 } else { 1 };
+    };
     let step = 10_f64.powi(digits as i32);
     let [from, to] = [(lower * step).floor() / step, (upper * step).ceil() / step];
     let view = view_words(result);
     let found = format!("{value:.digits$} {unit} [{from:.digits$}, {to:.digits$}]{view}");
     let limit_text = format!("{limit_name} of {}", (limit * 1e6).round() / 1e6);
-    let scale = if unit == "bits" {
-        1.0
-    } else {
-        result.samples_per_second
-    };
+
     let repeated_higher = result.controls.iter().any(|control| {
         let closes = control.closes(result.estimate.resolution_bits);
         control.kind == ControlKind::Repeat && !closes && !control.is_within(limit / scale)
@@ -162,20 +158,13 @@ pub(super) fn hold_to(
 
 /// An interval narrows as the root of the samples, and in proportion to them where it rests on zero.
 fn samples_to_decide(samples: u64, figure: Figure) -> Option<u64> {
-    let Figure {
-        value,
-        lower,
-        upper,
-        limit,
-        ..
-    } = figure;
-    let reach = if value <= limit {
-        upper - value
-    } else {
-        value - lower
+    let (value, limit) = (figure.value, figure.limit);
+    let reach = match value <= limit {
+        true => figure.upper - value,
+        false => value - figure.lower,
     };
     let excess = reach / (limit - value).abs();
-    let growth = if lower > 0.0 || value > limit / 4.0 {
+    let growth = if figure.lower > 0.0 || value > limit / 4.0 {
         excess * excess
     } else {
         excess

@@ -49,7 +49,7 @@ impl Metrics {
         let name = |what: String| printable(&format!("{target} [{timing}] {what}"));
         let channels = run.channels.iter().map(|result| {
             let metric = Metric {
-                name: name(format!("{} in {}", result.channel, result.scenario)),
+                name: name(result.cell().to_string()),
                 measure: "leakage-bits".to_owned(),
                 unit: "bits/sample".to_owned(),
                 value: result.estimate.mi_bits,
