@@ -139,7 +139,7 @@ fn judge_increase(
     }
     let most_bits = ceiling_bits(&earlier) + limit;
     let check = hold_to(subject, result, most_bits, "the baseline's limit");
-    earned(case, subject, result, most_bits, check)
+    confirm_pass(case, subject, result, most_bits, check)
 }
 
 fn judge_budget(
@@ -158,12 +158,12 @@ fn judge_budget(
         warnings.push(format!("{}: the undefended channel also meets `{} = {limit}`, so passing shows no defence; lower it", subject.name, subject.rule));
     }
     let check = hold_to(subject, result, limit, "the budget");
-    earned(case, subject, result, f64::INFINITY, check)
+    confirm_pass(case, subject, result, f64::INFINITY, check)
 }
 
 /// Withdraws a pass on hardware that rests on one small reading. The undefended channel must be
 /// beyond the tightest limit, which is a budget or else `most_bits`.
-fn earned(
+fn confirm_pass(
     case: &Case,
     subject: &Subject,
     result: &ChannelResult,

@@ -10,13 +10,13 @@ use tpbench_datasets::{ChannelResult, Error, RunDir, Trace};
 use crate::heat_map::{HeatMap, VectorMap};
 
 /// The map of a result's strongest view, and that of its columns if it has several.
-type Drawn = (Option<HeatMap>, Option<VectorMap>);
+type ResultMaps = (Option<HeatMap>, Option<VectorMap>);
 
 /// What has been read so far.
 #[derive(Default)]
 pub struct Maps {
     /// By the hash of their samples, the view and the timer's step.
-    matrices: HashMap<(String, String, u64), Drawn>,
+    matrices: HashMap<(String, String, u64), ResultMaps>,
     /// By their hash.
     traces: HashMap<String, Samples>,
 }
@@ -27,7 +27,7 @@ impl Maps {
         result: &ChannelResult,
         step_ticks: u64,
         directory: &RunDir,
-    ) -> Result<&Drawn, Error> {
+    ) -> Result<&ResultMaps, Error> {
         let (hash, estimate) = (result.samples_sha256.clone(), &result.estimate);
         let key = (hash, estimate.view.clone(), step_ticks);
         Ok(match self.matrices.entry(key) {

@@ -4,7 +4,7 @@ use mi_estimator::Verdict;
 use tpbench_datasets::Results;
 
 use super::canvas::{Axis, Canvas, GRID, INK, LINE, MARGIN, WIDTH};
-use super::standing::{self, Standing};
+use super::tradeoff::{self, Tradeoff};
 use crate::figures;
 use crate::text::shorten;
 
@@ -22,7 +22,7 @@ const AXIS_NAME_COLUMNS: usize = 50;
 
 /// `None` unless two scenarios have both a cost and a measured channel.
 pub fn leakage_against_cost(results: &Results) -> Option<String> {
-    let (cost_name, standings) = standing::of_run(results)?;
+    let (cost_name, tradeoffs) = tradeoff::of_run(results)?;
     let title = figures::timed("Leakage against cost", results.target.timing);
     let mut canvas = Canvas::headed(&title);
     let top = canvas.y + LINE;
@@ -37,13 +37,13 @@ pub fn leakage_against_cost(results: &Results) -> Option<String> {
         canvas.text(LEFT - 4.0, y, "end", label);
     }
     canvas.upright(top + HEIGHT / 2.0, "worst channel's MI (bits a sample)");
-    let costs = standings.iter().flat_map(|s| s.cost.points());
+    let costs = tradeoffs.iter().flat_map(|s| s.cost.points());
     let axis = Axis::new(costs, LEFT + INSET, RIGHT - INSET);
     axis.draw(&mut canvas, top, bottom + 8.0);
 
-    let place = |s: &Standing| (axis.x(s.cost.median), y(s.worst.estimate.mi_bits));
-    for standing in &standings {
-        let ((at_x, at_y), cost, mi) = (place(standing), standing.cost, &standing.worst.estimate);
+    let place = |s: &Tradeoff| (axis.x(s.cost.median), y(s.worst.estimate.mi_bits));
+    for tradeoff in &tradeoffs {
+        let ((at_x, at_y), cost, mi) = (place(tradeoff), tradeoff.cost, &tradeoff.worst.estimate);
         canvas.line((axis.x(cost.lower), at_y), (axis.x(cost.upper), at_y), INK);
         canvas.line(
             (at_x, y(mi.mi_lower_bits)),
@@ -53,16 +53,16 @@ pub fn leakage_against_cost(results: &Results) -> Option<String> {
     }
     // A closed scenario must not cover one that is not.
     for verdict in [Verdict::Closed, Verdict::Inconclusive, Verdict::Leak] {
-        for standing in standings.iter().filter(|s| s.verdict() == verdict) {
-            canvas.shapes += &marker(verdict, place(standing));
+        for tradeoff in tradeoffs.iter().filter(|s| s.verdict() == verdict) {
+            canvas.shapes += &marker(verdict, place(tradeoff));
         }
     }
-    let places: Vec<_> = standings.iter().map(place).collect();
+    let places: Vec<_> = tradeoffs.iter().map(place).collect();
     number(&mut canvas, &places);
 
-    key(&mut canvas, bottom, &cost_name, &standings, |standing| {
-        let bits = figures::mi_with_interval(&standing.worst.estimate);
-        format!("worst: {}, {bits} bits", standing.worst.channel)
+    key(&mut canvas, bottom, &cost_name, &tradeoffs, |tradeoff| {
+        let bits = figures::mi_with_interval(&tradeoff.worst.estimate);
+        format!("worst: {}, {bits} bits", tradeoff.worst.channel)
     });
     Some(canvas.finish(&title))
 }
@@ -70,31 +70,31 @@ pub fn leakage_against_cost(results: &Results) -> Option<String> {
 /// No single defence closes every channel, so the worst channel alone would put them all at one
 /// height. `None` unless the run compares defences, and two have a cost and the same channels.
 pub(crate) fn total_against_cost(results: &Results) -> Option<String> {
-    let (cost_name, mut standings) = standing::of_run(results)?;
-    standings.retain(|standing| standing.total_bits.is_some());
-    if crate::defences::of_run(results).is_empty() || standings.len() < 2 {
+    let (cost_name, mut tradeoffs) = tradeoff::of_run(results)?;
+    tradeoffs.retain(|tradeoff| tradeoff.total_bits.is_some());
+    if crate::defences::of_run(results).is_empty() || tradeoffs.len() < 2 {
         return None;
     }
     let title = figures::timed("All leakage against cost", results.target.timing);
     let mut canvas = Canvas::headed(&title);
     let top = canvas.y + 2.0 * LINE;
     let bottom = top + TOTALS_HEIGHT;
-    let up = Axis::new(standings.iter().filter_map(|s| s.total_bits), bottom, top);
+    let up = Axis::new(tradeoffs.iter().filter_map(|s| s.total_bits), bottom, top);
     up.draw_upwards(&mut canvas, LEFT, RIGHT, "sum of the channels' MI (bits)");
     let across = Axis::new(
-        standings.iter().map(|s| s.cost.median),
+        tradeoffs.iter().map(|s| s.cost.median),
         LEFT + INSET,
         RIGHT - INSET,
     );
     across.draw(&mut canvas, top, bottom + 8.0);
-    let places: Vec<_> = (standings.iter())
+    let places: Vec<_> = (tradeoffs.iter())
         .map(|s| (across.x(s.cost.median), up.x(s.total_bits.unwrap_or(0.0))))
         .collect();
-    for (standing, &place) in standings.iter().zip(&places) {
-        canvas.shapes += &marker(standing.verdict(), place);
+    for (tradeoff, &place) in tradeoffs.iter().zip(&places) {
+        canvas.shapes += &marker(tradeoff.verdict(), place);
     }
     number(&mut canvas, &places);
-    key(&mut canvas, bottom, &cost_name, &standings, |s| {
+    key(&mut canvas, bottom, &cost_name, &tradeoffs, |s| {
         let bound = if s.inconclusive > 0 { "at least " } else { "" };
         format!("{bound}{:.3} bits in all", s.total_bits.unwrap_or(0.0))
     });
@@ -126,8 +126,8 @@ fn key(
     canvas: &mut Canvas,
     bottom: f64,
     cost_name: &str,
-    standings: &[Standing],
-    height: impl Fn(&Standing) -> String,
+    tradeoffs: &[Tradeoff],
+    height: impl Fn(&Tradeoff) -> String,
 ) {
     let name = shorten(cost_name, AXIS_NAME_COLUMNS);
     canvas.text((LEFT + RIGHT) / 2.0, bottom + 32.0, "middle", &name);
@@ -144,13 +144,13 @@ fn key(
     }
     canvas.y += LINE + 4.0;
     canvas.line((MARGIN, canvas.y), (WIDTH - MARGIN, canvas.y), GRID);
-    for (number, standing) in (1..).zip(standings) {
+    for (number, tradeoff) in (1..).zip(tradeoffs) {
         canvas.y += 5.0;
-        canvas.shapes += &marker(standing.verdict(), (MARGIN + 6.0, canvas.y + LINE / 2.0));
-        let name = format!("{number}. {}: {}", standing.scenario, standing.cost_text);
+        canvas.shapes += &marker(tradeoff.verdict(), (MARGIN + 6.0, canvas.y + LINE / 2.0));
+        let name = format!("{number}. {}: {}", tradeoff.scenario, tradeoff.cost_text);
         canvas.bold(|canvas| canvas.paragraph(KEY_INDENT, &name));
-        canvas.paragraph(KEY_INDENT, &standing.counts());
-        canvas.paragraph(KEY_INDENT, &height(standing));
+        canvas.paragraph(KEY_INDENT, &tradeoff.counts());
+        canvas.paragraph(KEY_INDENT, &height(tradeoff));
     }
 }
 

@@ -5,7 +5,7 @@ mod canvas;
 mod leakage;
 mod lines;
 mod pads;
-mod standing;
+mod tradeoff;
 pub(crate) mod trend;
 
 pub use bars::slowdown_bars;

@@ -5,7 +5,7 @@ use tpbench_datasets::{Cell, ChannelResult, RAW, Results, distinct};
 
 use super::column::{self, Column, Run};
 use super::comparison::{frame, with_asides};
-use super::terms;
+use super::differences;
 use crate::figures::{self, millibits};
 use crate::table::{Compared, Entry, Row, Table};
 use crate::{cells, remarks, summary, views};
@@ -69,7 +69,7 @@ pub(super) fn compared(run: Run, first: Run, key: Key) -> Option<Compared> {
         ..Compared::default()
     };
     if let Some((_, theirs)) = measured(first, key).filter(|_| run.column.key != first.column.key) {
-        terms::channel((run.results, result), (first.results, theirs)).annotate(&mut cell);
+        differences::channel((run.results, result), (first.results, theirs)).annotate(&mut cell);
     }
     Some(cell)
 }

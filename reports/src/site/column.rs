@@ -25,7 +25,7 @@ pub type Recipes<'a> = &'a dyn Fn(&Results, &str) -> Recipe;
 
 /// How much of each `results.json` a site takes in.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Carry {
+pub(super) enum Disclosure {
     Public,
     /// For checking a site against the runs that it has already.
     Whole,
@@ -40,11 +40,11 @@ pub(super) struct Column {
 }
 
 pub(super) enum Source {
-    Run(Box<Stored>),
+    Run(Box<StoredRun>),
     Paper(&'static Paper, &'static Platform),
 }
 
-pub(super) struct Stored {
+pub(super) struct StoredRun {
     pub results: Results,
     pub directory: RunDir,
     pub recipe: Recipe,
@@ -123,7 +123,7 @@ pub(super) fn runs(columns: &[Column]) -> Vec<Run<'_>> {
 pub(super) fn open(
     sources: &[PathBuf],
     recipes: Recipes,
-    carry: Carry,
+    disclosure: Disclosure,
     files: &mut Files,
 ) -> Result<Vec<Column>, Error> {
     let mut columns = Vec::new();
@@ -131,7 +131,7 @@ pub(super) fn open(
         columns.push(
             match source.to_str().filter(|name| name.starts_with(PAPER)) {
                 Some(name) => paper(name)?,
-                None => run(number, source, recipes, carry, files)?,
+                None => run(number, source, recipes, disclosure, files)?,
             },
         );
     }
@@ -162,7 +162,7 @@ fn run(
     number: usize,
     path: &Path,
     recipes: Recipes,
-    carry: Carry,
+    disclosure: Disclosure,
     files: &mut Files,
 ) -> Result<Column, Error> {
     let (directory, mut results) = RunDir::load(path)?;
@@ -171,7 +171,7 @@ fn run(
         let message = format!("{} changed while it was read", path.display());
         return Err(Error::usage(message, "wait for the run to end"));
     }
-    if carry == Carry::Public {
+    if disclosure == Disclosure::Public {
         let public = for_publishing(&results, !recipes(&results, "").needs_target_file);
         if public != results {
             json = serde_json::to_vec_pretty(&public).expect("results have only text for keys");
@@ -205,7 +205,7 @@ fn run(
         ("", kernel) => format!("{}, {kernel}", target.name),
         _ => target.label.clone(),
     };
-    let stored = Stored {
+    let stored = StoredRun {
         results: results.labelled(),
         directory,
         recipe,

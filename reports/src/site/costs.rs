@@ -5,7 +5,7 @@ use tpbench_datasets::{Overhead, Results, distinct};
 
 use super::column::{self, Column, Run};
 use super::comparison::{frame, with_asides};
-use super::terms;
+use super::differences;
 use crate::grouped::grouped;
 use crate::overheads::rows::{self, Key, find};
 use crate::overheads::{Cell, grid, numbers};
@@ -51,7 +51,7 @@ pub(super) fn compared(run: Run, first: Run, key: Key) -> Option<Compared> {
             .push(format!("{} over {base}", numbers::slowdown(share)));
     }
     if let Some((theirs, _)) = measured(first, key).filter(|_| run.column.key != first.column.key) {
-        terms::overhead((run.results, overhead), (first.results, theirs)).annotate(&mut cell);
+        differences::overhead((run.results, overhead), (first.results, theirs)).annotate(&mut cell);
     }
     Some(cell)
 }

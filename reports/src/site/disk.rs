@@ -9,7 +9,7 @@ use tpbench_datasets::{Error, RESULTS, Results, ordinary_file, sha256};
 
 use super::Files;
 use super::build::build_as;
-use super::column::{Carry, Recipes};
+use super::column::{Disclosure, Recipes};
 use super::files::{cannot, is_plain};
 use super::listing::{Hashes, Listing, list, read, read_sums};
 use super::manifest::{FORMAT, MANIFEST, Manifest, PAPER, SUMS};
@@ -109,7 +109,7 @@ fn rebuilt(site: &Path, manifest: &Manifest, recipes: Recipes) -> Result<Hashes,
         false => Path::new(".").join(site).join(key),
     };
     let sources: Vec<_> = manifest.columns.iter().map(source).collect();
-    let files = build_as(&sources, &manifest.tool_version, recipes, Carry::Whole)?.0;
+    let files = build_as(&sources, &manifest.tool_version, recipes, Disclosure::Whole)?.0;
     let hashed = |(path, bytes)| (path, sha256(bytes));
     Ok(files.into_iter().map(hashed).collect())
 }

@@ -60,7 +60,7 @@ fn share_timer(one: Run, other: Run) -> bool {
 }
 
 /// A result's maps.
-struct Drawn {
+struct ResultMaps {
     map: HeatMap,
     /// The same on its own output axis, if the shared one flattens a leak.
     own: Option<HeatMap>,
@@ -70,7 +70,7 @@ struct Drawn {
 }
 
 /// Results share an output axis if they have one timer and one view.
-fn draw(cards: &[(Run, Key)]) -> Result<Vec<Option<Drawn>>, Error> {
+fn draw(cards: &[(Run, Key)]) -> Result<Vec<Option<ResultMaps>>, Error> {
     let measured: Vec<_> = (cards.iter().enumerate())
         .filter_map(|(place, &(run, key))| Some((place, run, channels::measured(run, key)?.1)))
         .collect();
@@ -96,7 +96,7 @@ fn draw(cards: &[(Run, Key)]) -> Result<Vec<Option<Drawn>>, Error> {
             let (estimate, labels) = (&result.estimate, Labels::new());
             let own = (estimate.verdict == Verdict::Leak)
                 .then(|| HeatMap::strongest(samples, estimate, step_ticks(run), &labels));
-            drawn[place] = map.map(|map| Drawn {
+            drawn[place] = map.map(|map| ResultMaps {
                 own: (own.flatten()).filter(|own| own.row_height() * FLATTENING < map.row_height()),
                 map,
                 vector: VectorMap::new(samples, &labels),

@@ -7,6 +7,7 @@ mod channels;
 mod column;
 mod comparison;
 mod costs;
+mod differences;
 mod disk;
 mod export;
 mod files;
@@ -18,7 +19,6 @@ mod pages;
 mod papers;
 mod records;
 mod replace;
-mod terms;
 mod trend;
 
 pub use build::build;

@@ -2,7 +2,7 @@
 
 use super::column::Run;
 use super::export::csv_line;
-use super::{channels, costs, terms};
+use super::{channels, costs, differences};
 use crate::overheads::rows;
 use crate::views::PLAIN_ALONE;
 
@@ -42,7 +42,7 @@ pub(super) fn of_channels(runs: &[Run]) -> String {
             Some(estimate.samples as f64),
             Some(estimate.inputs as f64),
             Some(result.samples_per_second),
-            terms::slice_us(run.results, result),
+            differences::slice_us(run.results, result),
             estimate.paper.map(|paper| paper.m_bits),
             estimate.paper.map(|paper| paper.m0_bits),
         ];

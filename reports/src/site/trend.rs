@@ -2,7 +2,7 @@
 
 use super::column::Run;
 use super::html::{gallery, image_card};
-use super::{Files, channels, costs, terms};
+use super::{Files, channels, costs, differences};
 use crate::overheads::{Interval, grid, numbers, rows};
 use crate::page::html::headed;
 use crate::plots::trend::{Point, plot};
@@ -61,8 +61,9 @@ fn of_channel(series: &[Run], key: channels::Key) -> Option<(String, Vec<Point>)
     let (first, base) = first_of_two(true).or_else(|| first_of_two(false))?;
     let points = series.iter().map(|&run| {
         let result = channels::measured(run, key).map(|found| found.1);
-        let result = result
-            .filter(|own| terms::of_channels((run.results, own), (first.results, base)).is_empty());
+        let result = result.filter(|own| {
+            differences::of_channels((run.results, own), (first.results, base)).is_empty()
+        });
         let estimate = result.map(|result| &result.estimate);
         let value = estimate.map(|e| Interval::new([e.mi_lower_bits, e.mi_bits, e.mi_upper_bits]));
         point(
@@ -83,7 +84,7 @@ fn of_cost(series: &[Run], key: rows::Key) -> Option<(String, Vec<Point>)> {
     let points = series.iter().map(|&run| {
         let value = costs::measured(run, key)
             .filter(|(own, _)| {
-                terms::of_overheads((run.results, own), (first.results, base)).is_none()
+                differences::of_overheads((run.results, own), (first.results, base)).is_none()
             })
             .and_then(|(_, cell)| cell.value);
         let mut cell = costs::compared(run, first, key);

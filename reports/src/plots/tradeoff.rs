@@ -10,7 +10,7 @@ use crate::grouped::grouped;
 use crate::overheads::{Cell, Interval, grid, numbers, rows};
 
 /// One scenario with a cost and at least one measured channel.
-pub(super) struct Standing<'a> {
+pub(super) struct Tradeoff<'a> {
     pub scenario: &'a str,
     /// In the axis's unit.
     pub cost: Interval,
@@ -27,18 +27,18 @@ pub(super) struct Standing<'a> {
 }
 
 /// The name of the cost, and the scenarios, if there are two to compare.
-pub(super) fn of_run(results: &Results) -> Option<(String, Vec<Standing<'_>>)> {
+pub(super) fn of_run(results: &Results) -> Option<(String, Vec<Tradeoff<'_>>)> {
     if results.target.timing == Timing::Untimed {
         return None;
     }
     let mut choices = [by_slowdown(results), by_switch(results)].into_iter();
-    choices.find(|(_, standings)| standings.len() >= 2)
+    choices.find(|(_, tradeoffs)| tradeoffs.len() >= 2)
 }
 
-fn by_slowdown(results: &Results) -> (String, Vec<Standing<'_>>) {
+fn by_slowdown(results: &Results) -> (String, Vec<Tradeoff<'_>>) {
     let means =
         (results.overheads.iter()).filter(|o| o.benchmark == SPLASH && o.variant == GEOMETRIC_MEAN);
-    let standings = means.filter_map(|mean| {
+    let tradeoffs = means.filter_map(|mean| {
         let cell = Cell::of_overhead(mean, results.target.timing);
         let fraction = match &mean.slowdown {
             _ if mean.scenario == RAW => cell.value.map(|_| Interval::default())?,
@@ -46,27 +46,27 @@ fn by_slowdown(results: &Results) -> (String, Vec<Standing<'_>>) {
             _ => return None,
         };
         let text = numbers::slowdown(fraction) + &doubts(mean);
-        Standing::new(results, &mean.scenario, fraction.percent(), text)
+        Tradeoff::new(results, &mean.scenario, fraction.percent(), text)
     });
     let name = format!("{}: mean slowdown (%)", rows::suite(results));
-    (name, standings.collect())
+    (name, tradeoffs.collect())
 }
 
-fn by_switch(results: &Results) -> (String, Vec<Standing<'_>>) {
+fn by_switch(results: &Results) -> (String, Vec<Tradeoff<'_>>) {
     let switches = || results.overheads.iter().filter(|o| o.benchmark == "switch");
     let unit = switches().next().map_or("", |switch| &switch.unit);
     let alike = switches().filter(|o| o.unit == unit);
     let scenarios = grouped(alike.map(|o| (o, &*o.scenario))).into_iter();
-    let standings = scenarios.filter_map(|(scenario, own)| {
+    let tradeoffs = scenarios.filter_map(|(scenario, own)| {
         let dearest = own
             .into_iter()
             .max_by(|a, b| a.median.total_cmp(&b.median))?;
         let cell = Cell::of_overhead(dearest, results.target.timing);
         let text = numbers::with_unit(&cell)? + &doubts(dearest);
-        Standing::new(results, scenario, cell.value?, text)
+        Tradeoff::new(results, scenario, cell.value?, text)
     });
     let name = format!("slowest unpadded switch ({})", numbers::unit(unit));
-    (name, standings.collect())
+    (name, tradeoffs.collect())
 }
 
 fn doubts(overhead: &Overhead) -> String {
@@ -74,7 +74,7 @@ fn doubts(overhead: &Overhead) -> String {
     distinct(warnings.map(|w| format!(" {}{}", grid::mark(w), w.code))).concat()
 }
 
-impl<'a> Standing<'a> {
+impl<'a> Tradeoff<'a> {
     fn new(
         results: &'a Results,
         scenario: &'a str,

@@ -10,7 +10,7 @@ use crate::table::Compared;
 const TOLERANCE: f64 = 0.1;
 
 /// A figure against that of the first run.
-pub(super) enum Against {
+pub(super) enum Difference {
     /// Nothing can be told from the two, or the whole runs are apart, which their columns say once.
     Alike,
     Differs(String),
@@ -18,7 +18,7 @@ pub(super) enum Against {
     Apart(String),
 }
 
-impl Against {
+impl Difference {
     pub fn annotate(self, cell: &mut Compared) {
         match self {
             Self::Alike => {}
@@ -79,24 +79,24 @@ pub(super) fn of_channels(
 pub(super) fn channel(
     own: (&Results, &ChannelResult),
     first: (&Results, &ChannelResult),
-) -> Against {
+) -> Difference {
     let differences = of_channels(own, first);
     if !differences.is_empty() {
-        return Against::Apart(differences.join(", "));
+        return Difference::Apart(differences.join(", "));
     }
     // A blind or mispaired probe has a low bound too, and that must not read as an improvement.
     let is_below = |low: &ChannelResult, high: &ChannelResult| {
         let is_sound = low.doubts.as_ref().is_none_or(Vec::is_empty);
         is_sound && low.estimate.mi_upper_bits < high.estimate.mi_lower_bits
     };
-    let differs = |how: &str| Against::Differs(how.to_owned());
+    let differs = |how: &str| Difference::Differs(how.to_owned());
     match (first.1.estimate.verdict, own.1.estimate.verdict) {
-        _ if own.0.difference_from(first.0).is_some() => Against::Alike,
+        _ if own.0.difference_from(first.0).is_some() => Difference::Alike,
         (Verdict::Closed, Verdict::Leak) => differs("differs: leaks"),
         (Verdict::Leak, Verdict::Closed) => differs("differs: closed"),
         (Verdict::Leak, Verdict::Leak) if is_below(first.1, own.1) => differs("leaks more"),
         (Verdict::Leak, Verdict::Leak) if is_below(own.1, first.1) => differs("leaks less"),
-        _ => Against::Alike,
+        _ => Difference::Alike,
     }
 }
 
@@ -129,12 +129,12 @@ pub(super) fn of_overheads(
     found.map(|(_, what)| (*what).to_owned())
 }
 
-pub(super) fn overhead(own: (&Results, &Overhead), first: (&Results, &Overhead)) -> Against {
+pub(super) fn overhead(own: (&Results, &Overhead), first: (&Results, &Overhead)) -> Difference {
     if own.0.difference_from(first.0).is_some() {
-        return Against::Alike;
+        return Difference::Alike;
     }
     if let Some(why) = of_overheads(own, first) {
-        return Against::Apart(why);
+        return Difference::Apart(why);
     }
     let (own, first) = (own.1, first.1);
     // Without yardsticks these are NaN, which is far from nothing.
@@ -143,7 +143,7 @@ pub(super) fn overhead(own: (&Results, &Overhead), first: (&Results, &Overhead))
         median(&each.collect::<Vec<_>>())
     });
     if ticks == 0.0 || their_ticks == 0.0 {
-        return Against::Apart("other programs took the core".to_owned());
+        return Difference::Apart("other programs took the core".to_owned());
     }
     if is_far(ticks, their_ticks) {
         let percent = (ticks.max(their_ticks) / ticks.min(their_ticks) - 1.0) * 100.0;
@@ -152,18 +152,18 @@ pub(super) fn overhead(own: (&Results, &Overhead), first: (&Results, &Overhead))
         } else {
             "faster"
         };
-        return Against::Apart(format!("the core ran {percent:.0}% {way}"));
+        return Difference::Apart(format!("the core ran {percent:.0}% {way}"));
     }
     let mut warnings = own.warnings.iter().chain(&first.warnings);
     if warnings.any(|warning| warning.code == "few-runs") {
-        return Against::Apart("too few runs for an interval".to_owned());
+        return Difference::Apart("too few runs for an interval".to_owned());
     }
     let way = match () {
         () if own.lower > first.upper => "slower",
         () if own.upper < first.lower => "faster",
-        () => return Against::Alike,
+        () => return Difference::Alike,
     };
-    Against::Differs(match (own.median / first.median - 1.0).abs() * 100.0 {
+    Difference::Differs(match (own.median / first.median - 1.0).abs() * 100.0 {
         _ if first.median <= 0.0 => way.to_owned(),
         ..0.1 => format!("{way} by under 0.1%"),
         percent => format!("{way} by {}%", digits(percent, 1)),
