@@ -123,6 +123,7 @@ fn jitter_may_be_zero_and_fails_only_beyond_doubt() {
         let mut results = ipc(1.0, 0.0, 0);
         let overhead = &mut results.overheads[0];
         overhead.benchmark = "jitter".into();
+        overhead.variant = "dispatch-deviation".into();
         overhead.yardstick_ticks = runs.iter().filter_map(|_| yardstick).collect();
         overhead.summarise(runs.to_vec(), Timing::Hardware, false);
         results
