@@ -2,22 +2,22 @@
 
 mod bars;
 mod canvas;
-mod defences;
 mod leakage;
 mod lines;
 mod pads;
-mod standing;
+mod tradeoff;
 pub(crate) mod trend;
 
 pub use bars::slowdown_bars;
-pub(crate) use defences::total_against_cost;
 pub use leakage::leakage_against_cost;
-pub use lines::sweep_lines;
+pub(crate) use leakage::total_against_cost;
 
 /// The plot that suits a table, if any does.
-pub(crate) fn of_table(table: &crate::overheads::Table) -> Option<String> {
-    if table.benchmark == crate::overheads::jitter::NAME {
-        return pads::spread_against_pad(table).or_else(|| bars::spread_bars(table));
+pub(crate) fn of_table(table: &crate::overheads::CostTable) -> Option<String> {
+    match &*table.benchmark {
+        tpbench_datasets::JITTER => {
+            pads::spread_against_pad(table).or_else(|| bars::spread_bars(table))
+        }
+        _ => slowdown_bars(table).or_else(|| lines::sweep_lines(table)),
     }
-    slowdown_bars(table).or_else(|| sweep_lines(table))
 }

@@ -1,16 +1,18 @@
 //! Jitter against the pad, with no defence as a level to compare with.
 
+use tpbench_datasets::RAW;
+
 use super::bars::footnotes;
-use super::canvas::{Axis, Canvas, LINE, MARGIN};
+use super::canvas::{Axis, Canvas, LINE};
 use super::lines::{HEIGHT, LEFT, RIGHT, STYLES, curve, keyed_line};
-use crate::overheads::jitter::UNDEFENDED;
-use crate::overheads::{Cell, Table, grid, numbers};
+
+use crate::overheads::{Cell, CostTable, grid, numbers};
 
 const REFERENCE_DASHES: &str = "2 3";
 
 /// `None` unless two of the columns are pads that have figures.
-pub(super) fn spread_against_pad(table: &Table) -> Option<String> {
-    let has_figure = |at: usize| table.rows.iter().any(|row| row.cells[at].value.is_some());
+pub(super) fn spread_against_pad(table: &CostTable) -> Option<String> {
+    let has_figure = |at| table.column(at).any(|cell| cell.value.is_some());
     let columns = table.columns.iter().enumerate();
     let pads: Vec<_> = columns
         .filter(|&(at, _)| has_figure(at))
@@ -19,16 +21,15 @@ pub(super) fn spread_against_pad(table: &Table) -> Option<String> {
     if pads.len() < 2 {
         return None;
     }
-    let undefended = table.columns.iter().position(|name| name == UNDEFENDED);
+    let undefended = table.columns.iter().position(|name| name == RAW);
     let drawn = || {
         let columns = pads.iter().map(|pad| pad.0).chain(undefended);
-        columns.flat_map(|at| table.rows.iter().map(move |row| &row.cells[at]))
+        columns.flat_map(|at| table.column(at))
     };
     let padded = || drawn().take(pads.len() * table.rows.len());
 
     let title = table.heading();
-    let mut canvas = Canvas::default();
-    canvas.bold(|canvas| canvas.paragraph(MARGIN, &title));
+    let mut canvas = Canvas::headed(&title);
     let top = canvas.y + LINE;
     let bottom = top + HEIGHT;
     let quoted = || padded().filter_map(Cell::quoted_value);
@@ -38,12 +39,7 @@ pub(super) fn spread_against_pad(table: &Table) -> Option<String> {
     let across = Axis::new(pads.iter().map(|pad| pad.1), LEFT, RIGHT);
     across.draw(&mut canvas, top, bottom + 4.0);
     up.draw_upwards(&mut canvas, LEFT, RIGHT, &format!("deviation ({unit})"));
-    canvas.text(
-        (LEFT + RIGHT) / 2.0,
-        bottom + 28.0,
-        "middle",
-        "pad (cycles)",
-    );
+    across.draw_name(&mut canvas, bottom + 28.0, "pad (cycles)");
     canvas.y = bottom + 38.0;
 
     for (row, &(colour, _)) in table.rows.iter().zip(&STYLES[1..]) {
@@ -64,7 +60,7 @@ pub(super) fn spread_against_pad(table: &Table) -> Option<String> {
         if let Some(level) = undefended.and_then(|at| row.cells[at].value) {
             let y = up.x(level.median);
             let points = format!("{LEFT},{y:.1} {RIGHT},{y:.1}");
-            let name = format!("the same in {UNDEFENDED}, with no fence or flush");
+            let name = format!("the same in {RAW}, with no fence or flush");
             keyed_line(&mut canvas, points, (colour, REFERENCE_DASHES), &name);
         }
     }

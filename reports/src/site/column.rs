@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use tpbench_datasets::published::{self, Paper, Platform};
 use tpbench_datasets::{Error, RESULTS, Results, RunDir, Timing, distinct, for_publishing, sha256};
 
+use super::Files;
 use super::files::{is_plain, slug};
-use super::{Files, PAPER};
+use super::manifest::PAPER;
 use crate::page::{Maps, run_page};
 use crate::text::printable;
 
@@ -24,7 +25,7 @@ pub type Recipes<'a> = &'a dyn Fn(&Results, &str) -> Recipe;
 
 /// How much of each `results.json` a site takes in.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Carry {
+pub(super) enum Disclosure {
     Public,
     /// For checking a site against the runs that it has already.
     Whole,
@@ -39,11 +40,11 @@ pub(super) struct Column {
 }
 
 pub(super) enum Source {
-    Run(Box<Stored>),
+    Run(Box<StoredRun>),
     Paper(&'static Paper, &'static Platform),
 }
 
-pub(super) struct Stored {
+pub(super) struct StoredRun {
     pub results: Results,
     pub directory: RunDir,
     pub recipe: Recipe,
@@ -55,6 +56,7 @@ pub(super) struct Run<'a> {
     pub column: &'a Column,
     pub results: &'a Results,
     pub directory: &'a RunDir,
+    pub recipe: &'a Recipe,
 }
 
 impl Column {
@@ -64,31 +66,38 @@ impl Column {
                 column: self,
                 results: &stored.results,
                 directory: &stored.directory,
+                recipe: &stored.recipe,
             }),
             Source::Paper(..) => None,
         }
     }
 
+    pub fn published(&self) -> Option<&'static Platform> {
+        match self.source {
+            Source::Paper(_, platform) => Some(platform),
+            Source::Run(_) => None,
+        }
+    }
+
     /// Where its timing came from. It goes wherever the column's figures go.
-    pub fn timing(&self) -> &'static str {
+    pub fn timing(&self) -> String {
         match &self.source {
             Source::Run(stored) => match stored.results.target.timing {
-                Timing::Hardware => "hardware timing",
-                Timing::Model => "model timing",
-                Timing::Rtl => "rtl timing",
-                Timing::Untimed => "untimed",
+                Timing::Untimed => "untimed".to_owned(),
+                timing => format!("{timing} timing"),
             },
-            Source::Paper(_, platform) => match platform.timing {
-                Timing::Hardware => "published, hardware",
-                Timing::Model => "published, model",
-                Timing::Rtl => "published, rtl",
-                Timing::Untimed => "published, untimed",
-            },
+            Source::Paper(_, platform) => format!("published, {}", platform.timing),
         }
     }
 }
 
 impl Run<'_> {
+    /// What sets the whole run apart from `first`.
+    pub fn apart_from(&self, first: Self) -> Option<String> {
+        let what = self.results.difference_from(first.results)?;
+        Some(format!("other {what}"))
+    }
+
     pub fn is_untimed(&self) -> bool {
         self.results.target.timing == Timing::Untimed
     }
@@ -114,7 +123,7 @@ pub(super) fn runs(columns: &[Column]) -> Vec<Run<'_>> {
 pub(super) fn open(
     sources: &[PathBuf],
     recipes: Recipes,
-    carry: Carry,
+    disclosure: Disclosure,
     files: &mut Files,
 ) -> Result<Vec<Column>, Error> {
     let mut columns = Vec::new();
@@ -122,7 +131,7 @@ pub(super) fn open(
         columns.push(
             match source.to_str().filter(|name| name.starts_with(PAPER)) {
                 Some(name) => paper(name)?,
-                None => run(number, source, recipes, carry, files)?,
+                None => run(number, source, recipes, disclosure, files)?,
             },
         );
     }
@@ -140,11 +149,8 @@ pub(super) fn open(
 }
 
 fn paper(name: &str) -> Result<Column, Error> {
-    let (paper, platform) = published::dataset(name).ok_or_else(|| {
-        let names: Vec<_> = published::names().collect();
-        let help = format!("choose from {}", names.join(", "));
-        Error::usage(format!("there is no published dataset `{name}`"), help)
-    })?;
+    let (paper, platform) = published::dataset(name)
+        .ok_or_else(|| Error::unknown("published dataset", name, published::names()))?;
     Ok(Column {
         key: name.to_owned(),
         name: name.to_owned(),
@@ -156,7 +162,7 @@ fn run(
     number: usize,
     path: &Path,
     recipes: Recipes,
-    carry: Carry,
+    disclosure: Disclosure,
     files: &mut Files,
 ) -> Result<Column, Error> {
     let (directory, mut results) = RunDir::load(path)?;
@@ -165,7 +171,7 @@ fn run(
         let message = format!("{} changed while it was read", path.display());
         return Err(Error::usage(message, "wait for the run to end"));
     }
-    if carry == Carry::Public {
+    if disclosure == Disclosure::Public {
         let public = for_publishing(&results, !recipes(&results, "").needs_target_file);
         if public != results {
             json = serde_json::to_vec_pretty(&public).expect("results have only text for keys");
@@ -199,7 +205,7 @@ fn run(
         ("", kernel) => format!("{}, {kernel}", target.name),
         _ => target.label.clone(),
     };
-    let stored = Stored {
+    let stored = StoredRun {
         results: results.labelled(),
         directory,
         recipe,

@@ -1,17 +1,19 @@
 //! The heat maps of each channel, side by side and on one scale.
 
 use mi_estimator::Verdict;
+use tpbench_datasets::Error;
 use tpbench_datasets::read::Labels;
-use tpbench_datasets::{Error, distinct};
 
 use super::Files;
 use super::channels::{self, Key};
 use super::column::Run;
-use super::pages::{image, timing_badge};
+use super::html::{gallery, image, image_card, timing_badge};
 use crate::defences::output_name;
-use crate::heat_map::{HeatMap, SetPlot, VectorMap};
-use crate::page::summary::compared;
-use crate::page::{HOW_TO_READ, traces};
+use crate::grouped::grouped;
+use crate::heat_map::{HOW_TO_READ, HeatMap, Panel, SetPlot, VectorMap};
+use crate::page::html::headed;
+use crate::page::table::compared;
+use crate::page::traces;
 use crate::text::markup;
 
 const SCALES: &str = "All maps have one colour scale, and those in a row have one output axis \
@@ -29,12 +31,7 @@ pub(super) fn page(runs: &[Run], files: &mut Files) -> Result<String, Error> {
     };
     keys.retain(|&key| count(key) > 0);
     let mut html = String::new();
-    for channel in distinct(keys.iter().map(|key| key.0)) {
-        let own: Vec<_> = keys
-            .iter()
-            .copied()
-            .filter(|key| key.0 == channel)
-            .collect();
+    for (channel, own) in grouped(keys.into_iter().map(|key| (key, key.0))) {
         // Where no two runs share a scenario, it is the scenarios that are being compared.
         if own.iter().all(|&key| count(key) == 1) {
             let cards = own
@@ -46,16 +43,11 @@ pub(super) fn page(runs: &[Run], files: &mut Files) -> Result<String, Error> {
         }
         for key in own {
             let cards: Vec<_> = runs.iter().map(|&run| (run, key)).collect();
-            html += &strip(&format!("{}, {}", key.0, key.1), &cards, runs[0], files)?;
+            html += &strip(&channels::name(key), &cards, runs[0], files)?;
         }
     }
-    Ok(match html.is_empty() {
-        true => html,
-        false => format!(
-            "<h2>Heat maps</h2>\n<p>{HOW_TO_READ}</p>\n<p>{SCALES}</p>\n{html}{}",
-            sets_over_time(runs, files)?
-        ),
-    })
+    let heading = format!("<h2>Heat maps</h2>\n<p>{HOW_TO_READ}</p>\n<p>{SCALES}</p>\n");
+    Ok(headed(&heading, &(html + &sets_over_time(runs, files)?)))
 }
 
 /// Whether a tick means the same in both.
@@ -68,7 +60,7 @@ fn share_timer(one: Run, other: Run) -> bool {
 }
 
 /// A result's maps.
-struct Drawn {
+struct ResultMaps {
     map: HeatMap,
     /// The same on its own output axis, if the shared one flattens a leak.
     own: Option<HeatMap>,
@@ -78,7 +70,7 @@ struct Drawn {
 }
 
 /// Results share an output axis if they have one timer and one view.
-fn draw(cards: &[(Run, Key)]) -> Result<Vec<Option<Drawn>>, Error> {
+fn draw(cards: &[(Run, Key)]) -> Result<Vec<Option<ResultMaps>>, Error> {
     let measured: Vec<_> = (cards.iter().enumerate())
         .filter_map(|(place, &(run, key))| Some((place, run, channels::measured(run, key)?.1)))
         .collect();
@@ -89,28 +81,22 @@ fn draw(cards: &[(Run, Key)]) -> Result<Vec<Option<Drawn>>, Error> {
         }
         _ => None,
     };
-    let leaders: Vec<_> = (0..measured.len())
-        .map(|own| {
-            (0..own)
-                .find(|&other| apart(other, own).is_none())
-                .unwrap_or(own)
-        })
-        .collect();
+    let leader = |own| (0..own).find(|&other| apart(other, own).is_none());
+    let groups = (0..measured.len()).map(|own| (measured[own], leader(own).unwrap_or(own)));
     let step_ticks = |run: Run| run.results.target.platform.timer.step_ticks;
     let mut drawn: Vec<_> = cards.iter().map(|_| None).collect();
-    for leader in distinct(leaders.iter().copied()) {
-        let group =
-            (measured.iter().zip(&leaders)).filter_map(|(own, &of)| (of == leader).then_some(own));
-        let sets = (group.clone())
+    for (leader, group) in grouped(groups) {
+        let sets = group
+            .iter()
             .map(|(_, run, result)| run.directory.read_samples(&result.samples_file));
         let sets: Vec<_> = sets.collect::<Result<_, _>>()?;
         let (_, run, result) = measured[leader];
         let maps = HeatMap::together(&sets, &result.estimate, step_ticks(run));
-        for ((&(place, run, result), samples), map) in group.zip(&sets).zip(maps) {
+        for ((&(place, run, result), samples), map) in group.iter().zip(&sets).zip(maps) {
             let (estimate, labels) = (&result.estimate, Labels::new());
             let own = (estimate.verdict == Verdict::Leak)
                 .then(|| HeatMap::strongest(samples, estimate, step_ticks(run), &labels));
-            drawn[place] = map.map(|map| Drawn {
+            drawn[place] = map.map(|map| ResultMaps {
                 own: (own.flatten()).filter(|own| own.row_height() * FLATTENING < map.row_height()),
                 map,
                 vector: VectorMap::new(samples, &labels),
@@ -143,20 +129,18 @@ fn strip(
         if let Some(drawn) = drawn {
             let title = format!("{}, {} ({timing})", key.0, key.1);
             let (titles, output) = ([&*title, name], output_name(key.0));
-            let mut show = |kind: &str, what: &str, svg| {
-                let path = files.plot(
-                    &format!("{kind} {} {} {}", key.0, key.1, run.column.key),
-                    svg,
-                );
+            let mut show = |kind: &str, what: &str, panel: Panel| {
+                let file = format!("{kind} {} {} {}", key.0, key.1, run.column.key);
+                let path = files.plot(&file, panel.file(&titles));
                 image(&path, &format!("{what} of {title}: {name}"))
             };
-            pictures += &show("map", "Channel matrix", drawn.map.file(&titles, output));
+            pictures += &show("map", "Channel matrix", drawn.map.panel(output));
             if let Some(own) = drawn.own {
                 pictures += "<p>The same leak on its own axis:</p>\n";
-                pictures += &show("own map", "Channel matrix", own.file(&titles, output));
+                pictures += &show("own map", "Channel matrix", own.panel(output));
             }
             if let Some(vector) = drawn.vector {
-                pictures += &show("columns", "Input against column", vector.file(&titles));
+                pictures += &show("columns", "Input against column", vector.panel());
             }
         }
         html += &format!(
@@ -187,17 +171,15 @@ fn sets_over_time(runs: &[Run], files: &mut Files) -> Result<String, Error> {
         for (result, plot) in plots {
             let cell = format!("{}, {}", result.channel, result.scenario);
             let title = format!("{cell} ({})", run.column.timing());
-            let svg = plot.file(&[&title, &run.column.name], scale_ticks);
+            let svg = plot.panel(scale_ticks).file(&[&title, &run.column.name]);
             let path = files.plot(&format!("sets {cell} {}", run.column.key), svg);
             let words = format!("Sets over time in {title}: {}", run.column.name);
-            cards += &format!("<div class=\"card\">{}</div>\n", image(&path, &words));
+            cards += &image_card(&path, &words);
         }
     }
-    Ok(match cards.is_empty() {
-        true => cards,
-        false => format!(
-            "<h2>Cache sets over time</h2>\n<p>{}</p>\n<div class=\"maps\">\n{cards}</div>\n",
-            traces::HOW_TO_READ
-        ),
-    })
+    let heading = format!(
+        "<h2>Cache sets over time</h2>\n<p>{}</p>\n",
+        traces::HOW_TO_READ
+    );
+    Ok(gallery(&heading, &cards))
 }

@@ -2,7 +2,8 @@
 
 use super::column::Run;
 use super::export::csv_line;
-use super::{channels, costs, terms};
+use super::{channels, costs, differences};
+use crate::overheads::rows;
 use crate::views::PLAIN_ALONE;
 
 fn lines(heads: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
@@ -41,7 +42,7 @@ pub(super) fn of_channels(runs: &[Run]) -> String {
             Some(estimate.samples as f64),
             Some(estimate.inputs as f64),
             Some(result.samples_per_second),
-            terms::slice_us(run.results, result),
+            differences::slice_us(run.results, result),
             estimate.paper.map(|paper| paper.m_bits),
             estimate.paper.map(|paper| paper.m0_bits),
         ];
@@ -63,7 +64,7 @@ pub(super) fn of_channels(runs: &[Run]) -> String {
 }
 
 pub(super) fn of_overheads(runs: &[Run]) -> String {
-    let row = |run: Run, key: costs::Key| {
+    let row = |run: Run, key: rows::Key| {
         let mut row = start(run, &key);
         let Some((own, _)) = costs::measured(run, key) else {
             row.push(costs::absence(run.results, key).to_owned());

@@ -1,11 +1,12 @@
 //! Each figure over the runs of one target that were measured on the same terms.
 
 use super::column::Run;
-use super::pages::image;
-use super::{Files, channels, costs, terms};
-use crate::overheads::{Interval, grid, numbers};
+use super::html::{gallery, image_card};
+use super::{Files, channels, costs, differences};
+use crate::overheads::{Interval, grid, numbers, rows};
+use crate::page::html::headed;
 use crate::plots::trend::{Point, plot};
-use crate::summary::{Compared, Entry};
+use crate::table::{Compared, Entry};
 use crate::text::markup;
 
 const HOW_TO_READ: &str = "A series is the runs of one target on the same hardware and settings, \
@@ -60,13 +61,11 @@ fn of_channel(series: &[Run], key: channels::Key) -> Option<(String, Vec<Point>)
     let (first, base) = first_of_two(true).or_else(|| first_of_two(false))?;
     let points = series.iter().map(|&run| {
         let result = channels::measured(run, key).map(|found| found.1);
-        let result = result
-            .filter(|own| terms::of_channels((run.results, own), (first.results, base)).is_empty());
-        let value = result.map(|result| Interval {
-            median: result.estimate.mi_bits,
-            lower: result.estimate.mi_lower_bits,
-            upper: result.estimate.mi_upper_bits,
+        let result = result.filter(|own| {
+            differences::of_channels((run.results, own), (first.results, base)).is_empty()
         });
+        let estimate = result.map(|result| &result.estimate);
+        let value = estimate.map(|e| Interval::new([e.mi_lower_bits, e.mi_bits, e.mi_upper_bits]));
         point(
             run,
             value,
@@ -77,7 +76,7 @@ fn of_channel(series: &[Run], key: channels::Key) -> Option<(String, Vec<Point>)
     Some(("MI (bits a sample)".to_owned(), points.collect()))
 }
 
-fn of_cost(series: &[Run], key: costs::Key) -> Option<(String, Vec<Point>)> {
+fn of_cost(series: &[Run], key: rows::Key) -> Option<(String, Vec<Point>)> {
     let mut having = series
         .iter()
         .filter_map(|&run| Some((run, costs::measured(run, key)?.0)));
@@ -85,17 +84,13 @@ fn of_cost(series: &[Run], key: costs::Key) -> Option<(String, Vec<Point>)> {
     let points = series.iter().map(|&run| {
         let value = costs::measured(run, key)
             .filter(|(own, _)| {
-                terms::of_overheads((run.results, own), (first.results, base)).is_none()
+                differences::of_overheads((run.results, own), (first.results, base)).is_none()
             })
             .and_then(|(_, cell)| cell.value);
         let mut cell = costs::compared(run, first, key);
         // A plot has no notes to explain a warning's mark.
         if let Some((cell, (own, _))) = cell.as_mut().zip(costs::measured(run, key)) {
-            cell.asides.extend(
-                own.warnings
-                    .iter()
-                    .map(|w| format!("{} {}", grid::mark(w), w.code)),
-            );
+            cell.asides.extend(own.warnings.iter().map(grid::mark_key));
         }
         point(run, value, cell, costs::absence(run.results, key))
     });
@@ -111,7 +106,7 @@ pub(super) fn page(runs: &[Run], files: &mut Files) -> String {
     for (number, series) in (1..).zip(series(runs)) {
         let (target, timing) = (&series[0].results.target.name, series[0].column.timing());
         let leaks = channels::keys(&series).into_iter();
-        let leaks = leaks.map(|key| (format!("{}, {}", key.0, key.1), of_channel(&series, key)));
+        let leaks = leaks.map(|key| (channels::name(key), of_channel(&series, key)));
         let costs = costs::keys(&series).into_iter();
         let costs = costs.map(|key| {
             (
@@ -131,18 +126,11 @@ pub(super) fn page(runs: &[Run], files: &mut Files) -> String {
             );
             let texts: Vec<_> = points.iter().map(|point| &*point.text).collect();
             let words = format!("{title}: {}", texts.join(", then "));
-            cards += &format!("<div class=\"card\">{}</div>\n", image(&path, &words));
+            cards += &image_card(&path, &words);
         }
-        if !cards.is_empty() {
-            html += &format!(
-                "<h3>{} runs of {} ({timing})</h3>\n<div class=\"maps\">\n{cards}</div>\n",
-                series.len(),
-                markup(target)
-            );
-        }
+        let (count, target) = (series.len(), markup(target));
+        let heading = format!("<h3>{count} runs of {target} ({timing})</h3>\n");
+        html += &gallery(&heading, &cards);
     }
-    match html.is_empty() {
-        true => html,
-        false => format!("<h2>Trend</h2>\n<p>{HOW_TO_READ}</p>\n{html}"),
-    }
+    headed(&format!("<h2>Trend</h2>\n<p>{HOW_TO_READ}</p>\n"), &html)
 }

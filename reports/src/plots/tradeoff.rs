@@ -1,14 +1,16 @@
 //! Each scenario's remaining leakage, and its cost.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{ChannelResult, GEOMETRIC_MEAN, Overhead, Results, Timing, distinct};
+use tpbench_datasets::{
+    ChannelResult, GEOMETRIC_MEAN, Overhead, RAW, Results, SPLASH, Timing, distinct,
+};
 
 use crate::cells;
-use crate::overheads::splash::{self, TIME_SHARED_BASELINE};
-use crate::overheads::{Cell, Interval, grid, numbers};
+use crate::grouped::grouped;
+use crate::overheads::{Cell, Interval, grid, numbers, rows};
 
 /// One scenario with a cost and at least one measured channel.
-pub(super) struct Standing<'a> {
+pub(super) struct Tradeoff<'a> {
     pub scenario: &'a str,
     /// In the axis's unit.
     pub cost: Interval,
@@ -25,63 +27,46 @@ pub(super) struct Standing<'a> {
 }
 
 /// The name of the cost, and the scenarios, if there are two to compare.
-pub(super) fn of_run(results: &Results) -> Option<(String, Vec<Standing<'_>>)> {
+pub(super) fn of_run(results: &Results) -> Option<(String, Vec<Tradeoff<'_>>)> {
     if results.target.timing == Timing::Untimed {
         return None;
     }
     let mut choices = [by_slowdown(results), by_switch(results)].into_iter();
-    choices.find(|(_, standings)| standings.len() >= 2)
+    choices.find(|(_, tradeoffs)| tradeoffs.len() >= 2)
 }
 
-fn by_slowdown(results: &Results) -> (String, Vec<Standing<'_>>) {
-    let means = (results.overheads.iter())
-        .filter(|o| o.benchmark == splash::NAME && o.variant == GEOMETRIC_MEAN);
-    let standings = means.filter_map(|mean| {
+fn by_slowdown(results: &Results) -> (String, Vec<Tradeoff<'_>>) {
+    let means =
+        (results.overheads.iter()).filter(|o| o.benchmark == SPLASH && o.variant == GEOMETRIC_MEAN);
+    let tradeoffs = means.filter_map(|mean| {
         let cell = Cell::of_overhead(mean, results.target.timing);
         let fraction = match &mean.slowdown {
-            _ if mean.scenario == TIME_SHARED_BASELINE => {
-                cell.value.map(|_| Interval::default())?
-            }
-            Some(slowdown) if slowdown.scenario == TIME_SHARED_BASELINE => cell.slowdown?,
+            _ if mean.scenario == RAW => cell.value.map(|_| Interval::default())?,
+            Some(slowdown) if slowdown.scenario == RAW => cell.slowdown?,
             _ => return None,
         };
-        let [median, lower, upper] =
-            [fraction.median, fraction.lower, fraction.upper].map(|x| x * 100.0);
         let text = numbers::slowdown(fraction) + &doubts(mean);
-        Standing::new(
-            results,
-            &mean.scenario,
-            Interval {
-                median,
-                lower,
-                upper,
-            },
-            text,
-        )
+        Tradeoff::new(results, &mean.scenario, fraction.percent(), text)
     });
-    let name = format!("{}: mean slowdown (%)", splash::suite(results));
-    (name, standings.collect())
+    let name = format!("{}: mean slowdown (%)", rows::suite(results));
+    (name, tradeoffs.collect())
 }
 
-fn by_switch(results: &Results) -> (String, Vec<Standing<'_>>) {
+fn by_switch(results: &Results) -> (String, Vec<Tradeoff<'_>>) {
     let switches = || results.overheads.iter().filter(|o| o.benchmark == "switch");
     let unit = switches().next().map_or("", |switch| &switch.unit);
-    let standings = distinct(switches().map(|o| &*o.scenario))
-        .into_iter()
-        .filter_map(|scenario| {
-            let own = switches().filter(|o| o.scenario == scenario && o.unit == unit);
-            let dearest = own.max_by(|a, b| a.median.total_cmp(&b.median))?;
-            let cost = Cell::of_overhead(dearest, results.target.timing).value?;
-            let text = format!(
-                "{} {}{}",
-                numbers::value(cost),
-                numbers::unit(unit),
-                doubts(dearest)
-            );
-            Standing::new(results, scenario, cost, text)
-        });
+    let alike = switches().filter(|o| o.unit == unit);
+    let scenarios = grouped(alike.map(|o| (o, &*o.scenario))).into_iter();
+    let tradeoffs = scenarios.filter_map(|(scenario, own)| {
+        let dearest = own
+            .into_iter()
+            .max_by(|a, b| a.median.total_cmp(&b.median))?;
+        let cell = Cell::of_overhead(dearest, results.target.timing);
+        let text = numbers::with_unit(&cell)? + &doubts(dearest);
+        Tradeoff::new(results, scenario, cell.value?, text)
+    });
     let name = format!("slowest unpadded switch ({})", numbers::unit(unit));
-    (name, standings.collect())
+    (name, tradeoffs.collect())
 }
 
 fn doubts(overhead: &Overhead) -> String {
@@ -89,51 +74,37 @@ fn doubts(overhead: &Overhead) -> String {
     distinct(warnings.map(|w| format!(" {}{}", grid::mark(w), w.code))).concat()
 }
 
-impl<'a> Standing<'a> {
+impl<'a> Tradeoff<'a> {
     fn new(
         results: &'a Results,
         scenario: &'a str,
         cost: Interval,
         cost_text: String,
     ) -> Option<Self> {
-        let channels = distinct(cells::all(results).map(|cell| cell.0));
+        let channels = cells::channels(results);
         let result = |channel: &&str| {
             let index = cells::find(results, channel, scenario).or_else(|| {
-                let baseline = cells::baseline(results, channel);
-                cells::find(results, channel, &baseline).filter(|_| scenario == "raw")
+                let baseline = results.plan.baseline(channel);
+                cells::find(results, channel, baseline).filter(|_| scenario == RAW)
             })?;
             Some(&results.channels[index])
         };
         let measured: Vec<_> = channels.iter().filter_map(result).collect();
-        let having = |verdict| {
-            measured
-                .iter()
-                .filter(move |r| r.estimate.verdict == verdict)
-        };
+        let having =
+            |verdict| (measured.iter().copied()).filter(move |r| r.estimate.verdict == verdict);
         // A baseline that stands in for `raw` may be another kernel, so no sum may hold it.
-        let is_whole = channels.iter().all(|channel| {
-            cells::find(results, channel, scenario).is_some()
-                || results
-                    .channels
-                    .iter()
-                    .all(|result| result.channel != *channel)
-        });
-        let open = having(Verdict::Leak).count();
-        let candidates = measured
-            .iter()
-            .filter(|r| open == 0 || r.estimate.verdict == Verdict::Leak);
+        let is_whole = (results.channels.iter())
+            .all(|other| cells::find(results, &other.channel, scenario).is_some());
+        let leaks: Vec<_> = having(Verdict::Leak).collect();
+        let total_bits: f64 = leaks.iter().map(|leak| leak.estimate.mi_bits).sum();
+        let candidates = if leaks.is_empty() { &measured } else { &leaks }.iter();
         Some(Self {
             scenario,
             cost,
             cost_text,
             worst: candidates.max_by(|a, b| a.estimate.mi_bits.total_cmp(&b.estimate.mi_bits))?,
-            total_bits: is_whole.then(|| {
-                having(Verdict::Leak)
-                    .map(|r| r.estimate.mi_bits)
-                    .sum::<f64>()
-                    .max(0.0)
-            }),
-            open,
+            total_bits: is_whole.then_some(total_bits.max(0.0)),
+            open: leaks.len(),
             inconclusive: having(Verdict::Inconclusive).count(),
             closed: having(Verdict::Closed).count(),
             missing: channels.len() - measured.len(),
