@@ -28,12 +28,6 @@ struct tp_sender {
     void (*send)(uint32_t symbol);
 };
 
-#define TP_CHANNEL(name, probe, sender)                                                            \
-    extern const struct tp_probe probe;                                                            \
-    extern const struct tp_sender sender;
-#include "harness/channels.def"
-#undef TP_CHANNEL
-
 /* The part of `whole` that stands for a symbol: none for the first, and all for the last. */
 static inline size_t tp_share(size_t whole, uint32_t symbol) {
     return whole * symbol / (tp_job.symbols - 1);

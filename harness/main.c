@@ -7,6 +7,13 @@
 #include "harness/trace.h"
 #include "harness/turns.h"
 
+/* tpbench writes this list, from its catalogue and the target file's own channels. */
+#define TP_CHANNEL(name, probe, sender)                                                            \
+    extern const struct tp_probe probe;                                                            \
+    extern const struct tp_sender sender;
+#include "harness/channels.def"
+#undef TP_CHANNEL
+
 static const struct channel {
     const char *name;
     const struct tp_probe *probe;

@@ -146,6 +146,9 @@ fn made_up() -> Results {
     results.target.timing = Timing::Model;
     results.channels.clear();
     results.settings.cells.clear();
+    let file = TargetFile::find("ref-riscv", &sources()).unwrap();
+    let plan = Plan::new(file, &choices("jitter", "")).unwrap();
+    results.plan = plan.for_storing(50_000_000);
     let costs = &published::dataset("paper:openmcz").unwrap().1.costs;
     for cost in costs
         .iter()
@@ -201,11 +204,11 @@ fn the_report_has_the_papers_tables_beside_ours_and_plots_both() {
 fn a_pad_is_shown_in_the_cycles_that_it_came_to() {
     let chosen = Choices {
         model: vec!["cpu.hz=100000000".to_owned()],
-        ..choices("jitter", "pad-250,pad-5000")
+        ..choices("jitter", "pad-250,pad-2000")
     };
     let file = include_str!("../targets/ref-riscv.toml");
     let results = try_run(&brief(file), &chosen, &sources()).unwrap();
     let table = &tables(&results)[0];
-    assert!(table.pad_cycles.values().eq(&[500, 10_000]), "{table:?}");
+    assert!(table.pad_cycles.values().eq(&[500, 4000]), "{table:?}");
     assert!(table.cells().all(|cell| cell.paper.is_none()));
 }

@@ -146,7 +146,11 @@ fn a_missing_or_bad_kernel_is_refused() {
         "run --target linux-vm --kernel none",
         "cannot read the kernel",
     );
-    desk.refuses(2, "run --target linux-vm --kernel .", "not a file");
+    desk.refuses(
+        2,
+        "run --target linux-vm --kernel .",
+        "not an ordinary file",
+    );
 }
 
 #[test]
@@ -204,7 +208,7 @@ fn a_kernel_that_chatters_does_not_hide_a_stall() {
             echo '@tpa ready'
             for i in {{1..300}}; do {chatter}; sleep 0.1; done"#
         ));
-        desk.refuses(4, RUN, "stopped taking turns for 1 s");
+        desk.refuses(4, RUN, "no answer came in 1 s");
     }
 }
 

@@ -368,8 +368,9 @@ fn an_undefined_instruction_is_not_mistaken_for_a_use_of_the_fpu() {
 }
 
 #[test]
-fn a_hung_guest_meets_the_cycle_limit() {
-    assert!(assert_inconclusive(&with_sender("for (;;);"), "stalled").contains("cycles"));
+fn a_hung_guest_is_given_up_by_the_models_clock() {
+    let hung = with_sender("for (;;);");
+    assert!(assert_inconclusive(&hung, "stalled").contains("of the model's time"));
 }
 
 #[test]

@@ -191,7 +191,13 @@ fn each_changed_figure_is_named_and_no_other() {
         expected.push(format!("{subject}: {figure}"));
     }
     // The source of the timing decides whether a closed channel is measured twice.
-    expected.push("bhb in protected: controls".to_owned());
+    let unrepeated = [
+        "controls",
+        "doubts",
+        "estimate.verdict",
+        "estimate.warnings",
+    ];
+    expected.extend(unrepeated.map(|figure| format!("bhb in protected: {figure}")));
     let mut found = differences(run.path());
     found.sort();
     expected.sort();
@@ -221,7 +227,11 @@ fn a_result_can_be_neither_dropped_nor_repeated() {
         ("/channels", drop_first, "bhb in raw: result"),
         ("/channels", repeat_first, "bhb in raw: result"),
         ("/overheads", drop_first, "ipc original in raw: result"),
-        ("/channels/0/controls", drop_first, "bhb in raw: controls"),
+        (
+            "/channels/0/controls",
+            drop_first,
+            "bhb in raw: controls[0]",
+        ),
         // The rest of the plan would have had a larger share of the error rate.
         (
             "/settings/cells",
@@ -440,14 +450,10 @@ fn run_without(role: Role) -> (TempDir, Results) {
 
 #[test]
 fn stalled_jobs_agree_until_their_warnings_are_removed() {
-    for (role, code, figure) in [
-        (Role::Measurement, "stalled", "controls"),
-        (
-            Role::Control(ControlKind::Planted),
-            "lost-control",
-            "doubts",
-        ),
-        (Role::Control(ControlKind::Silent), "lost-control", "doubts"),
+    for (role, code) in [
+        (Role::Measurement, "stalled"),
+        (Role::Control(ControlKind::Planted), "lost-control"),
+        (Role::Control(ControlKind::Silent), "lost-control"),
     ] {
         let (run, results) = run_without(role);
         assert_eq!(results.channels[0].doubts.as_ref().unwrap()[0].code, code);
@@ -456,6 +462,6 @@ fn stalled_jobs_agree_until_their_warnings_are_removed() {
             results["channels"][0]["estimate"]["warnings"] = json!([]);
             results["channels"][0]["doubts"] = json!([]);
         });
-        assert_named(run.path(), &format!("bhb in raw: {figure}"));
+        assert_named(run.path(), "bhb in raw: doubts");
     }
 }

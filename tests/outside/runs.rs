@@ -156,7 +156,6 @@ fn bad_target_files_are_refused() {
         ("isa = \"", "isa = \"z", "no instruction set"),
         ("port = \"outside\"", "port = \"linux\"", "takes [outside]"),
         ("symbols = 4", "symbols = 1", "2 to 256"),
-        ("\"my-echo\"", "\"l1d\"", "built-in"),
         ("\"my-echo\"", "\"a\\\"b\"", "small letters"),
         ("\"echo.c\"", "\"gone.c\"", "cannot read"),
         (

@@ -48,8 +48,10 @@ fn of_lab(table: &str) -> Results {
     });
     // Without a lab there is no host to name, and a reason keeps all but its paths.
     let place = if table == TABLES[5] { "/" } else { "" };
-    let lost = format!("the silent control did not run to its end: {place}secret is down");
-    results.channels[0].doubts = Some(vec![Warning::new("lost-control", lost)]);
+    let why = format!("{place}secret is down");
+    let stalled = Warning::new("stalled", format!("the job did not finish: {why}"));
+    results.channels[0].doubts = Some(vec![stalled]);
+    results.channels[0].stopped = Some(why);
     results
 }
 
