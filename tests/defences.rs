@@ -51,9 +51,9 @@ fn kernel_data_closes_with_a_flush_and_not_with_isolation_alone() {
 #[test]
 fn the_shared_kernel_cannot_reach_dedicated_data() {
     let stays = sources_with(
-        "kernels/sabre/defences/hooks.c",
-        "enter_dedicated(thread->domain)",
-        "(void)0",
+        "kernels/sabre/defences/dkmm.c",
+        "move_to(thread->domain->dedicated, DEDICATED_ASID)",
+        "(void)thread",
     );
     let said = complaint(&stays, "kernel-data", "dkmm");
     assert!(
@@ -74,9 +74,9 @@ fn both_designs_of_stealth_memory_close_the_table() {
 #[test]
 fn on_one_core_it_is_the_reload_that_closes_the_table() {
     let lazy = sources_with(
-        "kernels/sabre/defences/hooks.c",
-        "reload_stealth(thread->domain)",
-        "(void)0",
+        "kernels/sabre/defences/stealth.c",
+        "[ON_THREAD_SWITCH] = reload",
+        "[ON_THREAD_SWITCH] = 0 ? reload : NULL",
     );
     expect_of(TARGET, &lazy, &choices("table-lookup", "stealth"), Leak);
 }
@@ -84,7 +84,7 @@ fn on_one_core_it_is_the_reload_that_closes_the_table() {
 #[test]
 fn across_cores_it_is_the_alerts_that_close_the_table() {
     let never_closes = sources_with(
-        "kernels/sabre/defences/alerts.c",
+        "kernels/sabre/defences/stealth.c",
         "if (oldest->thread)",
         "if (0)",
     );

@@ -1,7 +1,7 @@
 /* Brings up the board and the cores, and starts the domains. It runs once for each job. */
 #include "kernels/sabre/board/board.h"
 #include "kernels/sabre/cache_shapes.h"
-#include "kernels/sabre/defences/hooks.h"
+#include "kernels/sabre/defences/defences.h"
 #include "kernels/sabre/stop_display.h"
 
 __attribute__((section(".shared"))) struct shared shared;
@@ -49,6 +49,7 @@ _Noreturn void boot(void) {
     stop_display();
     diagnostic = read_diagnostic() | ERRATA_WORKAROUNDS;
     read_job();
+    choose_hooks();
     settings.l1d = read_l1_shape(L1_DATA);
     settings.l1i = read_l1_shape(L1_INSTRUCTION);
     settings.l2 = start_l2();
@@ -61,13 +62,16 @@ _Noreturn void boot(void) {
     __builtin_memset(&shared, 0, sizeof shared);
     for (uint32_t index = 0; index < DOMAINS; index++)
         shared.domains[index] = create_domain(index);
-    if (settings.hooked)
-        start_hooks();
+    struct domain *protected = shared.domains[settings.protected_domain];
+    protected->calls_hooked = active_hooks[ON_CALL][0];
+    run_hooks(ON_START, &protected->program);
+    /*
+     * What booting loaded lies in any way and any colour. And a second core starts with its caches
+     * off, so it must find everything in memory.
+     */
     sync_code();
-    if (settings.concurrent) {
-        /* It starts with its caches off, and must find everything in memory. */
-        clean_and_invalidate_l2();
+    clean_and_invalidate_l2();
+    if (settings.concurrent)
         start_second_core((uintptr_t)_start);
-    }
     start_schedule();
 }

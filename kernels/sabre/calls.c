@@ -2,8 +2,6 @@
 #include "kernels/sabre/board/board.h"
 #include "kernels/sabre/cpu.h"
 #include "kernels/sabre/defences/defences.h"
-#include "kernels/sabre/defences/hooks.h"
-#include "kernels/sabre/defences/stealth.h"
 
 static bool call_null(struct thread *thread) {
     return answer(thread, STATUS_OK);
@@ -27,7 +25,7 @@ static bool call_acknowledge(struct thread *thread) {
 static bool call_yield(struct thread *thread) {
     thread->r[0] = STATUS_OK;
     make_ready(thread);
-    switch_domain(thread->domain, thread->domain, clock_now());
+    switch_domain(thread, thread->domain, clock_now());
 }
 
 static bool call_sync_code(struct thread *thread) {
@@ -137,11 +135,11 @@ _Noreturn void on_call(struct thread *thread) {
     uint32_t call = thread->r[7];
     bool hooked = thread->domain->calls_hooked;
     if (hooked)
-        before_call(thread, call);
+        run_hooks(ON_CALL, thread);
     if (!(call < CALLS ? calls[call](thread) : answer(thread, STATUS_INVALID)))
         schedule(thread->domain);
     if (hooked)
-        before_resuming(thread, false);
+        run_hooks(ON_RETURN, thread);
     unlock();
     return_to(thread);
 }

@@ -1,6 +1,6 @@
 /* A program's data abort: a page-table alert, a page that its pager watches, or its own fault. */
 #include "kernels/sabre/cpu.h"
-#include "kernels/sabre/defences/stealth.h"
+#include "kernels/sabre/defences/defences.h"
 
 #define FAULT_WAS_WRITE (1u << 11)
 #define FAULT_STATUS 0x40fu

@@ -1,6 +1,5 @@
 /* A page of kernel data for each domain, which stands for a container's secrets. */
 #include "kernels/sabre/defences/defences.h"
-#include "kernels/sabre/defences/dkmm.h"
 
 bool call_read_kept(struct thread *thread) {
     struct domain *domain = thread->domain;

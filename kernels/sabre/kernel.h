@@ -18,7 +18,7 @@ enum alerts { ALERTS_NONE, ALERTS_EVICT, ALERTS_TOUCH };
 
 /* Read from the job as it starts. Every clone has a copy, and none changes. */
 struct settings {
-    bool colour, clone, flush, full_flush, prefetch, partition_irqs, concurrent;
+    bool colour, clone, full_flush, concurrent;
     uint32_t slice_ticks, pad_ticks;
     /* No slices: a domain runs until it blocks, and the other then follows with no defence. */
     bool alone;
@@ -32,18 +32,14 @@ struct settings {
     /* Or one share of so many, the other domains being idle. */
     uint32_t colour_shares;
     bool cycle_counter_counts;
-    /* Whether any defence below is on, and so defences/hooks.h is called. */
-    bool hooked;
     struct cache_shape l1d, l1i, l2;
     /* Domain 0 is the pager. */
     bool pager;
     /* The domain that DKMM or the shield protects. */
-    uint32_t subject;
-    bool dkmm, dkmm_flush, switch_flush;
-    uint32_t stealth_pages, most_open_pages;
+    uint32_t protected_domain;
+    uint32_t stealth_pages, most_open_pages, shielded_ways;
     enum alerts alerts;
-    bool hide_tables, map_eagerly, batch_frames;
-    uint32_t shielded_ways, seed;
+    bool dkmm, dkmm_flush, hide_tables, map_eagerly, batch_frames;
 };
 
 extern struct settings settings;
@@ -169,6 +165,8 @@ void idle_sleeping(void);
 extern char job[JOB_BYTES];
 /* Takes the next job and its settings. After the last, it switches the board off. */
 void read_job(void);
+/* The value of one of its keys, or 0. */
+uint32_t job_number(const char *key);
 
 /* restart.c: call it with the lock held. */
 _Noreturn void end_job(void);
@@ -263,7 +261,7 @@ void unlock(void);
 void make_ready(struct thread *thread);
 /* Runs the best ready thread of this domain. A thread that can go on must be made ready first. */
 _Noreturn void schedule(struct domain *domain);
-_Noreturn void switch_domain(struct domain *from, struct domain *to, uint32_t began);
+_Noreturn void switch_domain(struct thread *from, struct domain *to, uint32_t began);
 _Noreturn void start_schedule(void);
 _Noreturn void tick(struct thread *thread);
 

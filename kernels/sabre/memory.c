@@ -2,7 +2,6 @@
 #include "kernels/sabre/board/board.h"
 #include "kernels/sabre/cpu.h"
 #include "kernels/sabre/defences/defences.h"
-#include "kernels/sabre/defences/stealth.h"
 
 #define MILLION 1000000u
 

@@ -5,9 +5,22 @@
  */
 #include "kernels/sabre/cpu.h"
 #include "kernels/sabre/defences/defences.h"
-#include "kernels/sabre/defences/shield.h"
 
 #define PAGER 0
+
+/* The pager can neither change nor read this domain's page tables (section 5.1 of Dong et al.). */
+static bool hides_tables(const struct domain *domain) {
+    return settings.hide_tables && is_protected(domain);
+}
+
+/* An allocation is mapped at once, so using it shows nothing (section 5.2). */
+static bool maps_eagerly(const struct domain *domain) {
+    return settings.map_eagerly && is_protected(domain);
+}
+
+static bool batches_frames(const struct domain *domain) {
+    return settings.batch_frames && is_protected(domain);
+}
 
 void *ask_for_frame(struct domain *domain) {
     void *frame = take_dirty_frame(&domain->pool);

@@ -1,7 +1,6 @@
 /* A domain's one child process. Its memory is copied at once: there is no copy on write. */
 #include "kernels/sabre/cpu.h"
 #include "kernels/sabre/defences/defences.h"
-#include "kernels/sabre/defences/hooks.h"
 
 static void release(struct thread *child) {
     empty_space(child);
@@ -47,8 +46,7 @@ static _Noreturn void bury(struct thread *child) {
 bool call_end(struct thread *thread) {
     if (thread != &thread->domain->child)
         return answer(thread, STATUS_INVALID);
-    if (settings.hooked)
-        before_resuming(&thread->domain->program, false);
+    run_hooks(ON_RETURN, &thread->domain->program);
     struct space parent = thread->domain->program.space;
     enter_space(thread, bury, ttbr_of(parent.directory), parent.asid);
 }

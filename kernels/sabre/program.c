@@ -1,7 +1,6 @@
 /* Loads the one program into an address space, with its stack, its boot_info and its devices. */
 #include "kernels/sabre/cpu.h"
 #include "kernels/sabre/defences/defences.h"
-#include "kernels/sabre/defences/shield.h"
 
 /* The parts of an ELF32 file that loading needs. */
 struct elf {

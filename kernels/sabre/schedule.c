@@ -2,7 +2,6 @@
 #include "kernels/sabre/board/board.h"
 #include "kernels/sabre/cpu.h"
 #include "kernels/sabre/defences/defences.h"
-#include "kernels/sabre/defences/hooks.h"
 
 void lock(void) {
     while (settings.concurrent && __atomic_exchange_n(&shared.lock, 1, __ATOMIC_ACQUIRE))
@@ -56,8 +55,7 @@ void schedule(struct domain *domain) {
     struct thread *thread = choose(hands_over ? after(domain) : domain);
     /* A hook may change the address space, but not the owner of the FPU. */
     bool moves = thread->space.asid != read_contextidr();
-    if (settings.hooked)
-        before_resuming(thread, thread != last);
+    run_hooks(thread == last ? ON_RETURN : ON_THREAD_SWITCH, thread);
     if (moves)
         enter(thread, return_to);
     unlock();
@@ -66,28 +64,16 @@ void schedule(struct domain *domain) {
 
 /* Steps 7 to 12 of section 4.3 of the paper, on the new domain's kernel. */
 static _Noreturn void finish_switch(struct thread *thread) {
-    if (settings.partition_irqs)
-        admit_irqs(thread->domain);
-    if (settings.flush)
-        flush_core();
-    if (settings.full_flush)
-        clean_and_invalidate_l2();
-    if (settings.prefetch)
-        prefetch_shared();
+    run_hooks(ON_DOMAIN_ENTRY, thread);
     pad(shared.cores[this_core()].switch_began);
     return_to(thread);
 }
 
-void switch_domain(struct domain *from, struct domain *to, uint32_t began) {
+void switch_domain(struct thread *from, struct domain *to, uint32_t began) {
     shared.cores[this_core()].switch_began = began;
-    if (settings.partition_irqs)
-        exclude_irqs(from);
-    /* On the old domain's kernel and before the L1-D's flush, which then wipes what this did. */
-    if (settings.flush)
-        release_fpu();
+    run_hooks(ON_DOMAIN_EXIT, from);
     struct thread *thread = choose(to);
-    if (settings.hooked)
-        before_resuming(thread, true);
+    run_hooks(ON_THREAD_SWITCH, thread);
     enter(thread, finish_switch);
 }
 
@@ -97,7 +83,7 @@ void tick(struct thread *thread) {
     for (uint32_t now = clock_now(); now - core->deadline >= settings.slice_ticks;)
         core->deadline += settings.slice_ticks;
     make_ready(thread);
-    switch_domain(thread->domain, after(thread->domain), core->deadline);
+    switch_domain(thread, after(thread->domain), core->deadline);
 }
 
 static _Noreturn void begin(struct thread *thread) {
@@ -105,8 +91,7 @@ static _Noreturn void begin(struct thread *thread) {
     write_tlbiall(0);
     dsb();
     isb();
-    if (settings.hooked)
-        before_resuming(thread, true);
+    run_hooks(ON_THREAD_SWITCH, thread);
     if (!settings.concurrent && !settings.alone) {
         shared.cores[0].deadline = clock_now();
         start_ticks(settings.slice_ticks);

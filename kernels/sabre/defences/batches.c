@@ -2,7 +2,7 @@
  * Randomised frame requests (section 5.2 of Dong et al.). Frames come from the pager, and go back
  * to it, in batches of a random size. A stock of spare ones meets the program's own needs.
  */
-#include "kernels/sabre/defences/shield.h"
+#include "kernels/sabre/defences/defences.h"
 
 #define LEAST_BATCH 16
 #define BATCH_SPREAD 32
@@ -14,10 +14,11 @@ __attribute__((section(".shared"))) static struct {
     uint32_t count, random;
 } spare;
 
-void start_batches(void) {
+static void start(struct thread *thread) {
+    (void)thread;
     spare.first = NULL;
     spare.count = 0;
-    spare.random = settings.seed | 1;
+    spare.random = job_number("tag") | 1;
 }
 
 /* Marsaglia's xorshift. Runs must repeat, so it is seeded; a real monitor needs a secret source. */
@@ -64,3 +65,5 @@ void keep_spare_frame(struct domain *domain, void *frame) {
     for (uint32_t left = spare.count > MOST_SPARE ? batch_size() : 0; left; left--)
         give_frame_back(domain, pop());
 }
+
+hook *const batches_hooks[HOOK_POINTS] = {[ON_START] = start};

@@ -1,8 +1,39 @@
-/* The mechanisms of time protection, one file each. A job switches each on or off. */
+/* The defences, one file each. A job switches each on or off. */
 #ifndef KERNEL_DEFENCES_H
 #define KERNEL_DEFENCES_H
 
 #include "kernels/sabre/kernel.h"
+
+/* Where the kernel calls a defence, and the thread that it passes. */
+enum hook_point {
+    /* The protected domain's program, once the domains exist and before any runs. */
+    ON_START,
+    /* A thread of the protected domain, before its system call. */
+    ON_CALL,
+    /* The thread that is about to run: the one that ran last, or another. */
+    ON_RETURN,
+    ON_THREAD_SWITCH,
+    /* The old domain's thread on its kernel, and the new one's on its own, before the pad. */
+    ON_DOMAIN_EXIT,
+    ON_DOMAIN_ENTRY,
+    HOOK_POINTS,
+};
+
+typedef void hook(struct thread *thread);
+
+/* hooks.c: those of the rows of defences.def that are on. Each list ends with NULL. */
+#define MOST_HOOKS 7
+extern hook *active_hooks[HOOK_POINTS][MOST_HOOKS + 1];
+void choose_hooks(void);
+
+static inline void run_hooks(enum hook_point point, struct thread *thread) {
+    for (hook **next = active_hooks[point]; *next; next++)
+        (*next)(thread);
+}
+
+static inline bool is_protected(const struct domain *domain) {
+    return domain->index == settings.protected_domain;
+}
 
 /* colour.c */
 static inline uint32_t all_colours(void) {
@@ -36,14 +67,26 @@ void destroy_previous_kernel(struct domain *domain);
 /* flush.c */
 void flush_core(void);
 
-/* prefetch.c */
-void prefetch_shared(void);
-
 /* pad.c */
 void pad(uint32_t began);
 
-/* irq.c */
-void exclude_irqs(const struct domain *domain);
-void admit_irqs(const struct domain *domain);
+/* dkmm.c: a zeroed page that only the dedicated space maps. Call it from there. */
+void *dedicated_page(void);
+
+/* stealth.c */
+bool call_stealth_allocate(struct thread *thread);
+bool call_stealth_free(struct thread *thread);
+/* Whether the next frame of this thread's pool has a core's colour, and may be given out. */
+bool next_frame_is_guarded(const struct thread *thread);
+bool map_guarded(struct thread *thread, uintptr_t address);
+/* Whether a fault was an alert. The thread may then try again. */
+bool take_alert(struct thread *thread, uintptr_t address);
+
+/* batches.c. The frame is not zeroed, and may be NULL. */
+void *take_spare_frame(struct domain *domain);
+void keep_spare_frame(struct domain *domain, void *frame);
+
+/* ways.c: how many of the L2's ways it may fill, shielded or not. */
+uint32_t ways_of(const struct domain *domain);
 
 #endif

@@ -1,14 +1,16 @@
-/* The steps of section 5.3 of the paper: a system call runs in another space, between two flushes.
+/*
+ * Dedicated kernel memory (section 5.3 of Kuzuno and Yamauchi, 2022): a system call runs in another
+ * space, between two flushes. docs/dkmm.md describes it.
  */
-#include "kernels/sabre/defences/dkmm.h"
-
 #include "kernels/sabre/cpu.h"
 #include "kernels/sabre/defences/defences.h"
 
 /* After those of the programs and their children. */
 #define DEDICATED_ASID (2 * DOMAINS + 1)
 
-void dedicate(struct domain *domain) {
+/* The domain's program and its child share the one space. */
+static void create_space(struct thread *thread) {
+    struct domain *domain = thread->domain;
     domain->dedicated = take_frame(&domain->pool);
     if (!domain->dedicated)
         panic("a domain has too little memory for its dedicated space", 0, 0);
@@ -33,11 +35,14 @@ static void move_to(const uint32_t *directory, uint32_t asid) {
         clean_and_invalidate_l1d();
 }
 
-void enter_dedicated(const struct domain *domain) {
-    move_to(domain->dedicated, DEDICATED_ASID);
+static void enter(struct thread *thread) {
+    move_to(thread->domain->dedicated, DEDICATED_ASID);
 }
 
-void leave_dedicated(const struct thread *thread) {
+static void leave(struct thread *thread) {
     if (read_contextidr() == DEDICATED_ASID)
         move_to(thread->space.directory, thread->space.asid);
 }
+
+hook *const dkmm_hooks[HOOK_POINTS] = {
+    [ON_START] = create_space, [ON_CALL] = enter, [ON_RETURN] = leave, [ON_THREAD_SWITCH] = leave};

@@ -1,42 +1,22 @@
-#include "kernels/sabre/defences/hooks.h"
+/* Lists the hooks of the job's defences, so that one that is off costs nothing. */
+#include "kernels/sabre/defences/defences.h"
 
-#include "kernels/sabre/board/board.h"
-#include "kernels/sabre/cpu.h"
-#include "kernels/sabre/defences/dkmm.h"
-#include "kernels/sabre/defences/shield.h"
-#include "kernels/sabre/defences/stealth.h"
+hook *active_hooks[HOOK_POINTS][MOST_HOOKS + 1];
 
-void start_hooks(void) {
-    struct domain *subject = shared.domains[settings.subject];
-    subject->calls_hooked = settings.dkmm || settings.shielded_ways;
-    if (settings.dkmm)
-        dedicate(subject);
-    if (settings.stealth_pages)
-        start_stealth();
-    if (settings.shielded_ways >= settings.l2.ways)
-        panic("the shield must leave the rest a way; its ways and the L2's are",
-              settings.shielded_ways, settings.l2.ways);
-    if (settings.batch_frames)
-        start_batches();
-    /* What booting loaded lies in any way and any colour. */
-    clean_and_invalidate_l1d();
-    clean_and_invalidate_l2();
+static void add_hooks(hook *const *hooks, bool on, size_t *counts) {
+    for (size_t point = 0; on && point < HOOK_POINTS; point++) {
+        if (hooks[point] && counts[point] == MOST_HOOKS)
+            panic("too many hooks; their point and MOST_HOOKS are", point, MOST_HOOKS);
+        if (hooks[point])
+            active_hooks[point][counts[point]++] = hooks[point];
+    }
 }
 
-void before_call(struct thread *thread, uint32_t call) {
-    if (settings.dkmm)
-        enter_dedicated(thread->domain);
-    if (settings.shielded_ways)
-        use_ways_for_call(call);
-}
-
-void before_resuming(struct thread *thread, bool switched) {
-    if (settings.dkmm)
-        leave_dedicated(thread);
-    if (settings.switch_flush && switched)
-        clean_and_invalidate_l1d();
-    if (settings.shielded_ways)
-        use_ways_of(thread->domain);
-    if (settings.stealth_pages && switched)
-        reload_stealth(thread->domain);
+void choose_hooks(void) {
+    size_t counts[HOOK_POINTS] = {0};
+    __builtin_memset(active_hooks, 0, sizeof active_hooks);
+#define DEFENCE(hooks, on)                                                                         \
+    extern hook *const hooks[HOOK_POINTS];                                                         \
+    add_hooks(hooks, on, counts);
+#include "kernels/sabre/defences/defences.def"
 }

@@ -5,11 +5,13 @@
 #include "kernels/sabre/board/board.h"
 #include "kernels/sabre/defences/defences.h"
 
-void exclude_irqs(const struct domain *domain) {
-    disable_irq(domain->irq);
+static void mask(struct thread *thread) {
+    disable_irq(thread->domain->irq);
 }
 
-void admit_irqs(const struct domain *domain) {
-    if (domain->irq_open)
-        enable_irq(domain->irq);
+static void unmask(struct thread *thread) {
+    if (thread->domain->irq_open)
+        enable_irq(thread->domain->irq);
 }
+
+hook *const irq_hooks[HOOK_POINTS] = {[ON_DOMAIN_EXIT] = mask, [ON_DOMAIN_ENTRY] = unmask};

@@ -4,19 +4,26 @@
  */
 #include "kernels/sabre/board/board.h"
 #include "kernels/sabre/cpu.h"
-#include "kernels/sabre/defences/shield.h"
+#include "kernels/sabre/defences/defences.h"
 
-static uint32_t shielded_ways(void) {
+static void check_ways(struct thread *thread) {
+    (void)thread;
+    if (settings.shielded_ways >= settings.l2.ways)
+        panic("the shield must leave the rest a way; its ways and the L2's are",
+              settings.shielded_ways, settings.l2.ways);
+}
+
+static uint32_t shielded_mask(void) {
     return (1u << settings.shielded_ways) - 1;
 }
 
 uint32_t ways_of(const struct domain *domain) {
-    bool shielded = settings.shielded_ways && is_subject(domain);
+    bool shielded = settings.shielded_ways && is_protected(domain);
     return shielded ? settings.shielded_ways : settings.l2.ways - settings.shielded_ways;
 }
 
-void use_ways_of(const struct domain *domain) {
-    lock_l2_ways(this_core(), is_subject(domain) ? ~shielded_ways() : shielded_ways());
+static void use_own_ways(struct thread *thread) {
+    lock_l2_ways(this_core(), is_protected(thread->domain) ? ~shielded_mask() : shielded_mask());
 }
 
 /* These write the program's own frames, whose lines must stay in its own ways. */
@@ -26,7 +33,12 @@ static bool manages_memory(uint32_t call) {
            call == CALL_EXEC || call == CALL_END;
 }
 
-void use_ways_for_call(uint32_t call) {
-    if (!manages_memory(call))
-        lock_l2_ways(this_core(), shielded_ways());
+static void use_kernel_ways(struct thread *thread) {
+    if (!manages_memory(thread->r[7]))
+        lock_l2_ways(this_core(), shielded_mask());
 }
+
+hook *const ways_hooks[HOOK_POINTS] = {[ON_START] = check_ways,
+                                       [ON_CALL] = use_kernel_ways,
+                                       [ON_RETURN] = use_own_ways,
+                                       [ON_THREAD_SWITCH] = use_own_ways};
