@@ -47,9 +47,10 @@ fn a_request_costs_by_its_size_and_most_in_a_protected_server() {
         "requests",
         "dkmm,dkmm-ordinary",
     );
+    // Less than ten times, since each also pays for its messages and for opening the file.
     assert_rising(
         &results,
-        5.0,
+        3.0,
         &["requests 1k in raw", "requests 10k in raw"],
     );
     assert_rising(

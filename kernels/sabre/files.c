@@ -74,9 +74,15 @@ bool call_read_file(struct thread *thread) {
     uint32_t length = !file->gives_zeros          ? 0
                       : thread->r[2] < PAGE_BYTES ? thread->r[2]
                                                   : PAGE_BYTES;
-    for (uint32_t at = 0; at < length; at++)
-        if (!copy(thread, TO_USER, thread->r[1] + at, &(uint8_t){0}, 1))
+    for (uint32_t left = length, address = thread->r[1], room; left;
+         left -= room, address += room) {
+        uint8_t *frame = reach_user(thread, address, true);
+        if (!frame)
             return answer(thread, STATUS_INVALID);
+        uint32_t offset = address % PAGE_BYTES;
+        room = left < PAGE_BYTES - offset ? left : PAGE_BYTES - offset;
+        __builtin_memset(frame + offset, 0, room);
+    }
     thread->r[1] = length;
     return answer(thread, STATUS_OK);
 }
