@@ -65,6 +65,7 @@ static void trash_every_turn(void) {
 }
 
 static uint8_t *outputs[TP_IMAGE_STAGES];
+static bool can_signal;
 /* A timing this long holds the other domain's slice. Zero where that cannot be, or is no matter. */
 static tp_ticks too_long_ticks;
 /* Fewer may be interruptions, which are jitter. */
@@ -78,6 +79,7 @@ static void setup_processing(void) {
     uint8_t *next = tp_memory(bytes, TP_CONTIGUOUS);
     for (uint32_t stage = 0; stage < TP_IMAGE_STAGES; next += tp_image_bytes(stage++))
         outputs[stage] = next;
+    can_signal = port_capabilities() & TP_CAN_SYSCALL;
     too_long_ticks = tp_param("untimed", 0) ? 0 : tp_preempting_slice_ticks();
 }
 
@@ -87,7 +89,7 @@ static tp_ticks time_processing(void) {
     for (uint32_t stage = 0; stage < TP_IMAGE_STAGES; stage++)
         tp_image_stage(stage, stage ? outputs[stage - 1] : NULL, outputs[stage]);
     /* As the paper's zone hands its image on. */
-    if (port_capabilities() & TP_CAN_SYSCALL)
+    if (can_signal)
         port_syscall(TP_SIGNAL);
     tp_ticks ticks = port_now() - start;
     if (!tp_image_is_right(outputs[TP_IMAGE_STAGES - 1]))
