@@ -30,11 +30,10 @@ bool holds_sections(const struct pool *pool) {
 }
 
 static void *take_unused(struct pool *pool) {
-    uint32_t colour_bits = all_colours() - 1;
     while (pool->next < pool->end) {
         uintptr_t frame = pool->next;
         pool->next += PAGE_BYTES;
-        if ((frame / PAGE_BYTES & colour_bits) - pool->first_colour < pool->colours)
+        if (holds_frame(pool, frame))
             return (void *)frame;
     }
     return NULL;
