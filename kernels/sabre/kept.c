@@ -10,8 +10,6 @@ bool call_read_kept(struct thread *thread) {
         domain->kept = domain->dedicated ? dedicated_page() : take_frame(&domain->pool);
     if (!domain->kept)
         return answer(thread, STATUS_NO_MEMORY);
-    const volatile uint8_t *data = domain->kept + offset;
-    for (uint32_t at = 0; at < bytes; at += settings.l1d.line_bytes)
-        (void)data[at];
+    read_lines(domain->kept + offset, bytes);
     return answer(thread, STATUS_OK);
 }

@@ -44,6 +44,11 @@ struct settings {
 
 extern struct settings settings;
 
+static inline void read_lines(const void *start, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += settings.l1d.line_bytes)
+        (void)((const volatile uint8_t *)start)[at];
+}
+
 /* Frames of some colours, from a range of memory. */
 struct pool {
     uintptr_t next, end;

@@ -6,9 +6,7 @@
 
 static void prefetch(struct thread *thread) {
     (void)thread;
-    const volatile char *bytes = (const volatile char *)&shared;
-    for (size_t at = 0; at < sizeof shared; at += settings.l1d.line_bytes)
-        (void)bytes[at];
+    read_lines(&shared, sizeof shared);
 }
 
 hook *const prefetch_hooks[HOOK_POINTS] = {[ON_DOMAIN_ENTRY] = prefetch};

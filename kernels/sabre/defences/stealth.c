@@ -13,14 +13,9 @@ static uint32_t stealth_colour(uint32_t core) {
     return all_colours() - CORES + core;
 }
 
-static void load(const void *frame) {
-    for (uint32_t at = 0; at < PAGE_BYTES; at += settings.l1d.line_bytes)
-        (void)((const volatile uint8_t *)frame)[at];
-}
-
 static void load_pages(const struct domain *domain) {
     for (uint32_t page = 0; page < settings.stealth_pages; page++)
-        load(domain->stealth[page]);
+        read_lines(domain->stealth[page], PAGE_BYTES);
 }
 
 static uint32_t stealth_pages_on(uint32_t core) {
@@ -45,7 +40,7 @@ static void refresh(uint32_t core) {
         const struct domain *domain = shared.domains[index];
         for (uint32_t page = 0; domain->core == core && page < settings.stealth_pages; page++) {
             drop_frame(domain->stealth[page]);
-            load(domain->stealth[page]);
+            read_lines(domain->stealth[page], PAGE_BYTES);
         }
     }
 }
