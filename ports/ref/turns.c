@@ -4,6 +4,7 @@
  */
 #include "harness/job.h"
 #include "ports/ref/ref.h"
+#include "ports/switch_facts.h"
 
 /* With a core each, when this domain's latest turn began. */
 static tp_ticks turn_start;
@@ -47,10 +48,7 @@ static uint32_t switch_figure(uint32_t figure) {
 
 void port_report(void) {
     sabre_report_timer();
-    if (tp_job.domain != TP_PROBE || ref_info->concurrent)
-        return;
-    tp_fact("counted_switches", switch_figure(SWITCHES_COUNTED));
-    tp_fact("longest_switch_ticks", switch_figure(SWITCH_LONGEST_TICKS));
-    tp_fact("pad_overruns", switch_figure(SWITCHES_OVERRUN));
-    tp_fact("pad_ticks", tp_param("pad_ticks", 0));
+    if (tp_job.domain == TP_PROBE && !ref_info->concurrent)
+        report_switches(switch_figure(SWITCHES_COUNTED), switch_figure(SWITCH_LONGEST_TICKS),
+                        switch_figure(SWITCHES_OVERRUN));
 }

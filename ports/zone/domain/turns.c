@@ -1,4 +1,5 @@
 /* A turn is a slot of the schedule. The domains use IPC only between two batches. */
+#include "ports/switch_facts.h"
 #include "ports/zone/domain/domain.h"
 
 /* Whether a domain runs to the end of its slot, and sees that as a jump of the counter. */
@@ -45,11 +46,7 @@ static uint64_t switch_figure(uint32_t figure) {
 
 /* Only a slot that the timer ends has a deadline to count from. */
 void port_report(void) {
-    if (tp_job.domain != TP_PROBE ||
-        !(tp_param("whole_slice_ticks", 0) || tp_param("pad_ticks", 0)))
-        return;
-    tp_fact("counted_switches", switch_figure(SWITCHES_COUNTED));
-    tp_fact("longest_switch_ticks", switch_figure(SWITCH_LONGEST_CYCLES));
-    tp_fact("pad_overruns", switch_figure(SWITCHES_OVERRUN));
-    tp_fact("pad_ticks", tp_param("pad_ticks", 0));
+    if (tp_job.domain == TP_PROBE && (tp_param("whole_slice_ticks", 0) || tp_param("pad_ticks", 0)))
+        report_switches(switch_figure(SWITCHES_COUNTED), switch_figure(SWITCH_LONGEST_CYCLES),
+                        switch_figure(SWITCHES_OVERRUN));
 }
