@@ -1,11 +1,11 @@
-/* Time protection: the temporal fence with its pad, and the score of how long switches needed. */
+/* Time protection: the temporal fence with its pad, and a record of how long switches needed. */
 #include "kernels/riscv/kernel.h"
 
 /* What mcycle read when the timer read 0, and how long a fence takes with no pad. */
 static uint64_t cycles_at_zero, fence_cycles;
 static uint64_t figures[SWITCH_FIGURES];
 static bool counting;
-/* The last switch. It is scored in the next, since nothing after the fence may depend on it. */
+/* The last switch. It is recorded in the next, since nothing after the fence may depend on it. */
 static uint64_t began_ticks, ready_cycles;
 
 /* Returns when it began. The two share a cache line, so that no miss comes between them. */
@@ -27,7 +27,7 @@ void start_fence(void) {
     fence_cycles = READ_CSR(mcycle) - began;
 }
 
-static void score(void) {
+static void record_switch(void) {
     if (!began_ticks)
         return;
     uint64_t began = cycles_at_zero + began_ticks * config.cycles_per_tick;
@@ -40,7 +40,7 @@ static void score(void) {
 }
 
 void protect(uint64_t deadline) {
-    score();
+    record_switch();
     began_ticks = counting ? deadline : 0;
     /* cspad */
     if (config.fence)
@@ -49,7 +49,7 @@ void protect(uint64_t deadline) {
 }
 
 uint64_t switch_figure(uint32_t figure) {
-    score();
+    record_switch();
     return figures[figure];
 }
 

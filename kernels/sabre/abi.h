@@ -38,7 +38,7 @@ enum call {
     CALL_EXEC,      /* (argument): starts the program afresh in the child */
     CALL_END,       /* (): ends the child */
     CALL_JOIN,      /* (): waits until the child has ended */
-    CALL_READ_KEPT, /* (offset, length): reads that much of the domain's page of kernel data */
+    CALL_READ_DATA, /* (offset, length): reads that much of the domain's page of kernel data */
     CALL_STEALTH_ALLOCATE, /* (): r1 is the address of a zeroed stealth page */
     CALL_STEALTH_FREE,     /* (address) */
     CALL_EMPTY_L1D,        /* (): cleans and invalidates this core's */

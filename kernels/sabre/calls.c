@@ -68,7 +68,7 @@ static bool call_flush(struct thread *thread) {
 static bool call_write(struct thread *thread) {
     shared.counting_switches = false;
     for (uintptr_t address = thread->r[0], left = thread->r[1]; left; address++, left--) {
-        const uint8_t *frame = reach_user(thread, address, false);
+        const uint8_t *frame = fault_in(thread, address, false);
         if (!frame)
             return answer(thread, STATUS_INVALID);
         put_character((char)frame[address % PAGE_BYTES]);
@@ -119,7 +119,7 @@ static bool (*const calls[CALLS])(struct thread *thread) = {
     [CALL_EXEC] = call_exec,
     [CALL_END] = call_end,
     [CALL_JOIN] = call_join,
-    [CALL_READ_KEPT] = call_read_kept,
+    [CALL_READ_DATA] = call_read_data,
     [CALL_STEALTH_ALLOCATE] = call_stealth_allocate,
     [CALL_STEALTH_FREE] = call_stealth_free,
     [CALL_EMPTY_L1D] = call_empty_l1d,

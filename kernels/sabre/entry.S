@@ -138,7 +138,7 @@ function _start
     mcr p15, 0, r1, c13, c0, 4
     empty_stack
     bne boot_other_core
-    /* The L2 too, before the stack is used: with the L1-D off, its dirty lines could bury new data. */
+    /* The L2 too, before the stack is used: with the L1-D off, its dirty lines could reap new data. */
     bl stop_l2
     mrc p15, 0, r0, c1, c0, 0
     bic r0, r0, #1

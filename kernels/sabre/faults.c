@@ -8,13 +8,13 @@
 #define PAGE_NOT_PERMITTED 0xf
 #define ABORT_LINK_OFFSET 8
 
-static bool mend(struct thread *thread, uintptr_t address, bool write) {
-    return take_alert(thread, address) || mend_paged_fault(thread, address, write);
+static bool handle_fault(struct thread *thread, uintptr_t address, bool write) {
+    return handle_alert(thread, address) || handle_pager_fault(thread, address, write);
 }
 
-uint8_t *reach_user(struct thread *thread, uintptr_t address, bool write) {
+uint8_t *fault_in(struct thread *thread, uintptr_t address, bool write) {
     if (settings.alerts || settings.pager)
-        mend(thread, address, write);
+        handle_fault(thread, address, write);
     return user_frame(thread, address);
 }
 
@@ -23,10 +23,10 @@ _Noreturn void on_data_abort(struct thread *thread) {
     uint32_t status = read_dfsr() & FAULT_STATUS;
     bool write = read_dfsr() & FAULT_WAS_WRITE;
     lock();
-    bool mended =
-        (status == PAGE_NOT_MAPPED || status == PAGE_NOT_PERMITTED) && mend(thread, address, write);
+    bool handled = (status == PAGE_NOT_MAPPED || status == PAGE_NOT_PERMITTED) &&
+                   handle_fault(thread, address, write);
     unlock();
-    if (!mended)
+    if (!handled)
         on_fault(thread->pc + ABORT_LINK_OFFSET, ABORT_MODE, thread->cpsr);
     return_to(thread);
 }

@@ -16,7 +16,7 @@ static bool copy(struct thread *thread, enum direction direction, uintptr_t addr
     uint8_t *frame = NULL;
     for (uint8_t *own = kernel; length; length--, address++, own++) {
         if (!frame || address % PAGE_BYTES == 0)
-            frame = reach_user(thread, address, direction == TO_USER);
+            frame = fault_in(thread, address, direction == TO_USER);
         if (!frame)
             return false;
         if (direction == TO_USER)
@@ -76,7 +76,7 @@ bool call_read_file(struct thread *thread) {
                                                   : PAGE_BYTES;
     for (uint32_t left = length, address = thread->r[1], room; left;
          left -= room, address += room) {
-        uint8_t *frame = reach_user(thread, address, true);
+        uint8_t *frame = fault_in(thread, address, true);
         if (!frame)
             return answer(thread, STATUS_INVALID);
         uint32_t offset = address % PAGE_BYTES;

@@ -120,7 +120,7 @@ struct domain {
     bool cannot_fork;
     struct paging paging;
     /* Its page of kernel data, and with DKMM the directory of the only space that maps it. */
-    uint8_t *kept;
+    uint8_t *data_page;
     uint32_t *dedicated;
     void *stealth[MOST_STEALTH_PAGES];
 };
@@ -237,15 +237,15 @@ bool copy_space(struct thread *to, const struct thread *from);
 void empty_space(struct thread *thread);
 
 /* faults.c: as user_frame(), for a call that then uses the page as the program itself would. */
-uint8_t *reach_user(struct thread *thread, uintptr_t address, bool write);
+uint8_t *fault_in(struct thread *thread, uintptr_t address, bool write);
 
 /* kernel.ld */
 extern char first_frame[];
 
-/* memory.c and kept.c: each call returns whether the thread can go on. */
+/* memory.c and kernel_data.c: each call returns whether the thread can go on. */
 bool call_map(struct thread *thread);
 bool call_memory_lost(struct thread *thread);
-bool call_read_kept(struct thread *thread);
+bool call_read_data(struct thread *thread);
 /* Takes a frame's lines out of the L1-Ds, or out of the L2 as well. */
 void drop_frame(const void *frame);
 void evict_frame(const void *frame);
@@ -254,7 +254,7 @@ void evict_frame(const void *frame);
 void *ask_for_frame(struct domain *domain);
 void give_frame_back(struct domain *domain, void *frame);
 bool map_new_page(struct thread *thread, uintptr_t address, enum mapping mapping);
-bool mend_paged_fault(struct thread *thread, uintptr_t address, bool write);
+bool handle_pager_fault(struct thread *thread, uintptr_t address, bool write);
 bool call_offer(struct thread *thread);
 bool call_reallocate(struct thread *thread);
 bool call_revoke(struct thread *thread);

@@ -82,7 +82,7 @@ bool call_reallocate(struct thread *thread) {
     return answer(thread, STATUS_OK);
 }
 
-bool mend_paged_fault(struct thread *thread, uintptr_t address, bool write) {
+bool handle_pager_fault(struct thread *thread, uintptr_t address, bool write) {
     struct paging *paging = &thread->domain->paging;
     if (!is_paged(thread))
         return false;

@@ -33,7 +33,7 @@ bool call_fork(struct thread *thread) {
 }
 
 /* In the parent's address space, since the child's is about to go. */
-static _Noreturn void bury(struct thread *child) {
+static _Noreturn void reap(struct thread *child) {
     struct domain *domain = child->domain;
     release_fpu();
     release(child);
@@ -48,7 +48,7 @@ bool call_end(struct thread *thread) {
         return answer(thread, STATUS_INVALID);
     run_hooks(ON_RETURN, &thread->domain->program);
     struct space parent = thread->domain->program.space;
-    enter_space(thread, bury, ttbr_of(parent.directory), parent.asid);
+    enter_space(thread, reap, ttbr_of(parent.directory), parent.asid);
 }
 
 bool call_exec(struct thread *thread) {

@@ -63,7 +63,7 @@ void port_syscall(enum tp_syscall call) {
 }
 
 void port_read_kept_data(size_t offset, size_t bytes) {
-    if (ref_call(CALL_READ_KEPT, offset, bytes, 0).status != STATUS_OK)
+    if (ref_call(CALL_READ_DATA, offset, bytes, 0).status != STATUS_OK)
         tp_fail("the kernel would not read its data for this domain");
 }
 

@@ -80,7 +80,7 @@ bool call_stealth_free(struct thread *thread);
 bool next_frame_is_guarded(const struct thread *thread);
 bool map_guarded(struct thread *thread, uintptr_t address);
 /* Whether a fault was an alert. The thread may then try again. */
-bool take_alert(struct thread *thread, uintptr_t address);
+bool handle_alert(struct thread *thread, uintptr_t address);
 
 /* batches.c. The frame is not zeroed, and may be NULL. */
 void *take_spare_frame(struct domain *domain);

@@ -1,5 +1,4 @@
-/* Pads a switch to a fixed time after its deadline (section 4.3 of the paper), and keeps the score.
- */
+/* Pads a switch to a fixed time after its deadline (section 4.3 of the paper), and times it. */
 #include "kernels/sabre/board/board.h"
 #include "kernels/sabre/defences/defences.h"
 
@@ -12,7 +11,7 @@
 /* wait.S */
 void wait_exactly(uint32_t until);
 
-/* The score is kept without a branch, whose trace in the predictor would outlast the pad. */
+/* The figures are kept without a branch, whose trace in the predictor would outlast the pad. */
 void pad(uint32_t began) {
     uint32_t counted = -shared.counting_switches, longest = shared.switches[SWITCH_LONGEST_TICKS];
     uint32_t needed = (clock_now() - began + (settings.pad_ticks ? SETTLING_TICKS : 0)) & counted;

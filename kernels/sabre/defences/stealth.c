@@ -131,7 +131,7 @@ bool map_guarded(struct thread *thread, uintptr_t address) {
     return true;
 }
 
-bool take_alert(struct thread *thread, uintptr_t address) {
+bool handle_alert(struct thread *thread, uintptr_t address) {
     if (!settings.alerts || address < USER_HEAP || !is_closed(thread, address))
         return false;
     open_page(thread, address, core_of((uintptr_t)user_frame(thread, address)));
