@@ -39,6 +39,11 @@ tp_ticks arch_counter(void);
 extern const char arch_counter_name[];
 void arch_geometry(struct tp_geometry *geometry);
 
+static inline void set_if_unknown(struct tp_cache *known, struct tp_cache found) {
+    if (!known->bytes)
+        *known = found;
+}
+
 /* On AArch64 and RISC-V: this core's own cycle counter, which may trap or stand still. */
 tp_ticks arch_cycles(void);
 

@@ -9,11 +9,6 @@ const char arch_counter_name[] = "cntvct";
 /* The values of CLIDR_EL1.Ctype. */
 enum kind { NONE, INSTRUCTION_ONLY, DATA_ONLY, SEPARATE, UNIFIED };
 
-static void offer(struct tp_cache *known, struct tp_cache found) {
-    if (!known->bytes)
-        *known = found;
-}
-
 static struct tp_cache read_cache(uint64_t level, bool instructions) {
     WRITE("csselr_el1", (level - 1) << 1 | instructions);
     uint64_t size = READ("ccsidr_el1");
@@ -36,16 +31,16 @@ void arch_geometry(struct tp_geometry *geometry) {
     for (uint64_t level = 1; level <= LEVELS && (kinds & 7) != NONE; level++, kinds >>= 3) {
         enum kind kind = kinds & 7;
         if (level == 1 && (kind == INSTRUCTION_ONLY || kind == SEPARATE))
-            offer(&geometry->l1i, read_cache(level, true));
+            set_if_unknown(&geometry->l1i, read_cache(level, true));
         if (kind == INSTRUCTION_ONLY)
             continue;
         struct tp_cache cache = read_cache(level, false);
         if (level == 1)
-            offer(&geometry->l1d, cache);
+            set_if_unknown(&geometry->l1d, cache);
         else
             last = cache;
         if (level == 2)
-            offer(&geometry->l2, cache);
+            set_if_unknown(&geometry->l2, cache);
     }
-    offer(&geometry->llc, last);
+    set_if_unknown(&geometry->llc, last);
 }

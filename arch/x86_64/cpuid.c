@@ -27,11 +27,6 @@ static struct leaf read_leaf(unsigned number, unsigned subleaf) {
     return leaf;
 }
 
-static void offer(struct tp_cache *known, struct tp_cache found) {
-    if (!known->bytes)
-        *known = found;
-}
-
 /* Both vendors use one layout, in order of level. */
 static void read_caches(struct tp_geometry *geometry, unsigned number) {
     struct tp_cache last = {0};
@@ -46,13 +41,13 @@ static void read_caches(struct tp_geometry *geometry, unsigned number) {
         if (!geometry->line_bytes)
             geometry->line_bytes = line;
         if (level == 1)
-            offer(kind == INSTRUCTION ? &geometry->l1i : &geometry->l1d, cache);
+            set_if_unknown(kind == INSTRUCTION ? &geometry->l1i : &geometry->l1d, cache);
         else
             last = cache;
         if (level == 2)
-            offer(&geometry->l2, cache);
+            set_if_unknown(&geometry->l2, cache);
     }
-    offer(&geometry->llc, last);
+    set_if_unknown(&geometry->llc, last);
 }
 
 /* The last level's entries for 4 KiB data pages. Intel may list that level in several parts. */
