@@ -1,4 +1,4 @@
-/* Lists the hooks of the job's defences, so that one that is off costs nothing. */
+/* Lists the hooks of the job's defences, so that no path tests each defence in turn. */
 #include "kernels/sabre/defences/defences.h"
 
 hook *active_hooks[HOOK_POINTS][MOST_HOOKS + 1];
