@@ -2,8 +2,6 @@
 #include "kernels/sabre/board/board.h"
 #include "kernels/sabre/cpu.h"
 #include "kernels/sabre/defences/defences.h"
-#include "kernels/sabre/defences/hooks.h"
-#include "kernels/sabre/defences/stealth.h"
 
 static bool call_null(struct thread *thread) {
     return answer(thread, STATUS_OK);
@@ -27,7 +25,7 @@ static bool call_acknowledge(struct thread *thread) {
 static bool call_yield(struct thread *thread) {
     thread->r[0] = STATUS_OK;
     make_ready(thread);
-    switch_domain(thread->domain, thread->domain, clock_now());
+    switch_domain(thread, thread->domain, clock_now());
 }
 
 static bool call_sync_code(struct thread *thread) {
@@ -70,7 +68,7 @@ static bool call_flush(struct thread *thread) {
 static bool call_write(struct thread *thread) {
     shared.counting_switches = false;
     for (uintptr_t address = thread->r[0], left = thread->r[1]; left; address++, left--) {
-        const uint8_t *frame = reach_user(thread, address, false);
+        const uint8_t *frame = fault_in(thread, address, false);
         if (!frame)
             return answer(thread, STATUS_INVALID);
         put_character((char)frame[address % PAGE_BYTES]);
@@ -121,7 +119,7 @@ static bool (*const calls[CALLS])(struct thread *thread) = {
     [CALL_EXEC] = call_exec,
     [CALL_END] = call_end,
     [CALL_JOIN] = call_join,
-    [CALL_READ_KEPT] = call_read_kept,
+    [CALL_READ_DATA] = call_read_data,
     [CALL_STEALTH_ALLOCATE] = call_stealth_allocate,
     [CALL_STEALTH_FREE] = call_stealth_free,
     [CALL_EMPTY_L1D] = call_empty_l1d,
@@ -137,11 +135,11 @@ _Noreturn void on_call(struct thread *thread) {
     uint32_t call = thread->r[7];
     bool hooked = thread->domain->calls_hooked;
     if (hooked)
-        before_call(thread, call);
+        run_hooks(ON_CALL, thread);
     if (!(call < CALLS ? calls[call](thread) : answer(thread, STATUS_INVALID)))
         schedule(thread->domain);
     if (hooked)
-        before_resuming(thread, false);
+        run_hooks(ON_RETURN, thread);
     unlock();
     return_to(thread);
 }

@@ -18,7 +18,7 @@ enum alerts { ALERTS_NONE, ALERTS_EVICT, ALERTS_TOUCH };
 
 /* Read from the job as it starts. Every clone has a copy, and none changes. */
 struct settings {
-    bool colour, clone, flush, full_flush, prefetch, partition_irqs, concurrent;
+    bool colour, clone, full_flush, concurrent;
     uint32_t slice_ticks, pad_ticks;
     /* No slices: a domain runs until it blocks, and the other then follows with no defence. */
     bool alone;
@@ -32,21 +32,22 @@ struct settings {
     /* Or one share of so many, the other domains being idle. */
     uint32_t colour_shares;
     bool cycle_counter_counts;
-    /* Whether any defence below is on, and so defences/hooks.h is called. */
-    bool hooked;
     struct cache_shape l1d, l1i, l2;
     /* Domain 0 is the pager. */
     bool pager;
     /* The domain that DKMM or the shield protects. */
-    uint32_t subject;
-    bool dkmm, dkmm_flush, switch_flush;
-    uint32_t stealth_pages, most_open_pages;
+    uint32_t protected_domain;
+    uint32_t stealth_pages, most_open_pages, shielded_ways;
     enum alerts alerts;
-    bool hide_tables, map_eagerly, batch_frames;
-    uint32_t shielded_ways, seed;
+    bool dkmm, dkmm_flush, hide_tables, map_eagerly, batch_frames;
 };
 
 extern struct settings settings;
+
+static inline void read_lines(const void *start, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += settings.l1d.line_bytes)
+        (void)((const volatile uint8_t *)start)[at];
+}
 
 /* Frames of some colours, from a range of memory. */
 struct pool {
@@ -119,7 +120,7 @@ struct domain {
     bool cannot_fork;
     struct paging paging;
     /* Its page of kernel data, and with DKMM the directory of the only space that maps it. */
-    uint8_t *kept;
+    uint8_t *data_page;
     uint32_t *dedicated;
     void *stealth[MOST_STEALTH_PAGES];
 };
@@ -169,6 +170,8 @@ void idle_sleeping(void);
 extern char job[JOB_BYTES];
 /* Takes the next job and its settings. After the last, it switches the board off. */
 void read_job(void);
+/* The value of one of its keys, or 0. */
+uint32_t job_number(const char *key);
 
 /* restart.c: call it with the lock held. */
 _Noreturn void end_job(void);
@@ -234,15 +237,15 @@ bool copy_space(struct thread *to, const struct thread *from);
 void empty_space(struct thread *thread);
 
 /* faults.c: as user_frame(), for a call that then uses the page as the program itself would. */
-uint8_t *reach_user(struct thread *thread, uintptr_t address, bool write);
+uint8_t *fault_in(struct thread *thread, uintptr_t address, bool write);
 
 /* kernel.ld */
 extern char first_frame[];
 
-/* memory.c and kept.c: each call returns whether the thread can go on. */
+/* memory.c and kernel_data.c: each call returns whether the thread can go on. */
 bool call_map(struct thread *thread);
 bool call_memory_lost(struct thread *thread);
-bool call_read_kept(struct thread *thread);
+bool call_read_data(struct thread *thread);
 /* Takes a frame's lines out of the L1-Ds, or out of the L2 as well. */
 void drop_frame(const void *frame);
 void evict_frame(const void *frame);
@@ -251,7 +254,7 @@ void evict_frame(const void *frame);
 void *ask_for_frame(struct domain *domain);
 void give_frame_back(struct domain *domain, void *frame);
 bool map_new_page(struct thread *thread, uintptr_t address, enum mapping mapping);
-bool mend_paged_fault(struct thread *thread, uintptr_t address, bool write);
+bool handle_pager_fault(struct thread *thread, uintptr_t address, bool write);
 bool call_offer(struct thread *thread);
 bool call_reallocate(struct thread *thread);
 bool call_revoke(struct thread *thread);
@@ -263,7 +266,7 @@ void unlock(void);
 void make_ready(struct thread *thread);
 /* Runs the best ready thread of this domain. A thread that can go on must be made ready first. */
 _Noreturn void schedule(struct domain *domain);
-_Noreturn void switch_domain(struct domain *from, struct domain *to, uint32_t began);
+_Noreturn void switch_domain(struct thread *from, struct domain *to, uint32_t began);
 _Noreturn void start_schedule(void);
 _Noreturn void tick(struct thread *thread);
 

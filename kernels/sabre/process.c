@@ -1,7 +1,6 @@
 /* A domain's one child process. Its memory is copied at once: there is no copy on write. */
 #include "kernels/sabre/cpu.h"
 #include "kernels/sabre/defences/defences.h"
-#include "kernels/sabre/defences/hooks.h"
 
 static void release(struct thread *child) {
     empty_space(child);
@@ -34,7 +33,7 @@ bool call_fork(struct thread *thread) {
 }
 
 /* In the parent's address space, since the child's is about to go. */
-static _Noreturn void bury(struct thread *child) {
+static _Noreturn void reap(struct thread *child) {
     struct domain *domain = child->domain;
     release_fpu();
     release(child);
@@ -47,10 +46,9 @@ static _Noreturn void bury(struct thread *child) {
 bool call_end(struct thread *thread) {
     if (thread != &thread->domain->child)
         return answer(thread, STATUS_INVALID);
-    if (settings.hooked)
-        before_resuming(&thread->domain->program, false);
+    run_hooks(ON_RETURN, &thread->domain->program);
     struct space parent = thread->domain->program.space;
-    enter_space(thread, bury, ttbr_of(parent.directory), parent.asid);
+    enter_space(thread, reap, ttbr_of(parent.directory), parent.asid);
 }
 
 bool call_exec(struct thread *thread) {
