@@ -12,7 +12,7 @@ use common::host::{has, tpbench_in};
 use mi_estimator::Verdict::{self, Closed, Inconclusive, Leak};
 use tempfile::tempdir;
 use tpbench_datasets::{Results, Timing};
-use tpbench_machine::{Config, Machine, Model};
+use tpbench_machine::{Config, Machine, Model, Status, cheshire};
 
 const LABEL: &str = "after ~ the @tp1 <patch> 100% é\n";
 /// A coarse resolution closes with few samples.
@@ -114,6 +114,29 @@ fn an_image_for_the_model_says_so_and_runs_every_kind_of_job() {
         (controls.len(), &*controls[0].scenario),
         (3, "protected-no-pad")
     );
+}
+
+#[test]
+fn the_risc_v_image_runs_each_job_as_if_it_were_the_first() {
+    let folder = tempdir().unwrap();
+    let words = format!(
+        "image --out image.elf --target ref-riscv --resolution 0.2 {TWO_RESULTS} \
+         --benchmark ipc"
+    );
+    let output = tpbench(folder.path(), &words, &[]);
+    assert!(output.status.success(), "{output:?}");
+    let image = fs::read(folder.path().join("image.elf")).unwrap();
+    let config = cheshire::Config::with(&[]).unwrap();
+    let mut machine = cheshire::Machine::boot(&config, &image, 1).unwrap();
+    assert_eq!(machine.run(100_000_000_000).unwrap(), Status::PoweredOff);
+    let results = import(machine.take_console(), "");
+    assert_eq!(verdicts(&results), [Leak, Closed]);
+    assert!(results.complete && !results.overheads.is_empty());
+    assert_eq!(results.target.timing, Timing::Hardware);
+    for result in &results.channels {
+        assert_eq!((result.pairing.paired, result.pairing.unpaired), (1000, 0));
+        assert_eq!(result.doubts, Some(Vec::new()));
+    }
 }
 
 #[test]

@@ -19,7 +19,7 @@ enum call {
     CALL_SWITCH_TO_SELF, /* (): takes the path of a switch, with no pad */
     CALL_PRINT,          /* (address, length): to the console */
     CALL_SWITCHES,       /* (whether to count from now on, figure): a1 is that figure so far */
-    CALL_EXIT,           /* (): switches the board off */
+    CALL_EXIT,           /* (): ends the job */
 };
 
 enum status { STATUS_OK, STATUS_INVALID, STATUS_BUSY };

@@ -35,6 +35,8 @@ struct config {
     enum scheduler scheduler;
     bool fence;
     uint32_t pad_cycles, cycles_per_tick, zone_count;
+    /* Where the kernel goes when the job ends or a zone faults, in machine mode. */
+    void (*end_job)(void) __attribute__((noreturn));
     struct zone_config zones[MOST_ZONES];
 };
 

@@ -15,6 +15,11 @@ static inline uint64_t fence(void) {
     return cycles;
 }
 
+/* The register is cspad. */
+static void set_pad(uint32_t cycles) {
+    WRITE_CSR(0x7c3, cycles);
+}
+
 void start_fence(void) {
     /* A reading from before the tick, so that a switch is overstated and never understated. */
     uint64_t before = READ_CSR(mcycle), tick = MTIME + 1;
@@ -23,6 +28,8 @@ void start_fence(void) {
     cycles_at_zero = before - tick * config.cycles_per_tick;
     if (!config.fence)
         return;
+    /* An earlier job may have left its pad. */
+    set_pad(0);
     uint64_t began = fence();
     fence_cycles = READ_CSR(mcycle) - began;
 }
@@ -42,9 +49,8 @@ static void record_switch(void) {
 void protect(uint64_t deadline) {
     record_switch();
     began_ticks = counting ? deadline : 0;
-    /* cspad */
     if (config.fence)
-        WRITE_CSR(0x7c3, deadline ? config.pad_cycles : 0);
+        set_pad(deadline ? config.pad_cycles : 0);
     ready_cycles = config.fence ? fence() : READ_CSR(mcycle);
 }
 

@@ -18,7 +18,7 @@ static _Noreturn void fault(void) {
     put_word(" at 0x", READ_CSR(mepc));
     put_word(" with 0x", READ_CSR(mtval));
     put_character('\n');
-    power_off();
+    config.end_job();
 }
 
 /* A whole line at once, so that the zones' lines never mix. That makes a switch late. */
@@ -47,7 +47,7 @@ static enum status measuring_call(struct zone *zone) {
         zone->x[A1] = switch_figure((uint32_t)zone->x[A1]);
         return STATUS_OK;
     case CALL_EXIT:
-        power_off();
+        config.end_job();
     default:
         return STATUS_INVALID;
     }

@@ -77,3 +77,27 @@ fn a_program_can_be_the_console_but_qemu_never_passes_for_hardware() {
         assert!(said.contains("no running cycle counter"), "{said}");
     }
 }
+
+#[test]
+fn the_risc_v_kernel_runs_behind_a_console_too() {
+    if !has("qemu-system-riscv64") {
+        return;
+    }
+    let words = "qemu-system-riscv64 -M virt -m 64M -bios none -display none -monitor none \
+                 -serial stdio -icount shift=0,sleep=off -kernel {image}";
+    let console = format!("{{ command = {:?} }}", Vec::from_iter(words.split(' ')));
+    let lab = |loading| {
+        let lab = Lab::without_board(&console, loading).set("power", "");
+        lab.set("extends", "extends = 'ref-riscv'")
+    };
+    expect_run(
+        lab(BY_HOOK).set("timing", UNTIMED),
+        "untimed",
+        "inconclusive",
+    );
+    // The survey finds no caches.
+    let claimed = lab(BY_HOOK).set("timing", "");
+    expect_run(claimed, "untimed", "inconclusive");
+    let said = lab(YMODEM).run("--channel l1d", 2);
+    assert!(said.contains("U-Boot"), "{said}");
+}

@@ -56,7 +56,8 @@ static void *take(uint8_t **next, const uint8_t *end, size_t bytes) {
 
 /* What a probe or a sender uses always lies where its zone does. */
 void *port_memory(size_t bytes, enum tp_backing backing) {
-    if (backing == TP_SMALL_PAGES && bytes > MOST_LOG_BYTES)
+    /* A survey needs more than the scratchpad to tell that a board has caches at all. */
+    if (bytes > MOST_LOG_BYTES && (backing == TP_SMALL_PAGES || tp_job.role == TP_SURVEY))
         return take(&zone_info->spare, zone_info->spare_end, bytes);
     return take(&zone_info->heap, zone_info->heap_end, bytes);
 }

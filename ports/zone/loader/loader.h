@@ -1,11 +1,18 @@
-/* The loader builds the system that a job describes, starts the kernel, and is never used again. */
+/* The loader builds the system that a job describes, and starts the kernel. It then rests until the
+ * job ends. */
 #ifndef TP_ZONE_LOADER_H
 #define TP_ZONE_LOADER_H
 
 #include "harness/job.h"
+#include "ports/zone/zone.h"
 
 /* start.S: each is a position-independent ELF file. */
 extern const uint8_t kernel_elf[], domain_elf[], apps_elf[];
+/* start.S: starts afresh, with the plan's next job. */
+_Noreturn void restart(void);
+
+/* plan.c. It switches the board off when no job is left. */
+void take_job(char job[JOB_BYTES]);
 
 /* place.c. Memory that is zero, and aligned to a page. It skips the job if there is none. */
 uint8_t *take_memory(size_t bytes, bool in_scratchpad);

@@ -7,6 +7,6 @@ SECTIONS {
     loader_start = .;
     .text : { *(.text .text.*) *(.rodata .rodata.* .srodata .srodata.*) }
     .data : { *(.data .data.* .sdata .sdata.*) }
-    .bss : { *(.bss .bss.* .sbss .sbss.* COMMON) }
+    .bss : ALIGN(16) { bss_start = .; *(.bss .bss.* .sbss .sbss.* COMMON) bss_end = .; }
     /DISCARD/ : { *(.comment .note* .eh_frame) }
 }

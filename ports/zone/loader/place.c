@@ -33,7 +33,7 @@ static uint8_t *take(size_t bytes, size_t alignment, bool in_scratchpad) {
         tp_skip(in_scratchpad ? "the zones do not fit the scratchpad; raise scratchpad.bytes"
                               : "the zones do not fit in DRAM");
     next[in_scratchpad] = start + bytes - first;
-    return (uint8_t *)start;
+    return __builtin_memset((void *)start, 0, bytes);
 }
 
 uint8_t *take_memory(size_t bytes, bool in_scratchpad) {

@@ -1,20 +1,26 @@
-/* The image: the first instructions, the three programs, and room for the job. */
+/* The image: the first instructions, the three programs, and room for the plan. */
 #define STACK_BYTES 2048
 
 /* QEMU starts at the first address of RAM, whatever the image's entry is. */
     .section .first, "ax"
     .globl _start
 _start:
-    tail begin
+    tail restart
 
     .text
-begin:
+    .globl restart
+restart:
     /* A core with a supervisor mode also needs its leave for user mode to read the counter. */
     lla t0, 1f
     csrw mtvec, t0
     csrwi scounteren, 1
     .balign 4
-1:  lla sp, stack_top
+1:  lla t0, bss_start
+    lla sp, stack_top
+2:  sd zero, (t0)
+    addi t0, t0, 8
+    lla t1, bss_end
+    bltu t0, t1, 2b
     tail load
 
 .macro program name
@@ -29,7 +35,7 @@ program kernel
 program domain
 program apps
 
-/* The host finds this mark in the image and writes a job over it, so one build serves every job. */
+/* The host finds this mark in the image and writes a plan over it, so one build serves every job. */
     .balign 8
     .globl plan
 plan:

@@ -3,7 +3,6 @@
 #include "kernels/riscv/board.h"
 #include "kernels/riscv/config.h"
 #include "ports/zone/loader/loader.h"
-#include "ports/zone/zone.h"
 #include "workloads/image.h"
 
 #define STACK_BYTES 0x800
@@ -15,9 +14,7 @@
 
 enum { READS = 1, WRITES = 2, EXECUTES = 4, TOP_OF_RANGE = 1 << 3, POWER_OF_TWO = 3 << 3 };
 
-/* start.S */
-extern const char plan[];
-
+static char job[JOB_BYTES];
 static struct config config;
 
 struct zone {
@@ -83,7 +80,7 @@ static size_t domain_heap_bytes(bool in_scratchpad) {
 static struct zone add_domain(enum zone_role role, const char *placement) {
     bool in_scratchpad = !tp_param(placement, 0), probes = role == ZONE_PROBE;
     struct zone zone = add_zone(role, domain_heap_bytes(in_scratchpad), in_scratchpad);
-    __builtin_memcpy(zone.info->job, plan, JOB_BYTES);
+    __builtin_memcpy(zone.info->job, job, JOB_BYTES);
     zone.info->spare = take_region(SPARE_BYTES);
     zone.info->spare_end = zone.info->spare + SPARE_BYTES;
     grant(zone, zone.info->spare, SPARE_BYTES, READS | WRITES);
@@ -137,15 +134,15 @@ static void add_pipeline(struct zone probe, bool prints) {
 }
 
 _Noreturn void load(void) {
-    tp_load_job(plan, TP_PROBE);
+    take_job(job);
+    tp_load_job(job, TP_PROBE);
+    config.end_job = restart;
     config.scheduler = tp_param("cooperative", 0) || tp_job.alone ? COOPERATIVE
                        : tp_param("timed", 0)                     ? TIMED
                                                                   : CYCLIC;
     config.fence = tp_param("fence", 0);
     config.pad_cycles = (uint32_t)tp_param("pad_ticks", 0);
     config.cycles_per_tick = (uint32_t)tp_param("cycles_per_tick", 1);
-    /* start.S has its first jump there, so that is not zero. */
-    take_memory(16, true);
     uint8_t *kernel = take_memory(program_bytes(kernel_elf), !tp_param("kernel_in_llc", 0));
 
     /* The probe's slot directly follows the sender's. */
@@ -176,5 +173,5 @@ void port_write(const char *line, size_t length) {
 
 void port_exit(bool success) {
     (void)success;
-    power_off();
+    restart();
 }
