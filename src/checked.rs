@@ -17,11 +17,7 @@ pub struct Recomputed {
 }
 
 fn first_difference(audit: &Audit) -> Option<String> {
-    let first = audit.differences.first()?;
-    Some(format!(
-        "{}: {}: {}",
-        first.subject, first.figure, first.message
-    ))
+    audit.differences.first().map(ToString::to_string)
 }
 
 fn no_plan(path: &Path) -> impl Fn(Error) -> Error {
@@ -58,16 +54,10 @@ pub fn recomputed(path: &Path) -> Result<Recomputed, Error> {
 /// As `recomputed`, and also refuses a run whose stored figures differ.
 pub fn unedited(path: &Path) -> Result<Results, Error> {
     let Recomputed { results, edit } = recomputed(path)?;
-    match edit {
-        None => Ok(results),
-        Some(edit) => Err(Error::usage(
-            format!(
-                "the results in {} do not follow from its samples: {edit}",
-                path.display()
-            ),
-            HELP,
-        )),
-    }
+    let Some(edit) = edit else { return Ok(results) };
+    let path = path.display();
+    let message = format!("the results in {path} do not follow from its samples: {edit}");
+    Err(Error::usage(message, HELP))
 }
 
 /// A run that may have left its samples behind. Its figures must then agree with each other.
@@ -76,14 +66,14 @@ pub fn baseline(path: &Path) -> Result<Results, Error> {
     if has_samples(&directory, &results) {
         return unedited(path);
     }
-    match first_difference(&check_consistency(&results).map_err(no_plan(path))?) {
-        None => Ok(results.labelled()),
-        Some(edit) => Err(Error::usage(
-            format!(
-                "the figures in {} contradict each other: {edit}",
-                path.display()
-            ),
-            "use an unchanged copy of its results.json",
-        )),
-    }
+    let audit = check_consistency(&results).map_err(no_plan(path))?;
+    let Some(edit) = first_difference(&audit) else {
+        return Ok(results.labelled());
+    };
+    let path = path.display();
+    let message = format!("the figures in {path} contradict each other: {edit}");
+    Err(Error::usage(
+        message,
+        "use an unchanged copy of its results.json",
+    ))
 }

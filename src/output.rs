@@ -7,6 +7,8 @@ use serde::Serialize;
 use tpbench_datasets::Error;
 use tpbench_reports::text::printable;
 
+use crate::progress;
+
 /// Whether results may be coloured.
 pub fn colour() -> bool {
     io::stdout().is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
@@ -36,6 +38,7 @@ pub fn print_json(value: &impl Serialize) -> Result<(), Error> {
 
 /// Prints a warning on standard error, if anyone is listening there.
 pub fn warn(message: &str) {
+    progress::show("");
     let _ = writeln!(io::stderr(), "warning: {}", printable(message));
 }
 

@@ -101,12 +101,9 @@ impl PlanFlags {
 
     /// The flags that were given, laid over `base`.
     pub fn choices(&self, base: Choices) -> Choices {
-        let or = |given: &Vec<String>, base| {
-            if given.is_empty() {
-                base
-            } else {
-                given.clone()
-            }
+        let or = |given: &[String], base| match given {
+            [] => base,
+            _ => given.to_vec(),
         };
         let mut model = self.model.clone();
         model.extend(self.noise.then(|| "noise.enabled=true".to_owned()));

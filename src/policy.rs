@@ -51,11 +51,7 @@ pub fn check_channels(policy: &Policy, labels: impl Iterator<Item = String>) -> 
         .chain(policy.waivers.iter().flat_map(|waiver| &waiver.channel));
     let mut names = channels.chain(&policy.require_channels);
     match names.find(|name| *name != ANY && !known.contains(name)) {
-        Some(name) => Err(Error::unknown(
-            "channel",
-            name,
-            known.iter().map(String::as_str),
-        )),
+        Some(name) => Err(Error::unknown("channel", name, known.iter().map(|s| &**s))),
         None => Ok(()),
     }
 }
@@ -65,20 +61,15 @@ pub fn read(path: &Path) -> Result<Policy, Error> {
     let policy = Policy::read(path).map_err(|error| Error::usage(error, HELP))?;
     let waived = policy.waivers.iter();
     let benchmarks = policy.overheads.iter().map(|rule| &rule.benchmark);
-    for name in benchmarks
-        .chain(waived.flat_map(|waiver| &waiver.benchmark))
-        .filter(|name| *name != ANY)
-    {
+    let names = benchmarks.chain(waived.flat_map(|waiver| &waiver.benchmark));
+    for name in names.filter(|name| *name != ANY) {
         Benchmark::named(name)?;
     }
     Ok(policy)
 }
 
 fn named(pattern: &str) -> Vec<String> {
-    (pattern != ANY)
-        .then(|| pattern.to_owned())
-        .into_iter()
-        .collect()
+    Vec::from_iter((pattern != ANY).then(|| pattern.to_owned()))
 }
 
 fn mean_of(row: &Row) -> Row {
@@ -115,19 +106,12 @@ pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Pla
     check_channels(policy, file.all_channels.iter().map(label))?;
     let part = |choices: &Choices| Plan::new(file.clone(), choices).map(|plan| plan.settings);
     let (mut cells, mut rows, mut latest) = (Vec::new(), Vec::<Row>::new(), None::<Settings>);
-    for rule in policy
-        .channels
-        .iter()
-        .filter(|_| choices.only != Some(Only::Overheads))
-    {
+    let is_only = |half| choices.only == Some(half);
+    for rule in policy.channels.iter().filter(|_| !is_only(Only::Overheads)) {
         if file.scenario(&rule.scenario).is_ok_and(|own| own.silent) {
-            return Err(Error::usage(
-                format!(
-                    "nothing is sent in `{}`, so it can satisfy no rule",
-                    rule.scenario
-                ),
-                "give the rule another scenario",
-            ));
+            let name = &rule.scenario;
+            let message = format!("nothing is sent in `{name}`, so it can satisfy no rule");
+            return Err(Error::usage(message, "give the rule another scenario"));
         }
         let choices = Choices {
             channels: channels(file, policy, &rule.name)?,
@@ -143,11 +127,7 @@ pub fn plan(file: &TargetFile, choices: &Choices, policy: &Policy) -> Result<Pla
         cells.extend(settings.cells.clone());
         latest = Some(settings);
     }
-    for rule in policy
-        .overheads
-        .iter()
-        .filter(|_| choices.only != Some(Only::Channels))
-    {
+    for rule in policy.overheads.iter().filter(|_| !is_only(Only::Channels)) {
         let has_programs = [ANY, "splash"].contains(&&*rule.benchmark);
         let choices = Choices {
             benchmarks: named(&rule.benchmark),

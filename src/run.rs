@@ -61,11 +61,7 @@ pub fn print(results: &Results, directory: &RunDir, json: bool) -> Result<(), Er
 fn measure(args: &Args) -> Result<(RunDir, Results), Error> {
     let baselines = args.baseline.iter().map(|path| checked::baseline(path));
     let baselines = baselines.collect::<Result<Vec<_>, _>>()?;
-    let policy = args
-        .plan
-        .policy
-        .as_deref()
-        .filter(|_| !baselines.is_empty());
+    let policy = (args.plan.policy.as_deref()).filter(|_| !baselines.is_empty());
     let policy = policy.map(policy::read).transpose()?;
     progress::show("Building the probes and surveying the target");
     let Opened {
@@ -106,12 +102,9 @@ fn rest_of_this_second() -> Duration {
 
 fn begin(args: &Args) -> Result<Opened, Error> {
     let (sources, choices) = (sources(), args.plan.choices(Choices::default()));
-    let plan = args
-        .plan
-        .plan(&TargetFile::find(&choices.target, &sources)?, &choices)?;
-    let plan = settle(plan, &sources)?;
+    let file = TargetFile::find(&choices.target, &sources)?;
+    let plan = settle(args.plan.plan(&file, &choices)?, &sources)?;
     if let Some(why) = &plan.fallback {
-        progress::show("");
         output::warn(why);
     }
     let backend = open_target(&plan, &sources)?;

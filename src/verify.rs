@@ -131,11 +131,8 @@ pub fn main(args: Args) -> Result<ExitCode, Error> {
 fn check_carried(path: &Path) -> Checked {
     check_run(path).unwrap_or_else(|failure| {
         let (mut audit, said) = (Audit::default(), output::explained(&failure));
-        audit.differ(
-            "the run",
-            "results.json",
-            said.lines().next().unwrap_or_default(),
-        );
+        let cause = said.lines().next().unwrap_or_default();
+        audit.differ("the run", "results.json", cause);
         Checked::new(path, audit)
     })
 }
@@ -143,15 +140,10 @@ fn check_carried(path: &Path) -> Checked {
 fn check_run(path: &Path) -> Result<Checked, Error> {
     let (directory, results) = RunDir::load(path)?;
     let (mut audit, _) = verify(&results, &directory).map_err(|error| {
+        let (path, release) = (path.display(), &results.tool_version);
         Error::usage(
-            format!(
-                "the settings of the run in {} give no plan: {error}",
-                path.display()
-            ),
-            format!(
-                "get an unchanged copy, or verify it with tpbench {}",
-                results.tool_version
-            ),
+            format!("the settings of the run in {path} give no plan: {error}"),
+            format!("get an unchanged copy, or verify it with tpbench {release}"),
         )
     })?;
     page::check(&results, &directory, &mut audit);
@@ -171,12 +163,8 @@ fn check_run(path: &Path) -> Result<Checked, Error> {
 fn summary(findings: &Findings) -> String {
     let mut text = String::new();
     let mut line = |line: &str| _ = writeln!(text, "{}", printable(line));
-    for Checked {
-        path,
-        outcome,
-        audit,
-    } in &findings.runs
-    {
+    for run in &findings.runs {
+        let (path, outcome, audit) = (&run.path, run.outcome, &run.audit);
         let (word, files, values) = (outcome.word(), audit.files, audit.figures);
         line(&match outcome {
             Outcome::NotChecked => format!(
@@ -185,36 +173,20 @@ fn summary(findings: &Findings) -> String {
             _ => format!("{word}: {path} (files hashed: {files}, values compared: {values})"),
         });
         for difference in &audit.differences {
-            line(&format!(
-                "  {}: {}: {}",
-                difference.subject, difference.figure, difference.message
-            ));
+            line(&format!("  {difference}"));
         }
-        for alike in audit
-            .not_checked
-            .chunk_by(|one, next| one.what == next.what)
-        {
-            let subjects: Vec<_> = alike.iter().map(|own| &*own.subject).collect();
-            line(&format!(
-                "  not checked: {}: {}",
-                subjects.join(", "),
-                alike[0].what
-            ));
+        for alike in (audit.not_checked).chunk_by(|one, next| one.what == next.what) {
+            let subjects = Vec::from_iter(alike.iter().map(|own| &*own.subject)).join(", ");
+            line(&format!("  not checked: {subjects}: {}", alike[0].what));
         }
         for note in &audit.notes {
             line(&format!("  note: {note}"));
         }
     }
     if let Some(differences) = &findings.site_differences {
-        let is_whole = findings
-            .runs
-            .iter()
-            .all(|run| run.audit.not_checked.is_empty());
-        let word = Outcome::of(
-            !differences.is_empty(),
-            findings.pages_drawn_by.is_some() || !is_whole,
-        )
-        .word();
+        let is_whole = (findings.runs.iter()).all(|run| run.audit.not_checked.is_empty());
+        let is_partial = findings.pages_drawn_by.is_some() || !is_whole;
+        let word = Outcome::of(!differences.is_empty(), is_partial).word();
         line(&match &findings.pages_drawn_by {
             None if is_whole || !differences.is_empty() => {
                 format!("{word}: the site's pages, tables and plots")

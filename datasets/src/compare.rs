@@ -1,33 +1,21 @@
 //! Whether two runs measured on the same terms.
 
-use crate::{ChannelResult, Overhead, Results, Timing, first_that_holds};
+use crate::{ChannelResult, Overhead, Platform, Results, Timing, first_that_holds};
 
 /// Counters that are calibrated afresh in each run agree far better than this.
 const RATE_TOLERANCE: f64 = 0.02;
+/// The keys of a target file that only name or reach the target, or set a budget.
+const ASIDE: &str = "name about board device stall_seconds samples runs";
 
 /// What a target file says of how to measure, without what only names or reaches the target.
 fn terms(results: &Results) -> toml::Table {
     let mut file: toml::Table = results.settings.target_file.parse().unwrap_or_default();
     // A run then compares with its copy in a site.
     crate::lab::withhold(&mut file);
-    for key in [
-        "name",
-        "about",
-        "board",
-        "device",
-        "stall_seconds",
-        "samples",
-        "runs",
-    ] {
-        file.remove(key);
-    }
+    file.retain(|key, _| !ASIDE.split(' ').any(|aside| aside == key));
     let scenarios = file.get_mut("scenario").and_then(toml::Value::as_array_mut);
-    for scenario in scenarios
-        .into_iter()
-        .flatten()
-        .filter_map(toml::Value::as_table_mut)
-    {
-        scenario.remove("about");
+    for scenario in scenarios.into_iter().flatten() {
+        scenario.as_table_mut().map(|table| table.remove("about"));
     }
     file
 }
@@ -69,29 +57,23 @@ impl Results {
     pub fn difference_from(&self, other: &Self) -> Option<&'static str> {
         let (own, theirs) = (&self.target.platform, &other.target.platform);
         // The other sizes are measured, and vary a little.
-        let caches = |platform: &crate::Platform| {
+        let caches = |platform: &Platform| {
             let mut sizes = platform.geometry.clone();
             sizes.retain(|key, _| key.ends_with("_bytes") || key.ends_with("_ways"));
             sizes
         };
         let rates = own.timer.hz as f64 / theirs.timer.hz as f64;
+        let cpu = |one: &Platform| [&one.cpu, &one.architecture, &one.board].map(String::clone);
+        let is_other_timer =
+            own.timer.name != theirs.timer.name || (rates - 1.0).abs() > RATE_TOLERANCE;
+        let is_other_host = own.virtualisation != theirs.virtualisation;
         let differences = [
             ("timing source", self.target.timing != other.target.timing),
-            (
-                "CPU",
-                (&own.cpu, &own.architecture, &own.board)
-                    != (&theirs.cpu, &theirs.architecture, &theirs.board),
-            ),
-            (
-                "virtualisation",
-                own.virtualisation != theirs.virtualisation,
-            ),
+            ("CPU", cpu(own) != cpu(theirs)),
+            ("virtualisation", is_other_host),
             ("model settings", own.model != theirs.model),
             ("caches", caches(own) != caches(theirs)),
-            (
-                "timer",
-                own.timer.name != theirs.timer.name || (rates - 1.0).abs() > RATE_TOLERANCE,
-            ),
+            ("timer", is_other_timer),
             ("target file", terms(self) != terms(other)),
         ];
         first_that_holds(differences)

@@ -105,17 +105,10 @@ impl ChannelResult {
 
     /// Each of its files of samples, with its hash.
     pub fn sample_files(&self) -> impl Iterator<Item = (&String, &String)> {
-        let controls = self
-            .controls
-            .iter()
-            .map(|c| (&c.samples_file, &c.samples_sha256));
-        let trace = self
-            .trace
-            .iter()
-            .map(|t| (&t.samples_file, &t.samples_sha256));
-        controls
-            .chain(trace)
-            .chain([(&self.samples_file, &self.samples_sha256)])
+        let controls = (self.controls.iter()).map(|c| (&c.samples_file, &c.samples_sha256));
+        let trace = (self.trace.iter()).map(|t| (&t.samples_file, &t.samples_sha256));
+        let own = (&self.samples_file, &self.samples_sha256);
+        controls.chain(trace).chain([own])
     }
 }
 
@@ -157,25 +150,13 @@ impl Results {
 
     /// Puts everything in the plan's order, whichever finished first, and sets `complete`.
     pub fn tidy(&mut self) {
-        let Settings {
-            cells, overheads, ..
-        } = &self.settings;
-        let cell = |channel: &str, scenario: &str| {
-            cells
-                .iter()
-                .position(|cell| cell.channel == channel && cell.scenario == scenario)
-        };
-        let benchmark = |name: &str| overheads.rows.iter().position(|row| row.benchmark == name);
-        self.channels
-            .sort_by_cached_key(|result| cell(&result.channel, &result.scenario));
-        self.overheads
-            .sort_by_cached_key(|overhead| benchmark(&overhead.benchmark));
-        self.skipped.sort_by_cached_key(|skipped| {
-            (
-                benchmark(&skipped.what),
-                cell(&skipped.what, &skipped.scenario),
-            )
-        });
+        let (cells, rows) = (&self.settings.cells, &self.settings.overheads.rows);
+        let cell = |own: Cell| cells.iter().position(|cell| *cell == own);
+        let benchmark = |name: &str| rows.iter().position(|row| row.benchmark == name);
+        self.channels.sort_by_cached_key(|one| cell(one.cell()));
+        (self.overheads).sort_by_cached_key(|one| benchmark(&one.benchmark));
+        let place = |one: &Skipped| cell(Cell::new(&one.what, &one.scenario));
+        (self.skipped).sort_by_cached_key(|one| (benchmark(&one.what), place(one)));
         self.complete = self.unfinished() == 0;
     }
 

@@ -152,11 +152,9 @@ impl RunDir {
     /// Adds to `console.log`.
     pub fn append_console(&self, bytes: &[u8]) -> Result<(), Error> {
         self.change(CONSOLE, || {
-            OpenOptions::new()
-                .create(true)
-                .append(true)
-                .open(self.path.join(CONSOLE))?
-                .write_all(bytes)
+            let path = self.path.join(CONSOLE);
+            let log = OpenOptions::new().create(true).append(true).open(path);
+            log?.write_all(bytes)
         })
     }
 
@@ -170,28 +168,26 @@ impl RunDir {
         let file = format!("{SAMPLES}/{name}");
         let sha256 = self.change(&file, || {
             let compressed = sample_file::compressed_csv(samples)?;
-            let directory = self.path.join(SAMPLES);
-            fs::create_dir_all(&directory)?;
-            atomic::write(&directory, &name, &compressed)?;
+            self.put_samples(&name, &compressed)?;
             Ok(sha256(&compressed))
         })?;
         Ok(StoredSamples { file, sha256 })
     }
 
+    fn put_samples(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        fs::create_dir_all(self.path.join(SAMPLES))?;
+        atomic::write(&self.path.join(SAMPLES), name, bytes)
+    }
+
     /// Copies in the samples that another run's `results` name, and adds its console log.
     pub fn take_files(&self, other: &Self, results: &Results) -> Result<(), Error> {
         for (file, _) in results.sample_files() {
-            let name = file
-                .strip_prefix(SAMPLES)
-                .and_then(|rest| rest.strip_prefix('/'));
-            let name = name
-                .filter(|name| !name.contains('/'))
-                .ok_or_else(|| Error::BadStem(file.clone()))?;
+            let name = (file
+                .strip_prefix("samples/")
+                .filter(|name| !name.contains('/')))
+            .ok_or_else(|| Error::BadStem(file.clone()))?;
             let bytes = other.read_file(file)?;
-            self.change(file, || {
-                fs::create_dir_all(self.path.join(SAMPLES))?;
-                atomic::write(&self.path.join(SAMPLES), name, &bytes)
-            })?;
+            self.change(file, || self.put_samples(name, &bytes))?;
         }
         // A log is often left behind to save room.
         other
@@ -222,10 +218,8 @@ impl RunDir {
             run: self.path.clone(),
             file: file.to_owned(),
         };
-        if !Path::new(file)
-            .components()
-            .all(|part| matches!(part, Component::Normal(_)))
-        {
+        let mut parts = Path::new(file).components();
+        if !parts.all(|part| matches!(part, Component::Normal(_))) {
             return Err(outside());
         }
         let resolve = |path: &Path| path.canonicalize().map_err(Error::reading(path));
@@ -237,10 +231,7 @@ impl RunDir {
     }
 
     fn change<T>(&self, file: &str, write: impl FnOnce() -> io::Result<T>) -> Result<T, Error> {
-        let lock = self
-            .lock
-            .as_ref()
-            .ok_or_else(|| Error::ReadOnly(self.path.clone()))?;
+        let lock = (self.lock.as_ref()).ok_or_else(|| Error::ReadOnly(self.path.clone()))?;
         let _only_writer = lock.lock().unwrap_or_else(PoisonError::into_inner);
         write().map_err(Error::writing(&self.path.join(file)))
     }

@@ -6,7 +6,7 @@ use std::{env, fs, io};
 
 use tpbench_datasets::{Results, sha256};
 
-use crate::{output, progress};
+use crate::output;
 
 /// The file that stands for the run in this directory.
 fn record(run: &Path) -> io::Result<PathBuf> {
@@ -43,7 +43,6 @@ pub fn remember(run: &Path, results: &Results) {
         fs::write(record, fingerprint(results))
     });
     if let Err(error) = written {
-        progress::show("");
         output::warn(&format!(
             "cannot record that you began this run ({error}), so --resume will need --out and \
              --target; set XDG_STATE_HOME to a folder that you can write to"

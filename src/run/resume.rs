@@ -8,9 +8,9 @@ use tpbench_reports::site;
 use tpbench_runners::{Backend, open_target, reopen};
 
 use super::{begun, same_flags, stored_code};
+use crate::output;
 use crate::plan_flags::PlanFlags;
 use crate::sources::sources;
-use crate::{output, progress};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -19,16 +19,6 @@ pub struct Opened {
     pub results: Results,
     /// Absent where nothing is left to measure.
     pub target: Option<(Plan, Backend)>,
-}
-
-fn none_to_resume(runs: &Path) -> Error {
-    Error::usage(
-        format!(
-            "there is no run under {}/ that you began on this machine",
-            runs.display()
-        ),
-        "name its directory with --out",
-    )
 }
 
 /// The run under `runs` that changed last, of those that the user began.
@@ -44,39 +34,26 @@ pub fn latest(runs: &Path) -> Result<PathBuf, Error> {
         .collect();
     found.sort();
     let mut newest_first = found.into_iter().rev().map(|(_, path)| path);
-    newest_first
-        .find(is_own)
-        .ok_or_else(|| none_to_resume(runs))
-}
-
-fn warn(message: &str) {
-    progress::show("");
-    output::warn(message);
+    newest_first.find(is_own).ok_or_else(|| {
+        let runs = runs.display();
+        let message = format!("there is no run under {runs}/ that you began on this machine");
+        Error::usage(message, "name its directory with --out")
+    })
 }
 
 pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Opened, Error> {
     let (directory, mut results) = RunDir::open(run)?;
-    if run
-        .join(RESULTS)
-        .canonicalize()
-        .is_ok_and(|file| site::is_part(&file))
-    {
-        return Err(Error::usage(
-            format!(
-                "the run in {} is part of a site, which resuming it would break",
-                run.display()
-            ),
-            "resume the original run, and write the site again",
+    let refuse = |why, help| Error::usage(format!("the run in {} {why}", run.display()), help);
+    if (run.join(RESULTS).canonicalize()).is_ok_and(|file| site::is_part(&file)) {
+        let help = "resume the original run, and write the site again";
+        return Err(refuse(
+            "is part of a site, which resuming it would break",
+            help,
         ));
     }
     if results.settings.image {
-        return Err(Error::usage(
-            format!(
-                "the run in {} was imported, and cannot be resumed",
-                run.display()
-            ),
-            "import a whole log into a new directory",
-        ));
+        let help = "import a whole log into a new directory";
+        return Err(refuse("was imported, and cannot be resumed", help));
     }
     let is_own = begun::is_own(run, &results);
     let mut reasons = reopen(&mut results, &directory);
@@ -104,18 +81,14 @@ pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Opened, Error> {
         });
     }
     if results.tool_version != VERSION {
-        warn(&format!(
+        output::warn(&format!(
             "tpbench {} began this run, and {VERSION} goes on with it",
             results.tool_version
         ));
     }
-    if let earlier @ 1.. = results
-        .channels
-        .iter()
-        .filter(|own| !own.has_views())
-        .count()
-    {
-        warn(&format!(
+    let unviewed = results.channels.iter().filter(|own| !own.has_views());
+    if let earlier @ 1.. = unviewed.count() {
+        output::warn(&format!(
             "{earlier} of its results keep their figures of the plain view alone; begin a new run to judge them in every view"
         ));
     }
@@ -128,7 +101,7 @@ pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Opened, Error> {
             begun::remember(run, &results);
         }
     }
-    reasons.iter().for_each(|reason| warn(reason));
+    reasons.iter().for_each(|reason| output::warn(reason));
     Ok(Opened {
         directory,
         results,

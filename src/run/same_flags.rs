@@ -22,43 +22,30 @@ pub fn check(flags: &PlanFlags, plan: &Plan, results: &Results, run: &Path) -> R
     // The flags may be a part of those that began the run, or others that come to the same.
     let alone = flags.choices(plan.choices().selecting(Selection::default()));
     let same_cells = !flags.selects() || gives_same(&asked) || gives_same(&alone);
-    let absolute = |path: &Option<PathBuf>| {
-        path.as_ref()
-            .map(|path| path.canonicalize().unwrap_or(path.clone()))
+    let absolute = |path: &PathBuf| path.canonicalize().unwrap_or(path.clone());
+    let differ = |one: &Option<_>, other: &Option<_>| {
+        one.as_ref().map(absolute) != other.as_ref().map(absolute)
     };
+    let other_resolution = asked.resolution_bits != stored.resolution_bits;
+    let is_relabelled = (flags.label.iter()).any(|label| *label != results.target.label);
     let differences = [
         ("--on", asked.on != stored.on),
         ("--model or --noise", asked.model != stored.model),
         ("--samples", asked.samples != stored.samples),
         ("--all-samples", asked.all_samples != stored.all_samples),
         ("--alpha", asked.alpha != stored.alpha),
-        (
-            "--resolution",
-            asked.resolution_bits != stored.resolution_bits,
-        ),
+        ("--resolution", other_resolution),
         ("--seed", asked.seed != stored.seed),
         ("--shard", asked.shard != stored.shard),
         ("--runs", asked.runs != stored.runs),
         ("--full-size", asked.full_size != stored.full_size),
-        (
-            "--mastik",
-            absolute(&asked.mastik) != absolute(&stored.mastik),
-        ),
-        (
-            "--programs",
-            absolute(&asked.programs) != absolute(&stored.programs),
-        ),
+        ("--mastik", differ(&asked.mastik, &stored.mastik)),
+        ("--programs", differ(&asked.programs, &stored.programs)),
         (
             "--channel, --scenario, --benchmark, --only, --policy, --defences or --ablate",
             !same_cells,
         ),
-        (
-            "--label",
-            flags
-                .label
-                .as_ref()
-                .is_some_and(|label| *label != results.target.label),
-        ),
+        ("--label", is_relabelled),
     ];
     if let Some(flag) = first_that_holds(differences) {
         return Err(Error::usage(

@@ -20,12 +20,8 @@ impl Day {
     }
 
     fn of(time: SystemTime) -> Self {
-        Self(
-            time.duration_since(UNIX_EPOCH)
-                .unwrap_or_default()
-                .as_secs()
-                / DAY_SECONDS,
-        )
+        let since = time.duration_since(UNIX_EPOCH).unwrap_or_default();
+        Self(since.as_secs() / DAY_SECONDS)
     }
 
     pub fn after(self, days: u64) -> Self {
@@ -47,10 +43,8 @@ impl FromStr for Day {
 
 impl fmt::Display for Day {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let time = humantime::format_rfc3339_seconds(
-            UNIX_EPOCH + Duration::from_secs(self.0 * DAY_SECONDS),
-        );
-        f.write_str(&time.to_string()[..10])
+        let time = UNIX_EPOCH + Duration::from_secs(self.0 * DAY_SECONDS);
+        f.write_str(&humantime::format_rfc3339(time).to_string()[..10])
     }
 }
 
@@ -59,9 +53,8 @@ impl<'de> Deserialize<'de> for Day {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = match toml::Value::deserialize(deserializer)? {
             toml::Value::String(text) => text,
-            other => other
-                .as_datetime()
-                .map_or_else(|| other.to_string(), ToString::to_string),
+            toml::Value::Datetime(date) => date.to_string(),
+            other => other.to_string(),
         };
         text.parse().map_err(de::Error::custom)
     }

@@ -6,9 +6,9 @@ mod bound;
 use mi_estimator::{Estimate, Verdict};
 use tpbench_datasets::{Cell, ChannelResult, RAW, Results, Timing};
 
+use crate::case::{Case, Findings};
 use crate::decision::{Check, Outcome, Subject};
 use crate::policy::{ANY, MAX_BITS, MAX_INCREASE, MAX_RATE, fits};
-use crate::{Case, Findings};
 use bound::{hold_to, planted_bits, require_closed, scale};
 
 pub(crate) use bound::{doubt, view_words};

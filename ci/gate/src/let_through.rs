@@ -3,7 +3,7 @@
 use mi_estimator::Verdict;
 use tpbench_datasets::ChannelResult;
 
-use crate::Case;
+use crate::case::Case;
 use crate::decision::{Check, Leak, Outcome};
 
 /// `checks` has the worst first.

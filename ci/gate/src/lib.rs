@@ -1,6 +1,7 @@
 //! Judges a run's bounds against a [`Policy`]. Nothing passes for want of evidence.
 
 mod baseline;
+mod case;
 mod counts;
 mod day;
 mod decision;
@@ -18,36 +19,10 @@ pub use decision::{Check, Decision, Figure, Leak, Outcome};
 pub use policy::{ANY, ChannelRule, OverheadRule, Policy, PolicyError, RequiredVerdict, Waiver};
 pub use starter::first_policy;
 
-use baseline::Baselines;
+use case::{Case, Findings};
 use decision::Subject;
 use tpbench_datasets::{ChannelResult, Results, Row, Timing};
 use tpbench_reports::views::coverage;
-
-/// What every rule is judged on.
-struct Case<'a> {
-    policy: &'a Policy,
-    run: &'a Results,
-    baselines: Baselines<'a>,
-    today: Day,
-}
-
-/// What the rules have found so far.
-#[derive(Default)]
-struct Findings {
-    checks: Vec<Check>,
-    warnings: Vec<String>,
-}
-
-impl<'a> Case<'a> {
-    fn new(policy: &'a Policy, run: &'a Results, baselines: &'a [Results], today: Day) -> Self {
-        Self {
-            policy,
-            run,
-            baselines: Baselines::of(run, baselines),
-            today,
-        }
-    }
-}
 
 /// The rows of a run in progress that more rounds might decide.
 pub fn undecided_rows(policy: &Policy, run: &Results, baselines: &[Results]) -> Vec<Row> {
@@ -158,31 +133,5 @@ fn unfinished(run: &Results) -> Option<Check> {
             "it is unfinished",
             "finish it with `tpbench run --resume`, or merge its missing shards",
         )),
-    }
-}
-
-impl Case<'_> {
-    /// Why the run has no result for something that it planned.
-    fn absence(&self, subject: &Subject) -> Check {
-        let mut skipped = self.run.skipped.iter();
-        match skipped.find(|s| [&s.what, &s.variant, &s.scenario] == subject.key) {
-            Some(skipped) => subject.undecided(
-                format!("it was skipped: {}", skipped.reason),
-                "run where the target can measure it, or waive it",
-            ),
-            None => subject.undecided(
-                "it has not been measured yet",
-                "finish the run with `tpbench run --resume`",
-            ),
-        }
-    }
-}
-
-impl Subject<'_> {
-    fn unmatched(&self) -> Check {
-        self.undecided(
-            "the run has no such result",
-            "check the names, and measure it with `tpbench run --policy`",
-        )
     }
 }

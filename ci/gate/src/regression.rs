@@ -2,10 +2,11 @@
 
 use tpbench_datasets::{Overhead, Results, Row, Timing, distinct};
 
+use crate::case::{Case, Findings};
+use crate::counts;
 use crate::decision::{Check, Figure, Outcome, Subject};
 use crate::policy::OverheadRule;
 use crate::slowdown::{Doubt, slowdown, variation};
-use crate::{Case, Findings, counts};
 
 fn subject(row: &Row) -> Subject<'_> {
     Subject {

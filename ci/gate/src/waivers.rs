@@ -1,8 +1,8 @@
 //! Waivers: which checks they cover, and when they need attention.
 
+use crate::case::{Case, Findings};
 use crate::decision::{Check, Outcome, Subject};
 use crate::policy::{Waiver, fits};
-use crate::{Case, Findings};
 
 /// Long enough to mend the cause or renew the waiver.
 const NOTICE_DAYS: u64 = 14;

@@ -1,7 +1,7 @@
 //! The channels and scenarios that the choices ask for.
 
 use super::choices::{Choices, Scope};
-use crate::{Cell, Channel, Error, Only, RAW, TargetFile};
+use crate::{Cell, Channel, Error, Only, RAW, TargetFile, distinct};
 
 /// How the name of a scenario begins that leaves one mechanism out.
 pub const ABLATION: &str = "protected-no-";
@@ -9,10 +9,7 @@ pub const ABLATION: &str = "protected-no-";
 /// Each channel in each scenario, in the order of the table.
 pub(super) fn cells(file: &TargetFile, choices: &Choices) -> Result<Vec<Cell>, Error> {
     let is_claimed = |channel: &Channel| {
-        let mut named = choices
-            .scenarios
-            .iter()
-            .flat_map(|name| file.scenario(name));
+        let mut named = (choices.scenarios.iter()).flat_map(|name| file.scenario(name));
         named.any(|scenario| scenario.claims.contains(&channel.name))
     };
     let is_wanted = |channel: &&Channel| match choices.scope {
@@ -31,14 +28,10 @@ pub(super) fn cells(file: &TargetFile, choices: &Choices) -> Result<Vec<Cell>, E
     };
     let mut cells = Vec::new();
     for channel in channels {
-        for scenario in scenarios(file, choices, channel)? {
-            let cell = Cell::new(&channel.name, &scenario);
-            if !cells.contains(&cell) {
-                cells.push(cell);
-            }
-        }
+        let scenarios = scenarios(file, choices, channel)?;
+        cells.extend(scenarios.iter().map(|one| Cell::new(&channel.name, one)));
     }
-    Ok(cells)
+    Ok(distinct(cells))
 }
 
 fn scenarios(
@@ -69,24 +62,19 @@ pub(super) fn chosen_scenarios(file: &TargetFile, choices: &Choices) -> Result<V
     }
     if choices.ablate {
         let all = file.scenarios.iter().map(|scenario| &scenario.name);
-        let ablations: Vec<_> = all
-            .filter(|name| name.starts_with(ABLATION))
-            .cloned()
-            .collect();
+        let ablations = Vec::from_iter(all.filter(|name| name.starts_with(ABLATION)).cloned());
         if ablations.is_empty() {
+            let name = &file.name;
             return Err(Error::usage(
-                format!(
-                    "{} has no `{ABLATION}…` scenarios for --ablate to add",
-                    file.name
-                ),
+                format!("{name} has no `{ABLATION}…` scenarios for --ablate to add"),
                 "leave it out, or use --target ref-sabre",
             ));
         }
         names.extend(ablations);
     }
-    names
-        .iter()
-        .try_for_each(|name| file.scenario(name).map(drop))?;
+    for name in &names {
+        file.scenario(name)?;
+    }
     Ok(names)
 }
 

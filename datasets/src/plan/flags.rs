@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::choices::Choices;
+use crate::lists::first_that_holds;
 use crate::text_file::stored_path;
 use crate::{Accelerator, Error, ON_BOARD, ON_MODEL, ON_QEMU, Port, Settings, TargetFile};
 
@@ -10,32 +11,22 @@ use crate::{Accelerator, Error, ON_BOARD, ON_MODEL, ON_QEMU, Port, Settings, Tar
 pub(super) fn check_halves(choices: &Choices, settings: &Settings) -> Result<(), Error> {
     let rows = &settings.overheads.rows;
     let has = |name: &str| rows.iter().any(|row| row.benchmark == name);
+    let lacks_channels = !choices.channels.is_empty() && settings.cells.is_empty();
     let idle = [
-        (
-            "--channel",
-            !choices.channels.is_empty() && settings.cells.is_empty(),
-        ),
+        ("--channel", lacks_channels),
         ("--programs", choices.programs.is_some() && !has("splash")),
         ("--runs", choices.runs.is_some() && rows.is_empty()),
         ("--full-size", choices.full_size && rows.is_empty()),
     ];
     let help = "check --only, --channel, --benchmark and --scenario, and the target file's [[benchmark]] entries";
-    if let Some(name) = choices.benchmarks.iter().find(|name| !has(name)) {
-        return Err(Error::usage(
-            format!("this run has nothing of `{name}` to time"),
-            help,
-        ));
-    }
-    match idle.iter().find(|(_, idle)| *idle) {
-        Some((flag, _)) => Err(Error::usage(
-            format!("this run has nothing that {flag} applies to"),
-            help,
-        )),
-        None if settings.cells.is_empty() && rows.is_empty() => {
-            Err(Error::usage("this run has nothing to measure", help))
-        }
-        None => Ok(()),
-    }
+    let untimed = choices.benchmarks.iter().find(|name| !has(name));
+    let lack = match (untimed, first_that_holds(idle)) {
+        (Some(name), _) => format!("of `{name}` to time"),
+        (_, Some(flag)) => format!("that {flag} applies to"),
+        _ if settings.cells.is_empty() && rows.is_empty() => "to measure".to_owned(),
+        _ => return Ok(()),
+    };
+    Err(Error::usage(format!("this run has nothing {lack}"), help))
 }
 
 /// Where the target's image runs, or `None` for a target that runs on the host.
@@ -79,10 +70,8 @@ pub(super) fn transport(file: &TargetFile, choices: &Choices) -> Result<Option<S
 pub(super) fn kernel(file: &TargetFile, choices: &Choices) -> Result<Option<String>, Error> {
     let from_environment = || std::env::var_os("SEL4_PREFIX").filter(|path| !path.is_empty());
     let path = match (file.port, &choices.kernel) {
-        (Port::Sel4, given) => given
-            .clone()
-            .or_else(|| from_environment().map(PathBuf::from)),
-        (Port::LinuxVm, given) => given.clone(),
+        (Port::Sel4, None) => from_environment().map(PathBuf::from),
+        (Port::Sel4 | Port::LinuxVm, given) => given.clone(),
         (_, None) => None,
         (_, Some(_)) => {
             let message = format!(

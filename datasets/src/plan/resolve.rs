@@ -25,11 +25,8 @@ impl Plan {
     pub fn new(file: TargetFile, choices: &Choices) -> Result<Self, Error> {
         let mut cells = cells(&file, choices)?;
         let mastik = mastik::choose(&file, choices, &mut cells)?;
-        let programs = choices
-            .programs
-            .as_deref()
-            .map(Manifest::read)
-            .transpose()?;
+        let path = choices.programs.as_deref();
+        let programs = path.map(Manifest::read).transpose()?;
         let manifest = programs.as_ref().map(Manifest::parse).transpose()?;
         let overheads = OverheadSettings {
             rows: rows(&file, choices, manifest.as_ref())?,
@@ -80,13 +77,9 @@ impl Plan {
         options.validate()?;
         let mut file = TargetFile::parse(&settings.target, &settings.target_file)?;
         mastik::add_scenario(&mut file, &settings)?;
+        let manifest = settings.overheads.programs.as_ref();
         let plan = Self {
-            programs: settings
-                .overheads
-                .programs
-                .as_ref()
-                .map(Manifest::parse)
-                .transpose()?,
+            programs: manifest.map(Manifest::parse).transpose()?,
             fallback: None,
             file,
             settings,

@@ -3,7 +3,9 @@
 use super::cells::chosen_scenarios;
 use super::choices::{Choices, Scope};
 use crate::target_file::benchmark::BenchmarkEntry;
-use crate::{Benchmark, Error, JITTER, Manifest, Only, RAW, Row, SPLASH, Scenario, TargetFile};
+use crate::{
+    Benchmark, Error, JITTER, Manifest, Only, RAW, Row, SPLASH, Scenario, TargetFile, distinct,
+};
 
 /// Every row that the choices ask for, each after the one that it is set against.
 pub(super) fn rows(
@@ -27,11 +29,8 @@ pub(super) fn rows(
     });
     let mut rows = Vec::new();
     for benchmark in benchmarks {
-        for entry in file
-            .benchmarks
-            .iter()
-            .filter(|entry| entry.name == benchmark.name && is_wanted(entry, file, choices))
-        {
+        let entries = (file.benchmarks.iter()).filter(|entry| entry.name == benchmark.name);
+        for entry in entries.filter(|entry| is_wanted(entry, file, choices)) {
             let mut scenarios = entry.scenarios.clone();
             if scenarios.is_empty() {
                 scenarios.clone_from(&followed);
@@ -46,19 +45,14 @@ pub(super) fn rows(
                         variant,
                         scenario: scenario.clone(),
                     };
-                    let baseline = entry
-                        .baseline(&row)
-                        .filter(|base| file.entry(base).is_some());
-                    for row in baseline.into_iter().chain([row]) {
-                        if !rows.contains(&row) {
-                            rows.push(row);
-                        }
-                    }
+                    let baseline = entry.baseline(&row);
+                    rows.extend(baseline.filter(|base| file.entry(base).is_some()));
+                    rows.push(row);
                 }
             }
         }
     }
-    Ok(rows)
+    Ok(distinct(rows))
 }
 
 fn variants(
@@ -83,10 +77,7 @@ fn is_wanted(entry: &BenchmarkEntry, file: &TargetFile, choices: &Choices) -> bo
         let is_baseline = one.name == RAW || entry.against_scenario.as_ref() == Some(&one.name);
         entry.scenarios.contains(&one.name) && !is_baseline
     };
-    let named = choices
-        .scenarios
-        .iter()
-        .flat_map(|name| file.scenario(name));
+    let named = (choices.scenarios.iter()).flat_map(|name| file.scenario(name));
     let mut about = named.filter(is_about);
     // Jitter is no price of a defence, so naming a defence does not ask for it.
     let is_price = entry.name != JITTER;

@@ -61,22 +61,13 @@ impl Config {
         within("clocks.baud", self.clocks.baud, 300..=hz)?;
         within("clocks.timer_hz", self.clocks.timer_hz, 1..=hz)?;
         if !hz.is_multiple_of(self.clocks.timer_hz) {
-            return Err(invalid(
-                "clocks.timer_hz",
-                format!("it must divide cpu.hz={hz}"),
-            ));
+            let problem = format!("it must divide cpu.hz={hz}");
+            return Err(invalid("clocks.timer_hz", problem));
         }
         cycles(&self.flattened())?;
-        within(
-            "predictor.history_bits",
-            self.predictor.history_bits.into(),
-            0..=24,
-        )?;
-        within(
-            "predictor.return_stack",
-            self.predictor.return_stack.into(),
-            0..=64,
-        )?;
+        let (predictor, llc) = (self.predictor, self.llc);
+        within("predictor.history_bits", predictor.history_bits, 0..=24)?;
+        within("predictor.return_stack", predictor.return_stack, 0..=64)?;
         let line = self.cache.line_bytes;
         power_of_two("cache.line_bytes", line, 16..=256)?;
         power_of_two("llc.line_bytes", self.llc.line_bytes, line.into()..=256)?;
@@ -86,14 +77,7 @@ impl Config {
         power_of_two("predictor.counters", self.predictor.counters, 1..=1 << 20)?;
         array("l1i", "bytes", self.l1i.bytes, line, self.l1i.ways, 64)?;
         array("l1d", "bytes", self.l1d.bytes, line, self.l1d.ways, 64)?;
-        array(
-            "llc",
-            "bytes",
-            self.llc.bytes,
-            self.llc.line_bytes,
-            self.llc.ways,
-            64,
-        )?;
+        array("llc", "bytes", llc.bytes, llc.line_bytes, llc.ways, 64)?;
         array("btb", "entries", self.btb.entries, 1, self.btb.ways, 64)
     }
 }

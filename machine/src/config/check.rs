@@ -35,7 +35,7 @@ impl Config {
             ("clocks.periph_divider", self.clocks.periph_divider, 1..=256),
         ];
         for (key, value, range) in ranges {
-            within(key, value.into(), range)?;
+            within(key, value, range)?;
         }
         #[rustfmt::skip]
         let powers = [
@@ -74,16 +74,15 @@ impl Config {
     /// Noise that took all of the time would keep the guest from ever running.
     fn check_noise(&self) -> Result<(), Error> {
         let noise = self.noise;
-        let interval = noise.refresh_interval_cycles.into();
+        let interval = u64::from(noise.refresh_interval_cycles);
         within("noise.refresh_interval_cycles", interval, 1..=MAX_CYCLES)?;
-        let refresh = noise.refresh_cycles.into();
+        let refresh = noise.refresh_cycles;
         within("noise.refresh_cycles", refresh, 0..=interval / 2)?;
         if !noise.enabled {
             return Ok(());
         }
         let most = self.cpu.hz / (2 * u64::from(noise.stray_cycles.max(1)));
-        let rate = noise.stray_per_second.into();
-        within("noise.stray_per_second", rate, 0..=most)
+        within("noise.stray_per_second", noise.stray_per_second, 0..=most)
     }
 }
 
@@ -95,7 +94,7 @@ pub(crate) fn cycles(flat: &BTreeMap<String, String>) -> Result<(), Error> {
 }
 
 pub(crate) fn power_of_two(key: &str, value: u32, range: RangeInclusive<u64>) -> Result<(), Error> {
-    within(key, value.into(), range)?;
+    within(key, value, range)?;
     match value.is_power_of_two() {
         true => Ok(()),
         false => Err(invalid(key, format!("{value} must be a power of two"))),
@@ -111,7 +110,7 @@ pub(crate) fn array(
     ways: u32,
     max_ways: u64,
 ) -> Result<(), Error> {
-    within(&format!("{name}.ways"), ways.into(), 1..=max_ways)?;
+    within(&format!("{name}.ways"), ways, 1..=max_ways)?;
     let set = unit * ways;
     let sets = size / set;
     if !size.is_multiple_of(set) || !sets.is_power_of_two() || sets > 1 << 15 {
@@ -124,7 +123,12 @@ pub(crate) fn array(
     Ok(())
 }
 
-pub(crate) fn within(key: &str, value: u64, range: RangeInclusive<u64>) -> Result<(), Error> {
+pub(crate) fn within(
+    key: &str,
+    value: impl Into<u64>,
+    range: RangeInclusive<u64>,
+) -> Result<(), Error> {
+    let value = value.into();
     if range.contains(&value) {
         return Ok(());
     }

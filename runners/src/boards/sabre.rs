@@ -58,19 +58,13 @@ fn check(config: &Config) -> Result<(), Error> {
     let (now, usual) = (config.flattened(), Config::sabre().flattened());
     let mut clocks = now.keys().filter(|key| key.starts_with("clocks."));
     if let Some(key) = clocks.find(|&key| now[key] != usual[key]) {
-        return Err(Error::usage(
-            format!(
-                "the guests cannot read `{key}` from the board, and rely on {}",
-                usual[key]
-            ),
-            "leave it out of --model",
-        ));
+        let value = &usual[key];
+        let message = format!("the guests cannot read `{key}` from the board, and rely on {value}");
+        return Err(Error::usage(message, "leave it out of --model"));
     }
     if u64::from(config.dram.bytes) < 512 << 20 {
-        return Err(Error::usage(
-            "the guests need 512 MiB",
-            "raise `dram.bytes` in --model",
-        ));
+        let help = "raise `dram.bytes` in --model";
+        return Err(Error::usage("the guests need 512 MiB", help));
     }
     Ok(())
 }

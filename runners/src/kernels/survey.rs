@@ -4,7 +4,7 @@ use tpbench_datasets::{Error, Params, Platform, Target, Timer, Timing, job_text}
 
 use super::emulator::Emulator;
 use crate::records::log::{Ending, Log};
-use crate::transports::console::{Console, read_until};
+use crate::transports::console::{Console, Started, read_until};
 use crate::transports::retry::retry;
 
 /// Follows the key of a size that the survey found larger than the machine states. The stated one
@@ -49,7 +49,7 @@ impl Survey {
     /// help if it does not finish.
     pub fn take<'a>(
         retries: Option<u32>,
-        start: impl Fn() -> Result<Box<dyn Console + 'a>, Error>,
+        start: impl Fn() -> Started<'a>,
         remedy: &str,
     ) -> Result<Self, Error> {
         let attempt = |_| {

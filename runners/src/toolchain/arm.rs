@@ -20,11 +20,12 @@ const FLAGS: [&str; 10] = [
 
 const FLOATING: &[&str] = &["-mfloat-abi=softfp", "-mfpu=vfpv3"];
 
+pub fn cross_prefix() -> Option<String> {
+    env::var("CROSS_COMPILE").ok().filter(|own| !own.is_empty())
+}
+
 pub fn cross_compiler() -> Compiler {
-    match env::var("CROSS_COMPILE")
-        .ok()
-        .filter(|prefix| !prefix.is_empty())
-    {
+    match cross_prefix() {
         Some(prefix) => Compiler {
             command: vec![format!("{prefix}gcc")],
             floating: FLOATING,

@@ -93,10 +93,9 @@ impl Compiler {
     ) -> Result<Vec<u8>, Error> {
         let flags = [flags, self.extra].concat();
         let root = tempfile::TempDir::with_prefix("tpbench-").map_err(Error::no_room)?;
-        let carried = sources
-            .under("")
-            .map(|(path, text)| (path, text.as_bytes()));
-        for (path, bytes) in carried.chain(files.iter().copied()) {
+        let carried = (sources.under("")).map(|(path, text)| (path, text.as_bytes()));
+        let files = Vec::from_iter(carried.chain(files.iter().copied()));
+        for (path, bytes) in &files {
             write_file(&root.path().join(path), bytes).map_err(Error::no_room)?;
         }
         let units: Vec<_> = folders
@@ -105,7 +104,7 @@ impl Compiler {
             .filter(|(path, _)| path.ends_with(".c") || path.ends_with(".S"))
             .collect();
         let identity = format!("{} {}", self.name(), self.run(root.path(), ["--version"])?);
-        let cache = ObjectCache::new(&identity, &flags, sources, files);
+        let cache = ObjectCache::new(&identity, &flags, &files);
         cache.forget_old();
         let compile = |&(unit, text): &(&str, &str)| {
             let object = format!("{unit}.o");
@@ -127,10 +126,8 @@ impl Compiler {
             .chain(self.link_arguments.iter().map(String::as_str));
         self.run(root.path(), arguments.chain(["-o", OUTPUT]))?;
         fs::read(root.path().join(OUTPUT)).map_err(|error| {
-            Error::target(
-                format!("`{}` wrote no program: {error}", self.name()),
-                self.remedy,
-            )
+            let message = format!("`{}` wrote no program: {error}", self.name());
+            Error::target(message, self.remedy)
         })
     }
 
@@ -163,12 +160,8 @@ impl Compiler {
             return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
         }
         let complaint = String::from_utf8_lossy(&output.stderr);
-        let shown: Vec<_> = complaint.lines().take(SHOWN_LINES).collect();
-        let message = format!(
-            "the C compiler `{}` failed\n{}",
-            self.name(),
-            shown.join("\n")
-        );
+        let shown = Vec::from_iter(complaint.lines().take(SHOWN_LINES)).join("\n");
+        let message = format!("the C compiler `{}` failed\n{shown}", self.name());
         Err(Error::target(message, self.remedy))
     }
 }

@@ -69,13 +69,7 @@ impl Export {
         let folders = [&COMMON[..], &HEADERS, &ARCH_HEADERS, &[&arch, SPARE]].concat();
         let mut files: BTreeMap<_, _> = (folders.iter().flat_map(|folder| sources.under(folder)))
             .filter(|(path, _)| !path.ends_with(LINUX_ONLY))
-            .filter(|(path, _)| {
-                if fpu {
-                    *path != STAND_IN
-                } else {
-                    !needs_fpu(path)
-                }
-            })
+            .filter(|(path, _)| (!fpu || *path != STAND_IN) && (fpu || !needs_fpu(path)))
             .map(|(path, text)| (path.to_owned(), text.to_owned()))
             .collect();
         let stamp = format!(
@@ -139,11 +133,9 @@ impl Export {
         let taken = paths.find(|path| found(path).is_some() && !is_ours(path));
         let foreign = (found(MANIFEST).is_some() && earlier.is_empty()).then_some(MANIFEST);
         if let Some(path) = taken.or(foreign) {
+            let path = folder.join(path).display().to_string();
             return Err(Error::usage(
-                format!(
-                    "{} is not as an export left it, so nothing was written",
-                    folder.join(path).display()
-                ),
+                format!("{path} is not as an export left it, so nothing was written"),
                 "move your version away, or export to another folder",
             ));
         }

@@ -6,8 +6,6 @@ use std::{env, fs};
 
 use sha2::{Digest, Sha256};
 
-use tpbench_datasets::Sources;
-
 /// These add to a compiler's search for headers.
 const VARIABLES: [&str; 3] = ["CPATH", "C_INCLUDE_PATH", "GCC_EXEC_PREFIX"];
 const KEPT_FOR: Duration = Duration::from_secs(30 * 86_400);
@@ -22,14 +20,9 @@ pub struct ObjectCache {
 
 fn folder() -> Option<PathBuf> {
     let set = |name| env::var_os(name).map(PathBuf::from);
-    let usual = || {
-        let base = set("XDG_CACHE_HOME").filter(|path| path.is_absolute());
-        Some(
-            base.or_else(|| Some(set("HOME")?.join(".cache")))?
-                .join("tpbench"),
-        )
-    };
-    let folder = set("TPBENCH_CACHE").or_else(usual)?;
+    let base = set("XDG_CACHE_HOME").filter(|path| path.is_absolute());
+    let base = base.or_else(|| Some(set("HOME")?.join(".cache")));
+    let folder = set("TPBENCH_CACHE").or_else(|| Some(base?.join("tpbench")))?;
     folder.is_absolute().then(|| folder.join("objects"))
 }
 
@@ -51,26 +44,17 @@ fn add_tree(hash: &mut Sha256, path: &Path, depth: u32) {
 }
 
 impl ObjectCache {
-    /// `compiler` tells it from every other. `files` are those beside the sources.
-    pub fn new(compiler: &str, flags: &[&str], sources: &Sources, files: &[(&str, &[u8])]) -> Self {
+    /// `compiler` tells it from every other. `files` are all that the build has.
+    pub fn new(compiler: &str, flags: &[&str], files: &[(&str, &[u8])]) -> Self {
         let mut common = Sha256::new();
         add(&mut common, compiler);
-        for name in VARIABLES {
-            add(
-                &mut common,
-                env::var_os(name).unwrap_or_default().as_encoded_bytes(),
-            );
+        for value in VARIABLES.map(|name| env::var_os(name).unwrap_or_default()) {
+            add(&mut common, value.as_encoded_bytes());
         }
-        for path in flags
-            .iter()
-            .filter_map(|flag| flag.strip_prefix("-isystem"))
-        {
+        for path in flags.iter().flat_map(|flag| flag.strip_prefix("-isystem")) {
             add_tree(&mut common, Path::new(path), 8);
         }
-        let carried = sources
-            .under("")
-            .map(|(path, text)| (path, text.as_bytes()));
-        for (path, bytes) in carried.chain(files.iter().copied()) {
+        for &(path, bytes) in files {
             if path.ends_with(".h") || path.ends_with(".def") {
                 add(&mut common, path);
                 add(&mut common, bytes);
@@ -116,17 +100,10 @@ impl ObjectCache {
     }
 
     pub fn forget_old(&self) {
-        for entry in self
-            .folder
-            .iter()
-            .flat_map(fs::read_dir)
-            .flatten()
-            .flatten()
-        {
-            let age = entry
-                .metadata()
-                .ok()
-                .and_then(|file| file.modified().ok()?.elapsed().ok());
+        let entries = self.folder.iter().flat_map(fs::read_dir).flatten();
+        for entry in entries.flatten() {
+            let changed = entry.metadata().and_then(|file| file.modified());
+            let age = changed.ok().and_then(|time| time.elapsed().ok());
             let is_ours = entry.file_name().len() == 2 * DIGEST_BYTES;
             if is_ours && age.is_some_and(|age| age > KEPT_FOR) {
                 let _ = fs::remove_file(entry.path());
@@ -147,10 +124,9 @@ mod tests {
             .into();
         let include = format!("-isystem{}", system.display());
         let compiles = |compiler: &str, header: &str, text: &str, flag: &str| {
-            let sources = Sources::default().with("a/b.h", header);
             let cache = ObjectCache {
                 folder: Some(kept.clone()),
-                ..ObjectCache::new(compiler, &[&include], &sources, &[])
+                ..ObjectCache::new(compiler, &[&include], &[("a/b.h", header.as_bytes())])
             };
             let mut compiled = false;
             let _ = fs::remove_file(&object);

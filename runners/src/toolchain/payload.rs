@@ -1,10 +1,11 @@
 //! Links a program's objects with newlib, its hooks and its inputs, into one flat image.
 
+use std::fs;
 use std::path::Path;
-use std::{env, fs};
 
 use tpbench_datasets::{Error, Program, ProgramSize, Sources, Stdin};
 
+use super::arm::cross_prefix;
 use super::compiler::Compiler;
 use super::elf::Elf;
 use super::float_abi::FloatAbi;
@@ -126,7 +127,7 @@ fn blame(program: &Program, error: Error) -> Error {
 }
 
 fn newlib_compiler() -> Compiler {
-    let prefix = env::var("CROSS_COMPILE").ok().filter(|own| !own.is_empty());
+    let prefix = cross_prefix();
     let prefix = prefix.as_deref().unwrap_or("arm-none-eabi-");
     Compiler {
         command: vec![format!("{prefix}gcc")],

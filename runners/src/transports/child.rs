@@ -79,23 +79,16 @@ pub fn path_of(file: &File) -> String {
 /// Keeps a file open in the program, under the same number. It must stay open until that starts.
 pub fn inherit(command: &mut Command, file: &impl AsRawFd) {
     let number = file.as_raw_fd();
-    // SAFETY: the caller keeps the file open, and the closure neither allocates nor locks.
-    unsafe {
-        command.pre_exec(move || {
-            Ok(fcntl_setfd(
-                BorrowedFd::borrow_raw(number),
-                FdFlags::empty(),
-            )?)
-        })
-    };
+    // SAFETY: the caller keeps the file open.
+    let file = unsafe { BorrowedFd::borrow_raw(number) };
+    // SAFETY: the closure neither allocates nor locks.
+    unsafe { command.pre_exec(move || Ok(fcntl_setfd(file, FdFlags::empty())?)) };
 }
 
 /// The end of a file that takes a program's output.
 pub fn end_of(output: &File) -> Vec<u8> {
-    let (mut bytes, size) = (
-        [0; KEPT_BYTES],
-        output.metadata().map_or(0, |file| file.len()),
-    );
+    let mut bytes = [0; KEPT_BYTES];
+    let size = output.metadata().map_or(0, |file| file.len());
     let count = output.read_at(&mut bytes, size.saturating_sub(KEPT_BYTES as u64));
     bytes[..count.unwrap_or(0)].to_vec()
 }

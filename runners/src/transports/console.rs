@@ -11,6 +11,9 @@ use crate::records::tail::with_last_words;
 /// What went wrong in one attempt. Another may fare better.
 pub type Fault = String;
 
+/// A job that has been started. If that failed in a way that another try may mend, it has stopped.
+pub type Started<'a> = Result<Box<dyn Console + 'a>, Error>;
+
 /// Dropping it ends the job.
 pub trait Console {
     /// Lets the job take its next batch, on a target that waits to be told.

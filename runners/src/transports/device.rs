@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use tpbench_datasets::{Connection, DeviceTable, Error, Hook, LOCAL, REMOTE};
 
 use super::agent::{AGENT, Agent};
-use super::console::{Console, ConsoleEvent, locked};
+use super::console::{Console, ConsoleEvent, Started, locked};
 use super::hook::Context;
 use super::line_wire::LineWire;
 use super::link::Link;
@@ -122,12 +122,7 @@ fn lost(agent: &Agent, fault: &str) -> Error {
 }
 
 impl ProbeHost for Device {
-    fn start(
-        &self,
-        job: &str,
-        _: &[OsString],
-        stall_seconds: u32,
-    ) -> Result<Box<dyn Console + '_>, Error> {
+    fn start(&self, job: &str, _: &[OsString], stall_seconds: u32) -> Started<'_> {
         let mut agent = locked(&self.agent);
         (agent.start(job, stall_seconds)).map_err(|fault| lost(&agent, &fault))?;
         Ok(Box::new(DeviceJob(agent)))

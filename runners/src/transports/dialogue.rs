@@ -19,7 +19,16 @@ pub struct Dialogue<'a> {
     pub patience: Duration,
 }
 
-impl Dialogue<'_> {
+impl<'a> Dialogue<'a> {
+    pub fn new(link: &'a mut Link, transcript: &'a mut Vec<u8>, patience_seconds: u32) -> Self {
+        Self {
+            link,
+            transcript,
+            unread: Vec::new(),
+            patience: Duration::from_secs(patience_seconds.into()),
+        }
+    }
+
     pub fn read(&mut self) -> Result<(), Fault> {
         let bytes = self.link.read()?;
         keep(self.transcript, &bytes, MAX_BYTES);

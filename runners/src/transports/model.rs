@@ -6,7 +6,7 @@ use std::time::Duration;
 use tpbench_datasets::{Error, Target, Timing};
 use tpbench_machine::{Model, Status};
 
-use super::console::{Console, ConsoleEvent};
+use super::console::{Console, ConsoleEvent, Started};
 use super::transport::{Boots, Transport};
 use super::watchdog::Watchdog;
 use crate::boards::board::ModelSettings;
@@ -32,12 +32,7 @@ fn broken(error: tpbench_machine::Error) -> Error {
 }
 
 impl Transport for Arc<ModelSettings> {
-    fn boot(
-        &self,
-        image: &[u8],
-        seed: u64,
-        busy_ticks: u64,
-    ) -> Result<Box<dyn Console + '_>, Error> {
+    fn boot(&self, image: &[u8], seed: u64, busy_ticks: u64) -> Started<'_> {
         let hz = self.hz as f64;
         Ok(Box::new(ModelConsole {
             model: (self.boot)(image, seed).map_err(broken)?,
@@ -67,9 +62,7 @@ impl Console for ModelConsole {
                 return Ok(ConsoleEvent::Bytes(bytes));
             }
             if status == Status::PoweredOff {
-                return Ok(ConsoleEvent::Stopped(
-                    "the board was switched off".to_owned(),
-                ));
+                return Ok(ConsoleEvent::Stopped("the board was switched off".into()));
             }
         }
     }

@@ -1,11 +1,10 @@
 //! One job on an outside port: its commands, its hand-over and its console.
 
 use std::fs;
-use std::time::Duration;
 
 use tpbench_datasets::{DialogueStep, Error, Hook, JOB, OutsideTable};
 
-use super::console::{Console, ConsoleEvent, Fault};
+use super::console::{Console, ConsoleEvent, Fault, Started};
 use super::dialogue::Dialogue;
 use super::hook::Context;
 use super::link::Link;
@@ -72,7 +71,7 @@ impl Commands {
     }
 
     /// A start that fails gives a console that has stopped, so that it may be tried again.
-    pub fn start(&self, job: &str, stall_seconds: u32) -> Result<Box<dyn Console + '_>, Error> {
+    pub fn start(&self, job: &str, stall_seconds: u32) -> Started<'_> {
         let job = summed(job);
         if let Some(file) = &self.settings.job_file {
             let path = self.settings.directory.join(file);
@@ -84,10 +83,8 @@ impl Commands {
             })?;
         }
         let (deferral, mut transcript) = (Deferral::begin(), Vec::new());
-        let mut stream = Stream::new(
-            self.open(&job, stall_seconds, &mut transcript),
-            stall_seconds,
-        );
+        let link = self.open(&job, stall_seconds, &mut transcript);
+        let mut stream = Stream::new(link, stall_seconds);
         (stream.unread, stream.is_paced) = (transcript, self.settings.paced);
         Ok(Box::new(OutsideJob {
             commands: self,
@@ -103,12 +100,7 @@ impl Commands {
         let console = settings.console.map(|word| word.replace(JOB, job));
         let mut link = Link::open(&console, &self.context)?;
         self.run("start", &settings.start, job)?;
-        let mut dialogue = Dialogue {
-            link: &mut link,
-            transcript,
-            unread: Vec::new(),
-            patience: Duration::from_secs(stall_seconds.into()),
-        };
+        let mut dialogue = Dialogue::new(&mut link, transcript, stall_seconds);
         for step in &settings.dialogue {
             for line in lines(step, job) {
                 dialogue.expect(&format!("the prompt {:?}", step.expect), &step.expect)?;

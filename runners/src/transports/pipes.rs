@@ -3,17 +3,13 @@
 
 use std::io::{self, Read, Write};
 use std::process::{ChildStdin, ChildStdout, Command, Stdio};
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::child::Child;
 use super::console::Fault;
 use super::stream::Wire;
-
-const SECOND: Timespec = Timespec {
-    tv_sec: 1,
-    tv_nsec: 0,
-};
 
 pub struct Pipes {
     /// Stands for the program in messages.
@@ -44,7 +40,8 @@ impl Pipes {
 impl Wire for Pipes {
     fn read(&mut self) -> Result<Vec<u8>, Fault> {
         let mut files = [PollFd::new(&self.output, PollFlags::IN)];
-        if !matches!(poll(&mut files, Some(&SECOND)), Ok(1..)) {
+        let second = Timespec::try_from(Duration::from_secs(1)).ok();
+        if !matches!(poll(&mut files, second.as_ref()), Ok(1..)) {
             return Ok(Vec::new());
         }
         let mut bytes = [0; 1 << 16];

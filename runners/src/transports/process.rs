@@ -9,19 +9,14 @@ use std::process::Command;
 use tpbench_datasets::Error;
 
 use super::child::{memory_file, path_of};
-use super::console::Console;
+use super::console::Started;
 use super::pipes::Pipes;
 use super::stream::Stream;
 
 /// Somewhere that Linux's probe program runs.
 pub trait ProbeHost: Sync {
     /// It may print nothing for `stall_seconds`.
-    fn start(
-        &self,
-        job: &str,
-        arguments: &[OsString],
-        stall_seconds: u32,
-    ) -> Result<Box<dyn Console + '_>, Error>;
+    fn start(&self, job: &str, arguments: &[OsString], stall_seconds: u32) -> Started<'_>;
 }
 
 pub struct Process(File);
@@ -43,12 +38,7 @@ impl Process {
 }
 
 impl ProbeHost for Process {
-    fn start(
-        &self,
-        job: &str,
-        arguments: &[OsString],
-        stall_seconds: u32,
-    ) -> Result<Box<dyn Console + '_>, Error> {
+    fn start(&self, job: &str, arguments: &[OsString], stall_seconds: u32) -> Started<'_> {
         let mut command = Command::new(path_of(&self.0));
         command.arg0("tpbench-probe").arg(job).args(arguments);
         let pipes = Pipes::spawn(&mut command, "the probe").map_err(cannot_run)?;

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use tpbench_datasets::{Error, Target, Timing};
 
 use super::child::{inherit, memory_file, path_of};
-use super::console::Console;
+use super::console::Started;
 use super::pipes::Pipes;
 use super::stream::Stream;
 use super::transport::{Boots, Transport};
@@ -32,7 +32,7 @@ pub fn open(boots: &Boots, target: &mut Target) -> Result<Box<dyn Transport>, Er
 }
 
 impl Transport for Qemu {
-    fn boot(&self, image: &[u8], _: u64, _: u64) -> Result<Box<dyn Console + '_>, Error> {
+    fn boot(&self, image: &[u8], _: u64, _: u64) -> Started<'_> {
         let (board, image) = (self.board, memory_file(image)?);
         let mut command = Command::new(board.qemu);
         inherit(&mut command, &image);

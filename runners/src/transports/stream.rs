@@ -41,10 +41,8 @@ impl<W: Wire> Stream<W> {
         let mut bytes = mem::take(&mut self.unread);
         self.watchdog.note(Duration::ZERO, &bytes);
         while bytes.is_empty() {
-            let (wire, start) = (
-                self.wire.as_mut().map_err(|why| why.clone())?,
-                Instant::now(),
-            );
+            let wire = self.wire.as_mut().map_err(|why| why.clone())?;
+            let start = Instant::now();
             self.watchdog.check()?;
             bytes = wire.read()?;
             self.watchdog.note(waited_since(start), &bytes);

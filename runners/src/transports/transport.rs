@@ -4,17 +4,12 @@ use std::sync::Arc;
 
 use tpbench_datasets::{Error, Target, TargetFile};
 
-use super::console::Console;
+use super::console::Started;
 use crate::boards::board::{Board, ModelSettings};
 
 pub trait Transport: Sync {
     /// `busy_ticks` is how long the job should be silent for.
-    fn boot(
-        &self,
-        image: &[u8],
-        seed: u64,
-        busy_ticks: u64,
-    ) -> Result<Box<dyn Console + '_>, Error>;
+    fn boot(&self, image: &[u8], seed: u64, busy_ticks: u64) -> Started<'_>;
 
     /// Whether boots may run side by side without changing each other's timing.
     fn is_parallel(&self) -> bool {

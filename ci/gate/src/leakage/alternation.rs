@@ -3,7 +3,7 @@
 
 use tpbench_datasets::{ChannelResult, ControlKind};
 
-use crate::Case;
+use crate::case::Case;
 use crate::decision::{Check, Subject};
 
 const WAIVE: &str = "waive it with a reason and an expiry date";

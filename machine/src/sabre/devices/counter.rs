@@ -18,6 +18,10 @@ impl Clock {
         Clock { ticks, cycles }
     }
 
+    pub fn only_if(self, runs: bool) -> Clock {
+        if runs { self } else { Clock::STOPPED }
+    }
+
     /// Divided by `prescaler + 1`, as every timer here defines it.
     pub fn prescaled(self, prescaler: u32) -> Clock {
         Clock::new(self.ticks, self.cycles * (u64::from(prescaler) + 1))

@@ -92,10 +92,9 @@ impl Epit {
     }
 
     fn top(&self) -> u32 {
-        if self.control & RELOAD != 0 {
-            self.load
-        } else {
-            u32::MAX
+        match self.control & RELOAD {
+            0 => u32::MAX,
+            _ => self.load,
         }
     }
 

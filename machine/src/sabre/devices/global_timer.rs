@@ -65,11 +65,7 @@ impl GlobalTimer {
     }
 
     fn clock(&self) -> Clock {
-        let source = if self.control & ENABLE != 0 {
-            self.source
-        } else {
-            Clock::STOPPED
-        };
+        let source = self.source.only_if(self.control & ENABLE != 0);
         source.prescaled(self.control >> 8)
     }
 

@@ -123,10 +123,9 @@ impl Gpt {
 
     /// The count after which it restarts from zero.
     fn top(&self) -> u32 {
-        if self.control & FREE_RUN != 0 {
-            u32::MAX
-        } else {
-            self.compare[0]
+        match self.control & FREE_RUN {
+            0 => self.compare[0],
+            _ => u32::MAX,
         }
     }
 

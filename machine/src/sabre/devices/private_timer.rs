@@ -56,11 +56,7 @@ impl PrivateTimer {
             STATUS => {}
             _ => return None,
         }
-        let source = if self.control & ENABLE != 0 {
-            self.source
-        } else {
-            Clock::STOPPED
-        };
+        let source = self.source.only_if(self.control & ENABLE != 0);
         self.counter.clock = source.prescaled(self.control >> 8);
         self.counter.reload = (self.control & AUTO_RELOAD != 0).then_some(self.load);
         self.event.expect(self.counter.reaches(0), now);

@@ -37,11 +37,9 @@ impl BootImage {
     /// for it in the survey.
     pub fn for_survey(file: &TargetFile, choices: &Choices) -> Result<Choices, Error> {
         if !file.port.is_bare_metal() {
+            let name = &file.name;
             return Err(Error::usage(
-                format!(
-                    "{} is no bare-metal target, and has no boot image",
-                    file.name
-                ),
+                format!("{name} is no bare-metal target, and has no boot image"),
                 "use --target ref-sabre, sel4-sabre or ref-riscv",
             ));
         }

@@ -43,6 +43,12 @@ pub struct Unchecked {
     pub what: &'static str,
 }
 
+impl std::fmt::Display for Difference {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}: {}", self.subject, self.figure, self.message)
+    }
+}
+
 /// A verdict of an earlier release that today's method does not give the same samples.
 #[derive(Debug, Serialize)]
 pub struct VerdictChange {

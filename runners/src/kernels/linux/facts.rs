@@ -94,11 +94,7 @@ impl Description {
         let name = ["model name", "uarch", "isa"].into_iter().find_map(info);
         let has_core = |file| self.read(file).is_some_and(|list| lists(list, core));
         let small = SMALL_CORES.iter().find(|(file, _)| has_core(file));
-        let name = [
-            small.map_or("", |small| small.1),
-            name.unwrap_or("unknown CPU"),
-        ]
-        .concat();
+        let name = small.map_or("", |small| small.1).to_owned() + name.unwrap_or("unknown CPU");
         // Cloud machines give many generations one name.
         match (info("cpu family"), info("model")) {
             (Some(family), Some(model)) => format!("{name} (family {family}, model {model})"),

@@ -97,17 +97,13 @@ impl Launcher for Linux {
             None => Vec::new(),
         };
         let (text, schedule, seconds) = self.processes.arrange(work, &target.platform)?;
-        let console = match self
-            .mastik
-            .as_ref()
-            .filter(|_| work.scenario.name == MASTIK)
-        {
-            Some(mastik) => {
+        let console = match &self.mastik {
+            Some(mastik) if work.scenario.name == MASTIK => {
                 // This ends Mastik's set-up before the job would count as stalled.
                 let setup_ms = u64::from(self.processes.stall_seconds) * 500;
                 mastik.start(&format!("{text} setup_ms={setup_ms}"), &[], seconds)?
             }
-            None => self.host.start(&text, &arguments, seconds)?,
+            _ => self.host.start(&text, &arguments, seconds)?,
         };
         Ok(Running { console, schedule })
     }

@@ -6,7 +6,7 @@ use super::cores::Cores;
 use super::counter::{self, CLOCK};
 use crate::kernels::backend::{NotStarted, Schedule, require_slice, skip};
 use crate::kernels::survey::{Survey, survey_job, surveyed_params};
-use crate::transports::console::Console;
+use crate::transports::console::Started;
 
 /// A hand-off takes a few microseconds. Another process that gets the core keeps it for longer.
 const LATE_US: u64 = 200;
@@ -27,7 +27,7 @@ impl Processes {
     /// Gives the target its timer and geometry. `counter` and the `known` sizes are not looked for.
     pub fn survey<'a>(
         &mut self,
-        start: impl Fn(&str) -> Result<Box<dyn Console + 'a>, Error>,
+        start: impl Fn(&str) -> Started<'a>,
         counter: Option<&str>,
         known: Params,
         target: &mut Target,

@@ -112,16 +112,13 @@ pub fn open(plan: &Plan, sources: &Sources) -> Result<Backend, Error> {
         (None, None) => Check::limited("KVM", "not asked for, so a run is untimed"),
         (None, Some(_)) => Check::ok("KVM", "works"),
     };
-    let host_cores = host.map(|host| host.cores);
-    Ok(Backend::hosted(
-        target,
-        Vm {
-            fleet,
-            processes,
-            host_cores,
-            kvm,
-        },
-    ))
+    let vm = Vm {
+        fleet,
+        processes,
+        host_cores: host.map(|host| host.cores),
+        kvm,
+    };
+    Ok(Backend::hosted(target, vm))
 }
 
 impl Launcher for Vm {
@@ -154,11 +151,9 @@ fn describe(fleet: &Fleet, scenario: &Scenario, stall_seconds: u32) -> Result<De
     let guest = Description::from_console(&mut *fleet.start(scenario, DESCRIBE, stall_seconds)?)?;
     let (online, cpus) = (guest.cores("usable").len(), fleet.qemu.cpus());
     if online != cpus {
+        let name = &scenario.name;
         return Err(Error::usage(
-            format!(
-                "in `{}` the kernel runs on {online} of its {cpus} CPUs",
-                scenario.name
-            ),
+            format!("in `{name}` the kernel runs on {online} of its {cpus} CPUs"),
             "it needs CONFIG_SMP, and a `command_line` without nosmp, maxcpus or nr_cpus",
         ));
     }

@@ -59,13 +59,13 @@ fn filled(argument: &str, values: &BTreeMap<&str, String>) -> String {
     let mut pieces = argument.split('{');
     let first = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(first, |text, piece| {
-        let known = piece
+        match piece
             .split_once('}')
-            .and_then(|(name, rest)| Some((values.get(name)?, rest)));
-        known.map_or_else(
-            || format!("{text}{{{piece}"),
-            |(value, rest)| format!("{text}{value}{rest}"),
-        )
+            .filter(|(name, _)| values.contains_key(name))
+        {
+            Some((name, rest)) => format!("{text}{}{rest}", values[name]),
+            None => format!("{text}{{{piece}"),
+        }
     })
 }
 
@@ -134,10 +134,7 @@ impl GuestPair {
 
     /// The commands behind the consoles.
     pub fn processes(&self) -> Vec<u32> {
-        let consoles = self.consoles.iter();
-        consoles
-            .flat_map(|console| console.link.process())
-            .collect()
+        Vec::from_iter(self.consoles.iter().flat_map(|one| one.link.process()))
     }
 
     pub fn all(&self, state: State) -> bool {
@@ -169,19 +166,15 @@ impl GuestPair {
     /// Returns what came.
     fn listen_to(&mut self, guest: usize) -> Result<Vec<u8>, Fault> {
         let (console, start) = (&mut self.consoles[guest], Instant::now());
-        let bytes = console
-            .link
-            .read()
-            .inspect_err(|_| self.printed.append(&mut console.lines.unfinished))?;
+        let heard = console.link.read();
+        let bytes = heard.inspect_err(|_| self.printed.append(&mut console.lines.unfinished))?;
         self.watchdog.note(waited_since(start), &[]);
         for line in console.lines.feed(&bytes) {
             let now = self.began.elapsed().as_secs_f64();
             let before = (console.state, console.reading);
             self.watchdog.note(Duration::ZERO, &line);
-            match String::from_utf8_lossy(&line)
-                .split_once(MARK)
-                .map(|(_, rest)| rest.trim_end())
-            {
+            let text = String::from_utf8_lossy(&line).into_owned();
+            match text.split_once(MARK).map(|(_, rest)| rest.trim_end()) {
                 Some("r") => console.state = State::Ready,
                 Some("x") => console.state = State::Ended,
                 Some("p") => self.stamps = [Some(now), None],
@@ -236,9 +229,8 @@ impl GuestPair {
     pub fn begin_batch(&mut self, start_ticks: u64, line: [u64; 3]) -> Result<(), Fault> {
         for (console, [own, common, rate]) in self.consoles.iter_mut().zip([[0; 3], line]) {
             console.state = State::Busy;
-            console
-                .link
-                .write(format!("{start_ticks:x} {own:x} {common:x} {rate:x} ").as_bytes())?;
+            let order = format!("{start_ticks:x} {own:x} {common:x} {rate:x} ");
+            console.link.write(order.as_bytes())?;
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use tpbench_datasets::{BoardTable, Error, Target, Timing, tag_of};
 use super::console::BoardConsole;
 use super::uboot::Loader;
 use crate::boards::board::Board;
-use crate::transports::console::{Console, Fault};
+use crate::transports::console::{Fault, Started};
 use crate::transports::hook::Context;
 use crate::transports::link::Link;
 use crate::transports::signals::{Deferral, check_interrupt, check_signals};
@@ -86,12 +86,7 @@ fn check_address(board: &Board, address: u32) -> Result<(), Error> {
 }
 
 impl Transport for LabBoard {
-    fn boot(
-        &self,
-        image: &[u8],
-        seed: u64,
-        busy_ticks: u64,
-    ) -> Result<Box<dyn Console + '_>, Error> {
+    fn boot(&self, image: &[u8], seed: u64, busy_ticks: u64) -> Started<'_> {
         check_interrupt()?;
         if self.table.uboot.is_some() && image.len() > IMAGE_ROOM_BYTES {
             return Err(Error::usage(

@@ -35,12 +35,7 @@ impl<'a> Loader<'a> {
     pub fn new(settings: &'a UBoot, link: &'a mut Link, transcript: &'a mut Vec<u8>) -> Self {
         Self {
             settings,
-            dialogue: Dialogue {
-                link,
-                transcript,
-                unread: Vec::new(),
-                patience: Duration::from_secs(settings.timeout_seconds.into()),
-            },
+            dialogue: Dialogue::new(link, transcript, settings.timeout_seconds),
             next_knock: Instant::now(),
         }
     }

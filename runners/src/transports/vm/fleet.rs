@@ -9,7 +9,7 @@ use tpbench_datasets::{Error, Scenario};
 use super::guest::{Guest, NoBoot};
 use super::qemu::QemuCommand;
 use crate::records::record::MARK;
-use crate::transports::console::{Console, ConsoleEvent, Fault, locked};
+use crate::transports::console::{Console, ConsoleEvent, Fault, Started, locked};
 use crate::transports::other_load::{OtherLoad, beside_thread};
 
 /// Linux goes on with some of its start-up, such as calibrating its clock, after init has begun.
@@ -30,12 +30,7 @@ impl Fleet {
     }
 
     /// Starts a job under this scenario's command line, and boots that first if need be.
-    pub fn start(
-        &self,
-        scenario: &Scenario,
-        job: &str,
-        stall_seconds: u32,
-    ) -> Result<Box<dyn Console + '_>, Error> {
+    pub fn start(&self, scenario: &Scenario, job: &str, stall_seconds: u32) -> Started<'_> {
         let mut running = GuestJob {
             guests: self.wake(scenario)?,
             fault: None,
