@@ -209,6 +209,7 @@ fn a_pad_is_shown_in_the_cycles_that_it_came_to() {
     let file = include_str!("../targets/ref-riscv.toml");
     let results = try_run(&brief(file), &chosen, &sources()).unwrap();
     let table = &tables(&results)[0];
-    assert!(table.pad_cycles.values().eq(&[500, 4000]), "{table:?}");
+    let pads = Vec::from_iter(table.columns.iter().map(|name| table.pad_cycles[name]));
+    assert_eq!(pads, [500, 4000]);
     assert!(table.cells().all(|cell| cell.paper.is_none()));
 }

@@ -55,10 +55,8 @@ fn by_scenario(benchmark: &Benchmark, timed: &str) -> CostTable {
     let mut table = benchmark.table("deviation", &rows, &columns, |row, scenario| {
         let mut cell = benchmark.cell(&variant(timed, row), scenario);
         // The paper's figures go by its own pads, which another clock makes differ from ours.
-        (cell.paper).take_if(|_| {
-            pads.get(scenario)
-                .is_some_and(|pad| scenario != format!("pad-{pad}"))
-        });
+        let pads = scenario.strip_prefix("pad-").zip(pads.get(scenario));
+        (cell.paper).take_if(|_| pads.is_some_and(|(papers, ours)| papers != ours.to_string()));
         cell
     });
     let padded =
