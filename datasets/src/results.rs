@@ -53,8 +53,9 @@ pub struct ChannelResult {
     /// Further figures that the target reported, such as the longest switch.
     pub facts: BTreeMap<String, u64>,
     /// How many starts of its job failed before the one that gave the samples. Each has its own seed.
-    #[serde(default)]
-    pub attempt: u32,
+    /// Absent where it was not recorded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attempt: Option<u32>,
     /// Why its job did not run to its end, if it did not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stopped: Option<String>,

@@ -138,6 +138,15 @@ fn a_measurement_that_was_tried_again_verifies() {
     lab.run("run --target t.toml --channel l1d --out run", 0);
     assert!(lab.path("tried").exists());
     lab.run("verify run", 0);
+
+    // Format 1 does not say which attempt it was. A wrong one gives other figures.
+    let path = lab.path("run/results.json");
+    let stored = std::fs::read_to_string(&path).unwrap();
+    for (attempt, code) in [("", 0), ("\"attempt\": 0,", 1)] {
+        let edited = crate::common::changed(&stored, "\"attempt\": 1,", attempt);
+        std::fs::write(&path, edited).unwrap();
+        lab.run("verify run", code);
+    }
 }
 
 #[test]

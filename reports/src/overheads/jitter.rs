@@ -59,15 +59,9 @@ fn by_scenario(benchmark: &Benchmark, timed: &str) -> CostTable {
         (cell.paper).take_if(|_| pads.is_some_and(|(papers, ours)| papers != ours.to_string()));
         cell
     });
-    let padded =
-        (columns.iter()).filter_map(|&name| Some(format!("{} in {name}", pads.get(name)?)));
-    if let list @ [_, ..] = &*Vec::from_iter(padded) {
-        let note = format!(
-            "Each switch is padded to so many cycles: {}.",
-            list.join(", ")
-        );
-        table.notes.push(note);
-    }
+    let unnamed = (pads.iter()).filter(|(name, pad)| **name != format!("pad-{pad}"));
+    let note = |(name, pad)| format!("In {name}, each switch is padded to {pad} cycles.");
+    table.notes.extend(unnamed.map(note));
     table.pad_cycles = pads;
     table
 }

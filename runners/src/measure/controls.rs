@@ -126,7 +126,7 @@ impl Measured<'_> {
             mi_upper_bits: (estimate.samples > 0).then_some(estimate.mi_upper_bits),
             pairing: Some(report.pairing),
             facts: report.facts.clone(),
-            attempt: report.attempt,
+            attempt: Some(report.attempt),
             stopped: report.stopped.clone(),
             samples_file: stored.file,
             samples_sha256: stored.sha256,

@@ -63,7 +63,7 @@ pub fn judge(evidence: Evidence) -> ChannelResult {
         pairing: evidence.report.pairing,
         controls: evidence.controls,
         facts: evidence.report.facts,
-        attempt: evidence.report.attempt,
+        attempt: Some(evidence.report.attempt),
         stopped: evidence.report.stopped,
         ..ChannelResult::default()
     }

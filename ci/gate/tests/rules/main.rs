@@ -22,7 +22,7 @@ fn result(channel: &str, scenario: &str, [lower, value, upper]: [f64; 3]) -> Cha
         mi_upper_bits: Some(mi_bits * 1.1),
         pairing: Some(Pairing::default()),
         facts: [].into(),
-        attempt: 0,
+        attempt: Some(0),
         stopped: None,
         samples_file: String::new(),
         samples_sha256: String::new(),

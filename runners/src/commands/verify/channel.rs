@@ -1,9 +1,10 @@
 //! One channel's evidence from its stored samples, and the verdict that the judge gives it.
 
-use mi_estimator::{Estimate, Verdict};
+use std::ops::RangeInclusive;
+
+use mi_estimator::{Estimate, Samples, Verdict};
 use tpbench_datasets::{
-    ChannelResult, Control, Error, ExtraControls, Job, Pairing, PlannedControl, Role,
-    StoredSamples, Timing,
+    ChannelResult, Control, Error, ExtraControls, Job, PlannedControl, Role, StoredSamples, Timing,
 };
 
 use super::audit::Audit;
@@ -26,14 +27,16 @@ impl Stored<'_> {
         let mut report = JobReport {
             pairing: stored.pairing,
             facts: stored.facts.clone(),
-            attempt: stored.attempt,
+            attempt: 0,
             stopped: stored.stopped.clone(),
         };
-        let Some(estimate) =
-            self.estimate(subject, job, &stored.samples_file, &mut report, audit)?
-        else {
+        let Some(samples) = self.samples(subject, &stored.samples_file, audit) else {
             return Ok(None);
         };
+        let figures = |one: &Estimate| [one.mi_bits, one.mi_lower_bits, one.p_value];
+        let fits = |again: &Estimate| agree(&figures(again), &figures(&stored.estimate));
+        let attempts = self.attempts(subject, stored.attempt, audit);
+        let estimate = self.estimate(job, &samples, &mut report, attempts, fits)?;
         let mut evidence = Evidence {
             plan: &self.plan,
             timing: self.results.target.timing,
@@ -67,6 +70,7 @@ impl Stored<'_> {
         self.add_controls(stored, &mut evidence, audit)?;
         let today = ChannelResult {
             trace: stored.trace.clone(),
+            attempt: stored.attempt,
             stopped_by_plain_view: is_plain,
             ..judge(evidence)
         };
@@ -78,29 +82,41 @@ impl Stored<'_> {
         Ok(Some(today))
     }
 
-    /// Also makes the report's counts those of the samples that are really there.
-    fn estimate(
+    /// Each attempt has its own seed, so there must be no more to choose from than the plan has.
+    fn attempts(
         &self,
         subject: &str,
-        job: &Job,
-        file: &str,
-        report: &mut JobReport,
+        stored: Option<u32>,
         audit: &mut Audit,
-    ) -> Result<Option<Estimate>, Error> {
-        let Some(samples) = self.samples(subject, file, audit) else {
-            return Ok(None);
-        };
-        report.pairing = Pairing {
-            paired: samples.len() as u64,
-            // More is named as a difference.
-            unpaired: report.pairing.unpaired.min(job.samples),
-            ..report.pairing
-        };
-        // Each attempt has its own seed, so there must be no more to choose from than the plan has.
-        let attempt = report.attempt.min(self.plan.retries().unwrap_or(0));
-        audit.compare(subject, "attempt", &report.attempt, &attempt);
-        report.attempt = attempt;
-        estimate_job(&self.plan, job, &samples, report).map(Some)
+    ) -> RangeInclusive<u32> {
+        let most = self.plan.retries().unwrap_or(0);
+        let allowed = stored.map(|attempt| attempt.min(most));
+        audit.compare(subject, "attempt", &stored, &allowed);
+        allowed.unwrap_or(0)..=allowed.unwrap_or(most)
+    }
+
+    /// By the first attempt that `fits`, or else the first of all. Also makes the report's counts
+    /// those of the samples that are really there.
+    fn estimate(
+        &self,
+        job: &Job,
+        samples: &Samples,
+        report: &mut JobReport,
+        attempts: RangeInclusive<u32>,
+        fits: impl Fn(&Estimate) -> bool,
+    ) -> Result<Estimate, Error> {
+        report.pairing.paired = samples.len() as u64;
+        // More is named as a difference.
+        report.pairing.unpaired = report.pairing.unpaired.min(job.samples);
+        let mut first = None;
+        for attempt in attempts {
+            report.attempt = attempt;
+            match estimate_job(&self.plan, job, samples, report)? {
+                found if fits(&found) => return Ok(found),
+                found => first = first.or(Some(found)),
+            }
+        }
+        Ok(first.unwrap_or_default())
     }
 
     /// Takes the stored controls for as long as they are those that the judge asks for.
@@ -156,13 +172,18 @@ impl Stored<'_> {
         let mut report = JobReport {
             pairing: stored.pairing.unwrap_or_default(),
             facts: stored.facts.clone(),
-            attempt: stored.attempt,
+            attempt: 0,
             stopped: stored.stopped.clone(),
         };
-        let Some(mut again) = self.estimate(&cell.to_string(), &job, &file, &mut report, audit)?
-        else {
+        let Some(samples) = self.samples(&cell.to_string(), &file, audit) else {
             return Ok(stored.clone());
         };
+        let figures = [stored.mi_bits, stored.mi_lower_bits];
+        let fits = |one: &Estimate| {
+            one.verdict == stored.verdict && agree(&[one.mi_bits, one.mi_lower_bits], &figures)
+        };
+        let attempts = self.attempts(&cell.to_string(), stored.attempt, audit);
+        let mut again = self.estimate(&job, &samples, &mut report, attempts, fits)?;
         let is_unrecorded = result.stopped_by_plain_view && stored.pairing.is_none();
         let is_sound = !is_unrecorded || plain_view::weigh_control(stored, &mut again);
         let samples = StoredSamples {
@@ -171,6 +192,7 @@ impl Stored<'_> {
         };
         let mut control = (evidence.measured()).control(planned, &again, &report, samples);
         control.passed &= is_sound;
+        control.attempt = stored.attempt;
         control.pairing.take_if(|_| is_unrecorded);
         Ok(control)
     }
@@ -205,4 +227,10 @@ fn compare(stored: &ChannelResult, again: &ChannelResult, audit: &mut Audit) {
     let rates = [stored, again].map(|result| result.bits_per_second);
     audit.compare(subject, "bits_per_second", &rates[0], &rates[1]);
     audit.compare(subject, "doubts", &stored.doubts, &again.doubts);
+}
+
+fn agree(stored: &[f64], again: &[f64]) -> bool {
+    let mut trial = Audit::default();
+    trial.compare("", "", &stored, &again);
+    trial.differences.is_empty()
 }
