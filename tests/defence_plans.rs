@@ -135,7 +135,7 @@ fn defences_are_set_against_every_channel_and_entry() {
     let whole = plan(FILE, &choose("", "", ""), Scope::Defences);
     assert_eq!(
         whole.settings.cells.len(),
-        3 * whole.file.all_channels.iter().count() + 1
+        3 * whole.file.all_channels.len() + 1
     );
     assert_eq!(scenarios(&whole, "page-alloc"), "raw,guard,rival");
     assert_eq!(scenarios(&whole, "kernel"), "raw,coloured,guard,rival");

@@ -113,7 +113,9 @@ impl Crate {
                 let last = used.pop_if(|last| last == "*" || last == first)?;
                 let is_ours = |part: &String| {
                     ["crate", "super"].contains(&&**part)
-                        || self.0.contains_key(&[&from[..], &[part.clone()]].concat())
+                        || self
+                            .0
+                            .contains_key(&[&from[..], std::slice::from_ref(part)].concat())
                 };
                 used.first().filter(|part| is_ours(part))?;
                 match &*last {

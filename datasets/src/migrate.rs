@@ -26,8 +26,16 @@ impl Results {
             return Err(Error::NewerFormat { path, found });
         }
         let mut run: Self = serde_json::from_slice(json).map_err(damaged)?;
-        if run.format == 1 {
+        if run.format < 2 {
             from_format_1(&mut run);
+        }
+        // A later release may have gone on with such a run, and stored it in any format.
+        let predates_views = ["0.1.", "0.2."].map(|series| run.tool_version.starts_with(series));
+        for result in &mut run.channels {
+            result.stopped_by_plain_view = predates_views.contains(&true)
+                && !result.has_views()
+                && result.estimate.is_plain()
+                && result.estimate.bound_covers.is_empty();
         }
         Ok(run)
     }
@@ -42,15 +50,9 @@ fn from_format_1(run: &mut Results) {
         let guesses = [Selection::default(), plan.naming_everything()];
         run.settings.flags = guesses.into_iter().find(|flags| plan.is_selected_by(flags));
     }
-    let predates_views = ["0.1.", "0.2."].map(|series| run.tool_version.starts_with(series));
     for result in &mut run.channels {
         let estimate = &result.estimate;
         result.own = run.plan.is_own(&result.channel);
-        // A later release may have gone on with the run.
-        result.stopped_by_plain_view = predates_views.contains(&true)
-            && !result.has_views()
-            && estimate.is_plain()
-            && estimate.bound_covers.is_empty();
         let stalled = reason(&estimate.warnings, "stalled", "the job did not finish: ");
         let advice = ". See console.log; on a busy host, run it again";
         result.stopped = stalled.map(|why| why.trim_end_matches(advice).to_owned());

@@ -59,8 +59,9 @@ pub struct ChannelResult {
     /// Why its job did not run to its end, if it did not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stopped: Option<String>,
-    /// Whether its jobs were stopped by a method that had only the plain view.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    /// Whether its jobs were stopped by a method that had only the plain view. That spares it some
+    /// checks, so it is worked out when the run is read, and no file can claim it.
+    #[serde(skip)]
     pub stopped_by_plain_view: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,

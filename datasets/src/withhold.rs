@@ -1,5 +1,7 @@
 //! A run as a site publishes it: without its lab's commands, addresses, environment and paths.
 
+use std::cmp::Reverse;
+
 use toml::{Table, Value};
 
 use crate::Results;
@@ -40,7 +42,10 @@ pub fn for_publishing(results: &Results, is_built_in: bool) -> Results {
 
     for result in &mut results.channels {
         let controls = result.controls.iter_mut().map(|one| &mut one.stopped);
-        for why in controls.chain([&mut result.stopped]).flatten() {
+        let mut reasons = Vec::from_iter(controls.chain([&mut result.stopped]).flatten());
+        // One reason may be the start of another, whose rest would then stay.
+        reasons.sort_by_key(|why| Reverse(why.len()));
+        for why in reasons {
             let public = public_reason(why, has_lab);
             // A warning gives the reason after a colon.
             let doubts = result.doubts.iter_mut().flatten();

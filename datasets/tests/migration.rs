@@ -80,3 +80,13 @@ fn only_a_release_without_views_stopped_by_the_plain_one() {
     let later = migrated(|run| run["tool_version"] = json!("0.3.0"));
     assert!(!later.channels[0].stopped_by_plain_view);
 }
+
+#[test]
+fn no_file_can_claim_to_be_of_such_a_release() {
+    let claimed = migrated(|run| {
+        run["format"] = json!(2);
+        run["tool_version"] = json!("0.4.0");
+        run["channels"][0]["stopped_by_plain_view"] = json!(true);
+    });
+    assert!(!claimed.channels[0].stopped_by_plain_view);
+}

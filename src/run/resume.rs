@@ -64,6 +64,7 @@ pub fn resume(flags: &PlanFlags, run: &Path) -> Result<Opened, Error> {
         stored_code::follow_other_paths(flags, &mut settings)?;
     }
     let plan = Plan::stored(settings, results.seed)?;
+    results.plan = plan.for_storing(results.target.platform.timer.hz);
     // The user's own run needs its file no more, so repeating that flag reads nothing.
     let is_known = |named: &&String| (is_own || is_complete) && **named == plan.settings.target;
     if let Some(named) = flags.target.as_ref().filter(|named| !is_known(named)) {

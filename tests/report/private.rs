@@ -84,3 +84,15 @@ fn runs_that_were_launched_differently_still_do_not_compare() {
     let lab = Lab::with_site(&tables.map(of_lab), &[]);
     assert!(lab.read("site/index.html").contains("other target file"));
 }
+
+#[test]
+fn a_reason_that_begins_like_another_is_withheld_whole() {
+    let mut run = of_lab(TABLES[0]);
+    let example = RunDir::load("datasets/tests/format-1").unwrap().1;
+    let mut control = example.channels[0].controls[0].clone();
+    control.stopped = Some("secret".into());
+    run.channels[0].controls.push(control);
+    let public = tpbench_datasets::for_publishing(&run, false);
+    let text = serde_json::to_string(&public).unwrap();
+    assert!(!text.contains("is down"), "{text}");
+}

@@ -38,11 +38,12 @@ pub fn verify(results: &Results, directory: &RunDir) -> Result<(Audit, Results),
 pub fn check_consistency(results: &Results) -> Result<Audit, Error> {
     let (run, mut audit) = Stored::open(results, None)?;
     for result in run.planned_channels() {
-        let symbols = run.plan.file.channel(&result.channel)?.symbols;
-        consistency::check(result, symbols, &mut audit);
+        let channel = run.plan.file.channel(&result.channel)?;
+        consistency::check(result, channel.symbols, &mut audit);
         let (subject, planned) = (result.cell().to_string(), results.settings.resolution_bits);
         let stored = result.estimate.resolution_bits;
         audit.compare(&subject, "estimate.resolution_bits", &stored, &planned);
+        audit.compare(&subject, "own", &result.own, &channel.own);
         if !result.has_views() && !result.stopped_by_plain_view {
             audit.differ(&subject, "estimate.paired_mi_bits", "it is absent");
         }
