@@ -55,7 +55,10 @@ fn add<'a>(results: &'a mut Results, row: [&str; 4], median: f64) -> &'a mut Ove
         suite,
         ..Overhead::default()
     };
-    results.settings.overheads.rows.push(overhead.row());
+    // A mean is derived, and is no row of the plan.
+    if overhead.variant != tpbench_datasets::GEOMETRIC_MEAN {
+        results.settings.overheads.rows.push(overhead.row());
+    }
     results.overheads.push(overhead);
     results.overheads.last_mut().unwrap()
 }

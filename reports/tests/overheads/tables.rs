@@ -154,7 +154,7 @@ fn an_unfinished_run_derives_nothing_from_part_of_the_figures() {
     assert_has(
         &words(&results),
         &[
-            "with 2 of 60 results to go",
+            "with 2 of 50 results to go",
             "l1 10.0 pending pending",
             "protected pending pending",
             "still to time flush l1-indirect; splash (Splash-2-style) raytrace in protected",
