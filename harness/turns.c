@@ -35,11 +35,13 @@ void tp_sender_turns(const struct tp_sender *sender, struct tp_slot *log, uint32
                      uint32_t slots) {
     tp_ticks whole_slice = tp_param("whole_slice_ticks", tp_job.slice_ticks);
     uint32_t rounds = tp_rounds();
+    /* A twin logs the job's symbols, and acts on others that are independent of them. */
+    uint64_t acts_by = tp_job.seed + tp_param("twin", 0) % 2;
     for (uint32_t turn = 0; turn < TP_WARM_UP + slots; turn++) {
         struct tp_slot *slot = &log[slot_of(turn)];
-        uint32_t symbol = symbol_of(index + slot_of(turn));
+        uint32_t symbol = tp_random(acts_by, index + slot_of(turn), tp_job.symbols);
+        slot->value = symbol_of(index + slot_of(turn));
         slot->start = port_now();
-        slot->value = symbol;
         probe_due = slot->start + whole_slice;
         send(sender, symbol);
         for (uint32_t round = 1; round < rounds; round++) {

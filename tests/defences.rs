@@ -4,7 +4,7 @@ mod common;
 
 use common::{assert_verdicts, changed, coarse, measure, sources, sources_with, try_run};
 use mi_estimator::Verdict::{self, Closed, Leak};
-use tpbench_datasets::{Choices, Sources};
+use tpbench_datasets::{Choices, Sources, has_unknown_size};
 
 const TARGET: &str = include_str!("../targets/ref-sabre.toml");
 
@@ -14,7 +14,9 @@ fn choices(channels: &str, scenarios: &str) -> Choices {
 
 #[track_caller]
 fn expect_of(target: &str, sources: &Sources, choices: &Choices, verdict: Verdict) {
-    assert_verdicts(&measure(target, choices, sources), verdict);
+    let results = measure(target, choices, sources);
+    assert_verdicts(&results, verdict);
+    assert!(!results.iter().any(|one| has_unknown_size(&one.estimate)));
 }
 
 #[track_caller]
@@ -62,12 +64,12 @@ fn the_shared_kernel_cannot_reach_dedicated_data() {
 }
 
 #[test]
-fn both_designs_of_stealth_memory_close_the_table() {
-    expect(
-        "table-lookup table-lookup-cross",
-        "stealth stealth-alerts",
-        Closed,
-    );
+fn both_designs_of_stealth_memory_close_the_table_but_for_a_trace_on_one_core() {
+    expect("table-lookup-cross", "stealth stealth-alerts", Closed);
+    let on_one_core = choices("table-lookup", "stealth stealth-alerts");
+    for result in measure(TARGET, &on_one_core, &sources()) {
+        assert!(has_unknown_size(&result.estimate), "{result:#?}");
+    }
 }
 
 #[test]

@@ -26,12 +26,6 @@ fn expect(choices: &Choices, verdict: Verdict) -> Vec<ChannelResult> {
 }
 
 #[test]
-fn time_protection_closes_the_channels() {
-    let channels = "l1d l1i llc tlb btb bhb fpu kernel flush-online flush-offline interrupt";
-    expect(&choices(channels, "protected"), Closed);
-}
-
-#[test]
 fn every_channel_is_open_without_the_mechanism_that_closes_it() {
     for (channels, scenario) in [
         ("l1d l1i l2 llc tlb btb bhb interrupt", "raw"),

@@ -95,7 +95,7 @@ fn a_policy_measures_only_what_it_names_and_stops_once_it_is_decided() {
             good.overheads.len(),
             good.channels[0].estimate.samples
         ),
-        (1, 1, 1000)
+        (1, 1, 2000)
     );
     here(
         "run --target ref-sabre --policy p.toml --out good --resume",

@@ -65,6 +65,7 @@ mod target_file {
     pub mod vm;
 }
 pub mod text_file;
+mod twins;
 mod withhold;
 
 pub use catalogue::{benchmarks::*, channels::*};
@@ -87,4 +88,5 @@ pub use target_file::own_channel::check_channel_name;
 pub use target_file::values::{MAX_RUNS, MAX_SAMPLES, Params};
 pub use target_file::{board::*, commands::*, device::*, file::*, guests::*, outside::*};
 pub use target_file::{port::Port, scenario::*, vm::*};
+pub use twins::*;
 pub use withhold::for_publishing;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Cell, Channel, Control, GEOMETRIC_MEAN, Overhead, Pairing, Row, Settings, StoredPlan, Target,
+    Twins,
 };
 
 /// The version of the run directory that this release writes.
@@ -50,6 +51,9 @@ pub struct ChannelResult {
     pub estimate: Estimate,
     pub pairing: Pairing,
     pub controls: Vec<Control>,
+    /// On a deterministic target.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub twins: Option<Twins>,
     /// Further figures that the target reported, such as the longest switch.
     pub facts: BTreeMap<String, u64>,
     /// How many starts of its job failed before the one that gave the samples. Each has its own seed.
@@ -110,7 +114,9 @@ impl ChannelResult {
         let controls = (self.controls.iter()).map(|c| (&c.samples_file, &c.samples_sha256));
         let trace = (self.trace.iter()).map(|t| (&t.samples_file, &t.samples_sha256));
         let own = (&self.samples_file, &self.samples_sha256);
-        controls.chain(trace).chain([own])
+        let twins = std::iter::successors(self.twins.as_ref(), |one| one.control.as_deref());
+        let twins = twins.map(|t| (&t.samples_file, &t.samples_sha256));
+        controls.chain(trace).chain(twins).chain([own])
     }
 }
 

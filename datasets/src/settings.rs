@@ -30,6 +30,9 @@ pub struct Settings {
     /// Changes to the model's data file, each as `key=value`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub model: Vec<String>,
+    /// Whether each measurement has a twin.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub twins: bool,
     /// The path of the kernel that the user supplied.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kernel: Option<String>,
@@ -83,6 +86,18 @@ impl Settings {
 
     pub fn is_on(&self, transport: &str) -> bool {
         self.on.as_deref() == Some(transport)
+    }
+
+    /// Whether every run would give the same figures.
+    pub fn is_exact(&self) -> bool {
+        let changes = self.model.iter().filter_map(|one| one.split_once('='));
+        let noise = changes.rev().find(|(key, _)| key.trim() == "noise.enabled");
+        self.is_on(ON_MODEL) && noise.is_none_or(|(_, value)| value.trim() == "false")
+    }
+
+    /// Twins need a boot each, and one image has only one.
+    pub fn allows_twins(&self) -> bool {
+        self.is_exact() && !self.image
     }
 
     /// Whether this scenario's results come from Mastik's probes.

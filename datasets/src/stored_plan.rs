@@ -37,6 +37,9 @@ pub struct PlannedScenario {
     pub claims: Vec<String>,
     /// By claimed channel, why a leak is known to remain.
     pub remains: std::collections::BTreeMap<String, String>,
+    /// Whether it assumes that the hardware resets what no instruction is known to.
+    #[serde(default)]
+    pub assumes_reset: bool,
     pub least_slice_us: Option<u64>,
     /// What each switch is padded to, in ticks of the run's timer.
     pub pad_ticks: u64,

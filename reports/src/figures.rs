@@ -1,7 +1,7 @@
 //! How figures are written, the same on a terminal and on a page.
 
 use mi_estimator::{Estimate, Verdict};
-use tpbench_datasets::{ChannelResult, Results, Timing};
+use tpbench_datasets::{ChannelResult, Results, Timing, Twins, has_unknown_size};
 
 /// Bits are shown to a tenth of a millibit.
 const DECIMALS: usize = 4;
@@ -61,6 +61,9 @@ pub(crate) fn outwards(lower: f64, upper: f64, decimals: usize) -> [f64; 2] {
 }
 
 pub(crate) fn mi_with_interval(estimate: &Estimate) -> String {
+    if has_unknown_size(estimate) {
+        return "size unknown".to_owned();
+    }
     let [lower, upper] =
         outwards(estimate.mi_lower_bits, estimate.mi_upper_bits, DECIMALS).map(bits);
     format!("{} [{lower}, {upper}]", bits(estimate.mi_bits))
@@ -69,6 +72,14 @@ pub(crate) fn mi_with_interval(estimate: &Estimate) -> String {
 /// For a table, whose star leads to a note on the view.
 pub(crate) fn marked_mi(estimate: &Estimate) -> String {
     mi_with_interval(estimate) + if estimate.is_plain() { "" } else { " *" }
+}
+
+pub(crate) fn twins(twins: &Twins) -> String {
+    match (count(twins.samples), twins.different) {
+        _ if twins.samples == 0 => "not compared".to_owned(),
+        (all, 0) => format!("identical over {all} samples"),
+        (all, some) => format!("different in {} of {all} samples", count(some)),
+    }
 }
 
 pub(crate) fn p_value(p: f64) -> String {
@@ -94,6 +105,7 @@ pub(crate) fn measures(estimate: &Estimate) -> [(&'static str, String); 4] {
 /// one would read as safety.
 fn bits_per_second(result: &ChannelResult) -> String {
     match result.estimate.verdict {
+        _ if has_unknown_size(&result.estimate) => "unknown".to_owned(),
         Verdict::Leak if result.bits_per_second < 10.0 => format!("{:.2}", result.bits_per_second),
         Verdict::Leak => count(result.bits_per_second.round() as u64),
         Verdict::Closed => {

@@ -21,3 +21,5 @@ pub struct Finding<'a> {
     pub block: &'a tpbench_datasets::read::Block,
     pub estimate: mi_estimator::Estimate,
 }
+
+pub use remarks::assumed_reset;

@@ -5,7 +5,7 @@ use tpbench_datasets::{Results, Timing, distinct};
 
 use crate::grouped::grouped;
 use crate::overheads::rows;
-use crate::{cells, defences, views};
+use crate::{cells, defences, figures, views};
 
 const MEASURES: &str = "All measures are in bits a sample. M and M0 are the estimate of \
     the Time Protection paper, which finds a leak where M > M0 and M is 1 mb or more. They have no part in the verdict.";
@@ -35,7 +35,25 @@ pub(crate) fn provenance(results: &Results) -> Vec<String> {
     if !results.settings.model.is_empty() {
         lines.push(format!("The model was changed for this run: {changes}."));
     }
+    lines.extend(assumed_reset(results));
     lines
+}
+
+/// What every summary must say of a scenario that assumes a reset.
+pub fn assumed_reset(results: &Results) -> Option<String> {
+    let mut names = cells::scenarios(results);
+    names.retain(|name| {
+        results
+            .plan
+            .scenario(name)
+            .is_some_and(|one| one.assumes_reset)
+    });
+    (!names.is_empty()).then(|| {
+        format!(
+            "`{}` assumes a reset of replacement state which a real Sabre may lack.",
+            names.join("` and `")
+        )
+    })
 }
 
 pub(crate) fn on_run(results: &Results) -> Vec<Remark> {
@@ -62,12 +80,24 @@ pub(crate) fn on_run(results: &Results) -> Vec<Remark> {
         .collect();
     let seen = seen.iter().map(|(cell, aside)| (*cell, &**aside));
 
+    let twins: Vec<_> = (results.channels.iter())
+        .filter(|result| result.estimate.verdict == Verdict::Closed)
+        .filter_map(|r| {
+            Some((
+                (&*r.channel, &*r.scenario),
+                figures::twins(r.twins.as_ref()?),
+            ))
+        })
+        .collect();
+    let twins = twins.iter().map(|(cell, words)| (*cell, &**words));
+
     let notes = [defences::caveats(results), results.target.notes.clone()];
     vec![
         ("Strongest view (*)", by_reason(results, seen)),
         ("Inconclusive", warnings(true)),
         ("Warnings", warnings(false)),
         ("Closed", closed.into_iter().collect()),
+        ("Twins", by_reason(results, twins)),
         ("Skipped", by_reason(results, skipped)),
         ("Notes", notes.concat()),
         ("Unfinished", unfinished(results).into_iter().collect()),
@@ -111,12 +141,18 @@ pub(crate) fn closed_meaning<'a>(
         .filter(|estimate| estimate.verdict == Verdict::Closed)
         .map(|estimate| (estimate.resolution_bits, estimate.seen_once_share))
         .reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)))?;
-    Some(format!(
+    let mut meaning = format!(
         "\"Closed\" means that this sender and probe pass at most {resolution_bits} bits a sample; \
-         another pair might do better. {coverage} The bound assumes that outputs seen only once \
-         (up to {:.1}% of the samples) leak no more than the others.",
-        (seen_once * 1000.0).ceil() / 10.0
-    ))
+         another pair might do better. {coverage}"
+    );
+    if seen_once > 0.0 {
+        meaning += &format!(
+            " The bound assumes that outputs seen only once (up to {:.1}% of the samples) leak no \
+             more than the others.",
+            (seen_once * 1000.0).ceil() / 10.0
+        );
+    }
+    Some(meaning)
 }
 
 fn unfinished(results: &Results) -> Option<String> {

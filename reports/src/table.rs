@@ -1,6 +1,10 @@
 //! The one model of a table, as plain text that a terminal, a page or an export then lays out.
 
 use mi_estimator::Verdict;
+use tpbench_datasets::distinct;
+
+/// In place of the size of a leak that only twins show.
+pub(crate) const UNKNOWN_SIZE: &str = "size?";
 
 /// A table with the words that go before and after it.
 #[derive(Default)]
@@ -71,13 +75,21 @@ impl Table {
         [heads.collect()].into_iter().chain(rows).collect()
     }
 
-    /// Adds a note on the question mark, if a row has one.
+    /// Adds a note on each kind of question mark that a row has.
     pub fn explain_verdicts(&mut self) {
-        let mut entries = self.rows.iter().flat_map(|row| &row.entries);
-        if entries.any(|entry| matches!(entry, Entry::Verdict { verdict, .. } if *verdict == Verdict::Inconclusive)) {
-            let note = "? is inconclusive: the channel may be open or closed.";
-            self.notes.push(note.to_owned());
-        }
+        let entries = self.rows.iter().flat_map(|row| &row.entries);
+        let notes = entries.filter_map(|entry| match entry {
+            Entry::Verdict {
+                verdict: Verdict::Inconclusive,
+                ..
+            } => Some("? is inconclusive: the channel may be open or closed."),
+            Entry::Verdict { detail, .. } if detail.starts_with(UNKNOWN_SIZE) => {
+                Some("size? is a leak that only twins show, so that its size is unknown.")
+            }
+            _ => None,
+        });
+        self.notes
+            .extend(distinct(notes).into_iter().map(str::to_owned));
     }
 }
 

@@ -49,6 +49,7 @@ mod measure {
     pub mod sampler;
     pub mod timings;
     pub mod trace;
+    pub mod twins;
 }
 mod kernels {
     pub mod backend;

@@ -161,6 +161,7 @@ fn bad_target_files_are_refused() {
         ("[outside]", "[outside]\npreemptive = true", "`slice_us`"),
         ("[outside]", "[outside]\ndirectory = 'x'", "not a folder"),
         ("[outside]", "[outside]\nreads = ['seed']", "tpbench sets"),
+        ("[outside]", "[outside]\nreads = ['twin']", "tpbench sets"),
         ("default = true }", params, "no parameter `colour`"),
         ("isa = \"", "isa = \"z", "no instruction set"),
         ("port = \"outside\"", "port = \"linux\"", "takes [outside]"),

@@ -34,11 +34,14 @@ pub struct Decision {
     pub coverage: Option<String>,
 }
 
+pub(crate) const UNKNOWN_AMOUNT: &str = "an unknown amount, as its twins differ";
+
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Leak {
     /// Such as `l1d in raw`.
     pub subject: String,
-    pub mi_bits: f64,
+    /// Null where only twins show the leak, so that its size is unknown.
+    pub mi_bits: Option<f64>,
     /// The name of the strongest view, which `mi_bits` is of.
     pub view: String,
     /// That view in plain words.

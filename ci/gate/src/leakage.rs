@@ -11,7 +11,7 @@ use crate::decision::{Check, Outcome, Subject};
 use crate::policy::{ANY, MAX_BITS, MAX_INCREASE, MAX_RATE, fits};
 use bound::{hold_to, planted_bits, require_closed, scale};
 
-pub(crate) use bound::{doubt, view_words};
+pub(crate) use bound::{doubt, leak_words};
 
 /// One baseline shows nothing of how runs vary, and two show little.
 const ENOUGH_BASELINES: usize = 3;
@@ -63,6 +63,7 @@ pub(crate) fn judge(case: &Case, findings: &mut Findings) {
                     judge_budget(case, &subject, result, limit, warnings)
                 }
             };
+            let check = need_twins(case, &subject, cell, check);
             findings.checks.push(case.waived(&subject, check));
         }
     }
@@ -87,6 +88,20 @@ pub(crate) fn judge(case: &Case, findings: &mut Findings) {
             };
             findings.checks.push(case.waived(&subject, check));
         }
+    }
+}
+
+/// Withdraws a pass for want of a leak, if the run could have had twins and has none.
+fn need_twins(case: &Case, subject: &Subject, cell: &Cell, check: Check) -> Check {
+    let is_untried =
+        |result: &ChannelResult| result.twins.is_none() && result.estimate.verdict != Verdict::Leak;
+    let lacks = case.run.settings.allows_twins() && case.run.channel(cell).is_some_and(is_untried);
+    match check.outcome {
+        Outcome::Passed if lacks => subject.undecided(
+            "it was measured on the model without a twin, which may show a leak",
+            "measure it again with this release",
+        ),
+        _ => check,
     }
 }
 

@@ -1,7 +1,7 @@
 //! The leaks that a gate lets through, so that "passed" is never read as "closed".
 
 use mi_estimator::Verdict;
-use tpbench_datasets::ChannelResult;
+use tpbench_datasets::{ChannelResult, has_unknown_size};
 
 use crate::case::Case;
 use crate::decision::{Check, Leak, Outcome};
@@ -23,7 +23,7 @@ pub(crate) fn leaks(case: &Case, checks: &[Check]) -> Vec<Leak> {
         };
         Some(Leak {
             subject,
-            mi_bits: result.estimate.mi_bits,
+            mi_bits: (!has_unknown_size(&result.estimate)).then_some(result.estimate.mi_bits),
             view: result.estimate.view.clone(),
             view_description: result.estimate.view_description.clone(),
             reason,

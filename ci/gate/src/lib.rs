@@ -22,7 +22,7 @@ pub use starter::first_policy;
 use case::{Case, Findings};
 use decision::Subject;
 use tpbench_datasets::{ChannelResult, Results, Row, Timing};
-use tpbench_reports::views::coverage;
+use tpbench_reports::{assumed_reset, views::coverage};
 
 /// The rows of a run in progress that more rounds might decide.
 pub fn undecided_rows(policy: &Policy, run: &Results, baselines: &[Results]) -> Vec<Row> {
@@ -56,6 +56,7 @@ pub fn judge(
         let warning = "this run did not record how its controls ran, and noticed only a neighbour that made turns late; measure it again";
         findings.warnings.push(warning.to_owned());
     }
+    findings.warnings.extend(assumed_reset(run));
     findings.checks.extend(edit.map(|edit| {
         whole_run("samples").undecided(
             format!("its stored results do not follow from its samples: {edit}"),

@@ -4,7 +4,7 @@ use mi_estimator::Verdict;
 use tpbench_datasets::{Cell, GEOMETRIC_MEAN, Results, Timing};
 
 use crate::Day;
-use crate::leakage::{doubt, judged_cells, view_words};
+use crate::leakage::{doubt, judged_cells, leak_words};
 
 /// Room above today's upper bound, for the variation between runs.
 const HEADROOM: f64 = 1.5;
@@ -37,11 +37,7 @@ fn limits(run: &Results, cell: &Cell) -> Result<String, String> {
     };
     let estimate = &result.estimate;
     let found = match estimate.verdict {
-        Verdict::Leak => format!(
-            "it leaked {:.4} bits{}",
-            estimate.mi_bits,
-            view_words(result)
-        ),
+        Verdict::Leak => format!("it leaked {}", leak_words(result)),
         verdict => format!("it was {verdict}"),
     };
     let bits = match (estimate.verdict, doubt(result)) {

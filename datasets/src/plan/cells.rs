@@ -1,7 +1,8 @@
 //! The channels and scenarios that the choices ask for.
 
 use super::choices::{Choices, Scope};
-use crate::{Cell, Channel, Error, Only, RAW, TargetFile, distinct};
+use super::flags::transport;
+use crate::{Cell, Channel, Error, ON_MODEL, Only, RAW, Scenario, TargetFile, distinct};
 
 /// How the name of a scenario begins that leaves one mechanism out.
 pub const ABLATION: &str = "protected-no-";
@@ -57,7 +58,9 @@ pub(super) fn chosen_scenarios(file: &TargetFile, choices: &Choices) -> Result<V
     if choices.scope == Scope::Defences {
         names = compared_scenarios(file, names)?;
     } else if names.is_empty() {
-        let usual = file.scenarios.iter().filter(|scenario| scenario.default);
+        let is_on_model = transport(file, choices)?.as_deref() == Some(ON_MODEL);
+        let is_usual = |one: &&Scenario| one.default && (is_on_model || !one.assumes_reset);
+        let usual = file.scenarios.iter().filter(is_usual);
         names.extend(usual.map(|scenario| scenario.name.clone()));
     }
     if choices.ablate {

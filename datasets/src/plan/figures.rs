@@ -29,7 +29,11 @@ impl Plan {
             all.push(overhead.clone());
             let suite = programs(&overhead.scenario);
             if suite.len() > 1 && suite.last() == Some(&overhead) {
-                all.extend(Overhead::geometric_mean(&suite, timing, self.is_exact()));
+                all.extend(Overhead::geometric_mean(
+                    &suite,
+                    timing,
+                    self.settings.is_exact(),
+                ));
             }
         }
         let names = |scenario: &str| -> Vec<_> {

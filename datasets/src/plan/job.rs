@@ -23,6 +23,8 @@ pub struct Job {
     pub samples: u64,
     /// The samples between two printings of the logs.
     pub batch: u64,
+    /// The samples before the first estimate. Twins are compared over these.
+    pub first_look: u64,
     /// The length of a turn, where turns have one.
     pub slice_us: Option<u64>,
     /// What the target file says of the channel, overridden by what it says of the scenario.
@@ -62,6 +64,9 @@ pub struct Trial {
     pub kind: TimingKind,
 }
 
+/// The job's key that tells twins apart. With an odd value, the sender acts on other symbols.
+pub(super) const TWIN: &str = "twin";
+
 /// Marks the records of a job or a trial among others on a console.
 pub fn tag_of(seed: u64) -> u32 {
     (seed >> 32) as u32
@@ -75,6 +80,14 @@ pub fn seed_of_attempt(seed: u64, attempt: u32) -> u64 {
 impl Job {
     pub fn cell(&self) -> Cell {
         Cell::new(&self.channel.name, &self.scenario.name)
+    }
+
+    /// A measurement's twin, or its twins' control. The three texts differ in one digit.
+    pub fn twin(&self, acts_alike: bool) -> Self {
+        let mut twin = self.clone();
+        twin.params
+            .insert(TWIN.to_owned(), 1 + u64::from(acts_alike));
+        twin
     }
 
     /// The job as it is started after this many failures.

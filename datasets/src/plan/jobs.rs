@@ -2,15 +2,19 @@
 
 use mi_estimator::Options;
 
-use super::job::{Job, Role};
+use super::job::{Job, Role, TWIN};
 use super::resolve::Plan;
 use crate::{
     Budget, Cell, ControlKind, Error, MAX_SAMPLES, ON_BOARD, ON_MODEL, ON_QEMU, Target, Timing,
-    short_hash,
+    Twins, short_hash,
 };
 
 /// A control stops once it has shown its point, so it starts small.
 const CONTROL_BATCH: u64 = 500;
+
+/// Within a batch, a deterministic machine can settle into a cycle that hides a leak. The printing
+/// between two batches upsets that, so twins span many.
+const TWIN_BATCH: u64 = 125;
 
 const TRACE_TURNS: u64 = 128;
 const UNTIMED_SAMPLES: u64 = 32;
@@ -94,6 +98,7 @@ impl Plan {
                 (asked / IMAGE_SAMPLES_PER_BASELINE_SAMPLE).max(asked.min(IMAGE_CONTROL_SAMPLES)),
                 batch,
             ),
+            Role::Measurement if self.settings.twins => (asked, batch.min(TWIN_BATCH)),
             Role::Measurement | Role::Control(ControlKind::Repeat | ControlKind::Baseline) => {
                 (asked, batch)
             }
@@ -110,6 +115,11 @@ impl Plan {
             (scenario.least_slice_us).map(|least| least.min(tuning.most_slice_us.unwrap_or(least)));
         let mut params = tuning.params;
         params.extend(scenario.params.clone());
+        let mut first_look = batch;
+        if role == Role::Measurement && self.settings.twins {
+            first_look = Twins::samples_for(channel.symbols).next_multiple_of(batch);
+            params.insert(TWIN.to_owned(), 0);
+        }
         Ok(Job {
             channel: channel.clone(),
             slice_us: tuning.slice_us.or(self.file.slice_us).max(least_slice_us),
@@ -119,18 +129,19 @@ impl Plan {
             seed: self.seed_for(&format!("{} {} {role}", cell.channel, cell.scenario)),
             samples,
             batch: batch.min(samples),
+            first_look: first_look.min(samples),
             alpha: self.settings.alpha / self.settings.cells.len() as f64,
         })
     }
 
-    /// The counts of samples at which this job is estimated, which double from one batch up to the
+    /// The counts of samples at which this job is estimated, which double from the first up to the
     /// budget, and the options for each estimate.
     pub fn looks(&self, job: &Job) -> (Vec<u64>, Options) {
         let measuring = job.role == Role::Measurement;
         let next = |&count: &u64| (count < job.samples).then(|| (2 * count).min(job.samples));
         let looks = match measuring && self.settings.all_samples {
             true => vec![job.samples],
-            false => std::iter::successors(Some(job.batch), next).collect(),
+            false => std::iter::successors(Some(job.first_look), next).collect(),
         };
         // Each look gets an equal part of the job's error rate. A channel cannot be both independent
         // and above the resolution, so a false `leak` and a false `closed` can each have all of it.

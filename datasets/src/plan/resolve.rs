@@ -8,7 +8,7 @@ use super::mastik;
 use super::rows::rows;
 use crate::{
     Cell, ControlKind, Error, MAX_RUNS, MAX_SAMPLES, Manifest, ON_BOARD, OverheadSettings,
-    Settings, TargetFile,
+    Scenario, Settings, TargetFile,
 };
 
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ impl Plan {
             programs,
             limits: Vec::new(),
         };
-        let settings = Settings {
+        let mut settings = Settings {
             target: choices.target.clone(),
             target_file: file.text.clone(),
             flags: Some(choices.selection()),
@@ -49,10 +49,12 @@ impl Plan {
             kernel: kernel(&file, choices)?,
             mastik,
             image: false,
+            twins: false,
             overheads,
             budgets: Vec::new(),
             shard: choices.shard,
         };
+        settings.twins = settings.allows_twins();
         check_halves(choices, &settings)?;
         Self::stored(settings, choices.seed)
     }
@@ -97,6 +99,12 @@ impl Plan {
         let mut settings = self.settings.clone();
         (settings.image, settings.all_samples, settings.on) = (true, true, Some(on.to_owned()));
         settings.overheads.limits.clear();
+        settings.twins = false;
+        // Only a run on the model can assume a reset, so an image has it only if that was named.
+        let named = settings.flags.iter().flat_map(|flags| &flags.scenarios);
+        let is_left_out =
+            |one: &Scenario| one.assumes_reset && named.clone().all(|name| *name != one.name);
+        (settings.cells).retain(|cell| !self.file.scenario(&cell.scenario).is_ok_and(is_left_out));
         if on == ON_BOARD {
             settings.model.clear();
         }

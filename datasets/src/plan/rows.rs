@@ -25,7 +25,7 @@ pub(super) fn rows(
     let mut followed = chosen_scenarios(file, choices)?;
     followed.retain(|name| {
         file.scenario(name)
-            .is_ok_and(|scenario| !scenario.silent && !scenario.alone)
+            .is_ok_and(|scenario| !scenario.silent && !scenario.alone && !scenario.assumes_reset)
     });
     let mut rows = Vec::new();
     for benchmark in benchmarks {

@@ -44,7 +44,7 @@ impl Plan {
         let rest = |one: &Scenario| {
             let mut params = one.params.clone();
             params.remove("pad_ns");
-            (params, one.alone, one.placement)
+            (params, one.alone, one.placement, one.assumes_reset)
         };
         let scenarios = file.scenarios.iter().map(|one| PlannedScenario {
             name: one.name.clone(),
@@ -53,6 +53,7 @@ impl Plan {
             compared: one.is_compared(),
             claims: one.claims.clone(),
             remains: one.remains.clone(),
+            assumes_reset: one.assumes_reset,
             least_slice_us: one.least_slice_us,
             pad_ticks: pad(one),
             varies_pad: (file.scenarios.iter())

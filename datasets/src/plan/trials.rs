@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::job::Trial;
 use super::resolve::Plan;
 use crate::target_file::benchmark::BenchmarkEntry;
-use crate::{Benchmark, Error, MAX_RUNS, ON_MODEL, Placement, Row, SPLASH, TimingKind};
+use crate::{Benchmark, Error, MAX_RUNS, Placement, Row, SPLASH, TimingKind};
 
 /// The heap of the paper's runs of Splash-2.
 const FULL_WORKING_BYTES: u64 = 220 << 20;
@@ -16,20 +16,9 @@ const UNTIMED_TIMINGS: u64 = 3;
 const LIMIT_SECONDS: [u32; 2] = [20, 7200];
 
 impl Plan {
-    /// Whether every run would give the same figure.
-    pub fn is_exact(&self) -> bool {
-        let changes = self
-            .settings
-            .model
-            .iter()
-            .filter_map(|one| one.split_once('='));
-        let noise = changes.rev().find(|(key, _)| key.trim() == "noise.enabled");
-        self.settings.is_on(ON_MODEL) && noise.is_none_or(|(_, value)| value.trim() == "false")
-    }
-
     /// How many independent runs each row gets.
     pub fn runs(&self) -> u64 {
-        let usual = if self.is_exact() || self.is_untimed() {
+        let usual = if self.settings.is_exact() || self.is_untimed() {
             1
         } else {
             self.file.runs
@@ -39,7 +28,7 @@ impl Plan {
 
     /// Whether more rounds than `runs` could tell more, and would not go against the user's word.
     pub fn may_add_rounds(&self) -> bool {
-        !(self.is_exact() || self.is_untimed() || self.settings.overheads.runs.is_some())
+        !(self.settings.is_exact() || self.is_untimed() || self.settings.overheads.runs.is_some())
     }
 
     /// The numbers of runs at which a row may stop.

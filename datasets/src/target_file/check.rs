@@ -61,6 +61,7 @@ fn check_tables(file: &TargetFile) -> Result<(), String> {
     let (port, has_timing) = (file.port, file.timing.is_some());
     let has_lines = (file.scenarios.iter()).any(|one| !one.command_line.is_empty());
     let is_for_vm = file.vm.is_some() || has_lines;
+    let assumes_reset = file.scenarios.iter().any(|one| one.assumes_reset);
     let outside = file.outside.as_ref();
     let is_preemptive = outside.is_some_and(|table| table.preemptive);
     let fault = match port {
@@ -70,6 +71,9 @@ fn check_tables(file: &TargetFile) -> Result<(), String> {
         }
         _ if has_timing && port.is_bare_metal() => {
             "--on sets the timing of this port; `timing` belongs under [board]"
+        }
+        _ if assumes_reset && !matches!(port, Port::Ref | Port::Sel4) => {
+            "only the ref and sel4 ports take `assumes_reset`"
         }
         _ if file.guests.is_some() && port != Port::Guests => "only the guests port takes [guests]",
         _ if file.device.is_some() && port != Port::Linux => "only the linux port takes a [device]",

@@ -16,7 +16,7 @@ pub const JOB: &str = "{job}";
 const LEAST_LINE_BYTES: usize = 64;
 /// The host judges by its own values of these, so a file may not set them.
 const HOST_KEYS: &str = "sum part channel role tag seed symbols samples batch slice_ticks \
-                         whole_slice_ticks probe_core sender_core timer_hz timer_step_ticks";
+                         whole_slice_ticks probe_core sender_core timer_hz timer_step_ticks twin";
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

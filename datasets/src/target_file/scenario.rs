@@ -47,6 +47,10 @@ pub struct Scenario {
     /// Whether it is in the comparison of defences even with no claim.
     #[serde(default)]
     pub compared: bool,
+    /// Whether the model's flushes also reset its replacement state and its prefetcher. It runs only
+    /// on the model of the Sabre.
+    #[serde(default)]
+    pub assumes_reset: bool,
     #[serde(default)]
     pub placement: Placement,
     /// What `linux-vm` boots its kernel with.

@@ -11,6 +11,12 @@ pub(super) fn facts(result: &ChannelResult) -> Vec<(String, String)> {
         let name = format!("{} control", control.kind);
         facts.push((name, outcome(control, &result.scenario)));
     }
+    facts.extend(
+        result
+            .twins
+            .iter()
+            .map(|twins| ("twins".to_owned(), figures::twins(twins))),
+    );
     facts.push(("pairing".to_owned(), pairing(&result.pairing)));
     for (name, value) in measures(&result.estimate) {
         facts.push((name.to_owned(), value));

@@ -41,7 +41,12 @@ pub fn leakage_against_cost(results: &Results) -> Option<String> {
     let axis = Axis::new(costs, LEFT + INSET, RIGHT - INSET);
     axis.draw(&mut canvas, top, bottom + 8.0);
 
-    let place = |s: &Tradeoff| (axis.x(s.cost.median), y(s.worst.estimate.mi_bits));
+    let place = |s: &Tradeoff| match &s.worst.estimate {
+        mi if tpbench_datasets::has_unknown_size(mi) => {
+            (axis.x(s.cost.median), y(mi.mi_upper_bits))
+        }
+        mi => (axis.x(s.cost.median), y(mi.mi_bits)),
+    };
     for tradeoff in &tradeoffs {
         let ((at_x, at_y), cost, mi) = (place(tradeoff), tradeoff.cost, &tradeoff.worst.estimate);
         canvas.line((axis.x(cost.lower), at_y), (axis.x(cost.upper), at_y), INK);

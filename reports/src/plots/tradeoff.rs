@@ -3,6 +3,7 @@
 use mi_estimator::Verdict;
 use tpbench_datasets::{
     ChannelResult, GEOMETRIC_MEAN, Overhead, RAW, Results, SPLASH, Timing, distinct,
+    has_unknown_size,
 };
 
 use crate::cells;
@@ -97,6 +98,7 @@ impl<'a> Tradeoff<'a> {
             .all(|other| cells::find(results, &other.channel, scenario).is_some());
         let leaks: Vec<_> = having(Verdict::Leak).collect();
         let total_bits: f64 = leaks.iter().map(|leak| leak.estimate.mi_bits).sum();
+        let is_whole = is_whole && !leaks.iter().any(|leak| has_unknown_size(&leak.estimate));
         let candidates = if leaks.is_empty() { &measured } else { &leaks }.iter();
         Some(Self {
             scenario,

@@ -101,6 +101,10 @@ pub(super) fn verdicts(runs: &[Run]) -> Option<Table> {
         let notice = remarks::plain_alone(run.results);
         (table.notes).extend(notice.map(|notice| format!("{}: {notice}", run.column.name)));
     }
+    let resets = runs
+        .iter()
+        .filter_map(|run| remarks::assumed_reset(run.results));
+    table.notes.extend(tpbench_datasets::distinct(resets));
     let estimates = runs.iter().flat_map(|run| &run.results.channels);
     table.notes.extend(remarks::closed_meaning(
         estimates.map(|result| &result.estimate),

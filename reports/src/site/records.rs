@@ -1,5 +1,7 @@
 //! Our figures one to a line and unrounded, for a spreadsheet or a plotting program.
 
+use tpbench_datasets::has_unknown_size;
+
 use super::column::Run;
 use super::export::csv_line;
 use super::{channels, costs, differences};
@@ -36,7 +38,7 @@ pub(super) fn of_channels(runs: &[Run]) -> String {
         let estimate = &result.estimate;
         row.push(estimate.verdict.to_string());
         let figures = [
-            Some(estimate.mi_bits),
+            (!has_unknown_size(estimate)).then_some(estimate.mi_bits),
             Some(estimate.mi_lower_bits),
             Some(estimate.mi_upper_bits),
             Some(estimate.samples as f64),

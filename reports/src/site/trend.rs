@@ -64,7 +64,9 @@ fn of_channel(series: &[Run], key: channels::Key) -> Option<(String, Vec<Point>)
         let result = result.filter(|own| {
             differences::of_channels((run.results, own), (first.results, base)).is_empty()
         });
-        let estimate = result.map(|result| &result.estimate);
+        let estimate = result
+            .map(|result| &result.estimate)
+            .filter(|e| !tpbench_datasets::has_unknown_size(e));
         let value = estimate.map(|e| Interval::new([e.mi_lower_bits, e.mi_bits, e.mi_upper_bits]));
         point(
             run,

@@ -1,7 +1,7 @@
 //! The matrix of channel against missing mechanism.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{ABLATION, Results, Timing, distinct};
+use tpbench_datasets::{ABLATION, Results, Timing, distinct, has_unknown_size};
 
 use super::entries::{leak_size, outcome};
 use crate::cells::{self, PROTECTED};
@@ -45,18 +45,32 @@ pub(super) fn summary(results: &Results) -> Option<Table> {
     Some(table)
 }
 
-/// A mechanism gets the credit for a channel only if that channel is closed with it.
+/// A mechanism gets the credit for a channel only if no view decodes that channel with it.
 fn findings(results: &Results, channels: &[&str], mechanisms: &[&str]) -> Vec<String> {
     let verdict = |channel: &str, scenario: &str| cells::verdict(results, channel, scenario);
+    let is_trace = |channel: &str, scenario: &str| {
+        cells::estimate(results, channel, scenario).is_some_and(has_unknown_size)
+    };
     let (closed, others): (Vec<&str>, Vec<&str>) = channels
         .iter()
         .partition(|channel| verdict(channel, PROTECTED) == Some(Verdict::Closed));
+    let (traces, others): (Vec<&str>, Vec<&str>) = others
+        .iter()
+        .partition(|channel| is_trace(channel, PROTECTED));
     let finding = |mechanism: &&str| {
+        let scenario = format!("{ABLATION}{mechanism}");
         let having = |wanted: &[Option<Verdict>]| {
-            let scenario = format!("{ABLATION}{mechanism}");
             let mut named = closed.clone();
             named.retain(|channel| wanted.contains(&verdict(channel, &scenario)));
             named.join(", ")
+        };
+        let mut decoded = traces.clone();
+        decoded.retain(|name| {
+            verdict(name, &scenario) == Some(Verdict::Leak) && !is_trace(name, &scenario)
+        });
+        let decoded = match &*decoded.join(", ") {
+            "" => String::new(),
+            names => format!(" Without it, a view decodes {names}."),
         };
         let reopened = having(&[Some(Verdict::Leak)]);
         let unknown = having(&[Some(Verdict::Inconclusive), None]);
@@ -66,10 +80,10 @@ fn findings(results: &Results, channels: &[&str], mechanisms: &[&str]) -> Vec<St
             (reopened, "") => format!("reopens {reopened}"),
             (reopened, unknown) => format!("reopens {reopened}, and is unsettled for {unknown}"),
         };
-        format!("Leaving out `{mechanism}` {found}.")
+        format!("Leaving out `{mechanism}` {found}.{decoded}")
     };
     let mut notes = Vec::new();
-    if !closed.is_empty() {
+    if closed.len() + traces.len() > 0 {
         notes.extend(mechanisms.iter().map(finding));
     }
     if !others.is_empty() {

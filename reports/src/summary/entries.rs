@@ -1,10 +1,10 @@
 //! A channel's result as an entry of a table.
 
 use mi_estimator::{Estimate, Verdict};
-use tpbench_datasets::Results;
+use tpbench_datasets::{Results, has_unknown_size};
 
 use crate::cells;
-use crate::table::Entry;
+use crate::table::{Entry, UNKNOWN_SIZE};
 
 /// A cell's verdict with this detail beside it, or why it has none.
 pub(super) fn outcome(
@@ -28,6 +28,7 @@ pub(super) fn outcome(
 pub(super) fn leak_size(estimate: &Estimate) -> String {
     match estimate.mi_bits {
         _ if estimate.verdict != Verdict::Leak => String::new(),
+        _ if has_unknown_size(estimate) => UNKNOWN_SIZE.to_owned(),
         ..0.001 => "<.001".to_owned(),
         bits => format!("{bits:.3}"),
     }

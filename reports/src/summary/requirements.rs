@@ -8,6 +8,7 @@ use crate::figures::timed;
 use crate::table::{Column, Entry, Row, Table};
 
 const ON_CORE: &[&str] = &["l1d", "l1i", "tlb", "btb", "bhb", "fpu"];
+const RESET: &str = "protected-reset";
 const KERNEL: &[&str] = &["kernel"];
 const SWITCH: &[&str] = &["flush-online", "flush-offline"];
 
@@ -81,5 +82,19 @@ fn notes(results: &Results) -> Vec<String> {
         ),
     ];
     let apt = notes.into_iter().filter(|note| note.0);
-    apt.map(|note| note.1.to_owned()).collect()
+    apt.map(|note| note.1.to_owned())
+        .chain(closed_by_reset(results))
+        .collect()
+}
+
+/// Tells what the kernel leaves open from what only the hardware could close.
+fn closed_by_reset(results: &Results) -> Option<String> {
+    let mut channels = having(results, &cells::channels(results), Verdict::Leak);
+    channels.retain(|name| cells::verdict(results, name, RESET) == Some(Verdict::Closed));
+    (!channels.is_empty()).then(|| {
+        format!(
+            "These close with the reset that `{RESET}` assumes, and a real Sabre may lack: {}.",
+            channels.join(", ")
+        )
+    })
 }

@@ -26,6 +26,8 @@ pub struct Board {
     pub qemu_package: &'static str,
     /// These choose the board, and put its console on standard output.
     pub qemu_arguments: &'static str,
+    /// The changes to its model that a scenario with `assumes_reset` makes, if it can have one.
+    pub reset: &'static [&'static str],
     /// Its model, with the changes of `--model`.
     pub model: fn(&[String]) -> Result<ModelSettings, Error>,
 }

@@ -22,6 +22,7 @@ pub static CHESHIRE: Board = Board {
     qemu: "qemu-system-riscv64",
     qemu_package: "qemu-system-misc",
     qemu_arguments: "-M virt -m 64M -bios none -serial stdio",
+    reset: &[],
     model,
 };
 

@@ -22,6 +22,10 @@ pub static SABRE: Board = Board {
     qemu_package: "qemu-system-arm",
     // The console is the second UART.
     qemu_arguments: "-M sabrelite -smp 2 -m 1G -serial null -serial stdio",
+    reset: &[
+        "flush_resets.replacement=true",
+        "flush_resets.prefetcher=true",
+    ],
     model,
 };
 
@@ -38,7 +42,7 @@ fn model(changes: &[String]) -> Result<ModelSettings, Error> {
         }
     };
     let residue = "No instruction resets the replacement pointers of caches and TLBs, so a leak may \
-                       outlast a flush. `--model flush_resets.replacement=true` shows if one lies there.";
+                       outlast a flush. `protected-reset` shows if one lies there.";
     let residue = (!config.flush_resets.replacement).then_some(residue);
     Ok(ModelSettings {
         values: config.flattened(),

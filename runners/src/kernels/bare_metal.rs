@@ -15,6 +15,7 @@ use crate::transports::transport::{Boots, OpenTransport, Transport};
 
 /// The survey's name for the timer of a machine that has no cycle counter.
 pub const SPARE_TIMER: &str = "spare-timer";
+pub const NO_RESET: &str = "only `tpbench run` on the model of the Sabre can assume a reset";
 
 /// A kernel, and the board that it is built for.
 #[derive(Clone, Copy)]
@@ -29,6 +30,8 @@ pub struct BareMetal {
     /// By the name of a program of the user's: the image that carries it, or why none can.
     hosted: BTreeMap<String, Result<Firmware, String>>,
     transport: Box<dyn Transport>,
+    /// The model as a scenario with `assumes_reset` has it.
+    resetting: Option<Box<dyn Transport>>,
 }
 
 impl BareMetal {
@@ -63,7 +66,18 @@ impl BareMetal {
             qemu_shift: firmware.qemu_shift,
         };
         let transport = open_transport(&boots, &mut target)?;
+        let mut resetting = None;
+        if plan.settings.is_on(ON_MODEL) && !board.reset.is_empty() {
+            let mut changes = plan.settings.model.clone();
+            changes.extend(board.reset.iter().map(|&change| change.to_owned()));
+            let model = &Arc::new((board.model)(&changes)?);
+            resetting = Some(open_transport(
+                &Boots { model, ..boots },
+                &mut target.clone(),
+            )?);
+        }
         let kernel = Self {
+            resetting,
             firmware,
             model,
             hosted,
@@ -169,8 +183,13 @@ impl Launcher for BareMetal {
             None => u64::from(work.limit_seconds) * target.platform.timer.hz,
         };
         let image = firmware.image.with_plan(&text)?;
+        let transport = match (work.scenario.assumes_reset, &self.resetting) {
+            (false, _) => &self.transport,
+            (true, Some(resetting)) => resetting,
+            (true, None) => return skip(NO_RESET),
+        };
         Ok(Running {
-            console: self.transport.boot(&image, work.seed, busy_ticks)?,
+            console: transport.boot(&image, work.seed, busy_ticks)?,
             schedule: turns.schedule,
         })
     }

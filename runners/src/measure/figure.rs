@@ -61,7 +61,7 @@ impl Bench<'_> {
                 .unwrap_or_default(),
             ..Overhead::default()
         };
-        overhead.summarise(run_medians, target.timing, self.plan.is_exact());
+        overhead.summarise(run_medians, target.timing, self.plan.settings.is_exact());
         let overruns = runs.iter().map(|timed| timed.pad_overruns);
         if let overruns @ 1.. = overruns.fold(0, u64::saturating_add) {
             let message = format!(

@@ -4,14 +4,16 @@
 use mi_estimator::{Estimate, Samples, Verdict, Warning, estimate};
 use tpbench_datasets::{
     ChannelResult, Control, ControlKind, Error, ExtraControls, Job, Plan, PlannedControl,
-    StoredSamples, Timing,
+    SIZE_UNKNOWN, StoredSamples, Timing, Twins,
 };
 
 use super::budget::Limit;
 use super::controls::Measured;
 use super::faults::{
-    Doubt, JobReport, Voids, control_fault, estimator_doubts, weigh_pairing, withdraw,
+    Doubt, JobReport, Voids, control_fault, estimator_doubts, schedule_faults, weigh_pairing,
+    withdraw,
 };
+use super::twins;
 
 /// All that a verdict rests on.
 pub struct Evidence<'a> {
@@ -26,6 +28,7 @@ pub struct Evidence<'a> {
     pub samples_per_second: f64,
     /// In the order in which `next_control` asks for them.
     pub controls: Vec<Control>,
+    pub twins: Option<Twins>,
 }
 
 /// What a job's samples show, with allowance for the way that it ran.
@@ -34,15 +37,32 @@ pub fn estimate_job(
     job: &Job,
     samples: &Samples,
     report: &JobReport,
+    twins: Option<&Twins>,
 ) -> Result<Estimate, Error> {
     let (_, options) = plan.looks(&job.attempt(report.attempt));
     let mut found = estimate(samples, &options)?;
+    if let Some(twins) = twins {
+        twins::bound(&mut found, twins, job.channel.symbols);
+    }
     weigh_pairing(&mut found, report, job.channel.symbols);
     Ok(found)
 }
 
 pub fn judge(evidence: Evidence) -> ChannelResult {
     let (job, mut estimate) = (evidence.job, evidence.estimate.clone());
+    match evidence.twins_objection() {
+        Some(warning) if warning.code == SIZE_UNKNOWN => {
+            twins::open(&mut estimate, warning, job.channel.symbols)
+        }
+        Some(warning) => withdraw(
+            &mut estimate,
+            Doubt {
+                voids: Voids::Closed,
+                warning,
+            },
+        ),
+        None => {}
+    }
     evidence.weigh_controls(&mut estimate);
     // A repeat may pass by a budget, and yet not close.
     let is_open =
@@ -62,6 +82,7 @@ pub fn judge(evidence: Evidence) -> ChannelResult {
         estimate,
         pairing: evidence.report.pairing,
         controls: evidence.controls,
+        twins: evidence.twins,
         facts: evidence.report.facts,
         attempt: Some(evidence.report.attempt),
         stopped: evidence.report.stopped,
@@ -99,6 +120,23 @@ impl Evidence<'_> {
             .cloned()
     }
 
+    /// Whether only the twins could show a leak: the samples do not, and the job ran as planned.
+    fn rests_on_twins(&self) -> bool {
+        let mut faults = schedule_faults(&self.report.pairing).into_iter();
+        self.plan.settings.twins
+            && self.estimate.verdict != Verdict::Leak
+            && self.report.stopped.is_none()
+            && faults.all(|fault| fault.voids == Voids::Closed)
+    }
+
+    pub fn needs_twins_control(&self) -> bool {
+        self.rests_on_twins() && self.twins.as_ref().is_some_and(|twins| twins.different > 0)
+    }
+
+    fn twins_objection(&self) -> Option<Warning> {
+        twins::objection(self.twins.as_ref()).filter(|_| self.rests_on_twins())
+    }
+
     /// All that would withdraw `closed`, whatever the verdict is, since a budget rests on the same bound.
     fn doubts(&self) -> Vec<Warning> {
         let mut supposed = Estimate {
@@ -110,6 +148,7 @@ impl Evidence<'_> {
         };
         weigh_pairing(&mut supposed, &self.report, self.job.channel.symbols);
         self.weigh_controls(&mut supposed);
+        supposed.warnings.splice(..0, self.twins_objection());
         (supposed.warnings).extend(estimator_doubts(&self.estimate).cloned());
         supposed.warnings
     }

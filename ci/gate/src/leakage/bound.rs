@@ -1,10 +1,10 @@
 //! Holds one result's interval to one limit: passed, failed or undecided.
 
 use mi_estimator::{Options, Verdict};
-use tpbench_datasets::{ChannelResult, ControlKind};
+use tpbench_datasets::{ChannelResult, ControlKind, has_unknown_size};
 use tpbench_reports::views::seen_in;
 
-use crate::decision::{Check, Figure, Outcome, Subject};
+use crate::decision::{Check, Figure, Outcome, Subject, UNKNOWN_AMOUNT};
 use crate::policy::MAX_RATE;
 
 /// The most that `--samples` takes.
@@ -30,8 +30,16 @@ pub(super) fn scale(result: &ChannelResult, key: &str) -> f64 {
 }
 
 /// The words that follow a figure, unless it is of the plain view.
-pub(crate) fn view_words(result: &ChannelResult) -> String {
+fn view_words(result: &ChannelResult) -> String {
     seen_in(&result.estimate).map_or(String::new(), |seen| format!(" ({seen})"))
+}
+
+/// What follows "it leaks".
+pub(crate) fn leak_words(result: &ChannelResult) -> String {
+    match has_unknown_size(&result.estimate) {
+        true => UNKNOWN_AMOUNT.to_owned(),
+        false => format!("{:.4} bits{}", result.estimate.mi_bits, view_words(result)),
+    }
 }
 
 /// Why the upper bound cannot be trusted, if it cannot.
@@ -61,13 +69,10 @@ pub(super) fn require_closed(
     warnings: &mut Vec<String>,
 ) -> Check {
     let estimate = &result.estimate;
-    let (bits, resolution) = (estimate.mi_bits, estimate.resolution_bits);
+    let resolution = estimate.resolution_bits;
     let why = || Some(estimate.warnings.first()?.message.clone());
     match (estimate.verdict, doubt(result)) {
-        (Verdict::Leak, _) => subject.failed(
-            format!("it leaks {bits:.4} bits{}", view_words(result)),
-            MEND,
-        ),
+        (Verdict::Leak, _) => subject.failed(format!("it leaks {}", leak_words(result)), MEND),
         (Verdict::Closed, None) => {
             if resolution > Options::default().resolution_bits {
                 warnings.push(format!("{}: the run's --resolution lets {resolution} bits count as closed; add `max_bits` to fix that in the policy", subject.name));
@@ -128,6 +133,11 @@ pub(super) fn hold_to(
 
     let mut check = if result.estimate.verdict == Verdict::Leak && lower > limit {
         subject.failed(format!("it leaks {found}, beyond {limit_text}"), MEND)
+    } else if has_unknown_size(estimate) {
+        subject.undecided(
+            format!("it leaks {UNKNOWN_AMOUNT}, which may be beyond {limit_text}"),
+            MEND,
+        )
     } else if let Some(doubt) = doubt(result) {
         subject.undecided(
             format!("its bound cannot be trusted: {doubt}"),

@@ -13,7 +13,7 @@ pub use terminal::summary;
 use mi_estimator::Estimate;
 use tpbench_datasets::Timing;
 
-use crate::decision::{Check, Decision, Leak, Outcome};
+use crate::decision::{Check, Decision, Leak, Outcome, UNKNOWN_AMOUNT};
 
 const OUTCOMES: [Outcome; 4] = [
     Outcome::Failed,
@@ -84,5 +84,8 @@ fn leak_text(leak: &Leak) -> String {
         Estimate::PLAIN_VIEW => String::new(),
         _ => format!(" (seen in {})", leak.view_description),
     };
-    format!("{:.4} bits{view}; {}", leak.mi_bits, leak.reason)
+    let size = leak.mi_bits.map_or(UNKNOWN_AMOUNT.to_owned(), |bits| {
+        format!("{bits:.4} bits{view}")
+    });
+    format!("{size}; {}", leak.reason)
 }

@@ -8,7 +8,7 @@ use tpbench_datasets::{
 use super::description::{Description, Planned, SURVEYS};
 use super::lines::{Body, Line, parts};
 use crate::kernels::backend::NotStarted;
-use crate::kernels::bare_metal::{BareMetal, System};
+use crate::kernels::bare_metal::{BareMetal, NO_RESET, System};
 use crate::kernels::firmware::{Parts, SPARE_TURNS, Turns};
 use crate::toolchain::image::{JOB_BYTES, check_room};
 use crate::transports::transport::OpenTransport;
@@ -109,6 +109,7 @@ fn describe(
     for (work, samples, batch) in of_channels.chain(of_trials) {
         let tag = tag_of(work.seed);
         match kernel.prepare(&work, &target) {
+            Ok(_) if work.scenario.assumes_reset => declined.push((tag, NO_RESET.to_owned())),
             Ok((text, Turns { schedule, .. })) => {
                 check_room(&text, JOB_BYTES)?;
                 texts.push(text);

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use mi_estimator::{Estimate, Samples, Verdict};
 use tpbench_datasets::{
     ChannelResult, Control, Error, ExtraControls, Job, PlannedControl, Role, StoredSamples, Timing,
+    Twins,
 };
 
 use super::audit::Audit;
@@ -13,6 +14,7 @@ use super::stored::Stored;
 use crate::measure::budget::is_settled;
 use crate::measure::faults::JobReport;
 use crate::measure::judge::{Evidence, estimate_job, judge};
+use crate::measure::twins::lacks_a_size;
 
 impl Stored<'_> {
     /// The result that its samples give, unless they cannot be read.
@@ -36,7 +38,9 @@ impl Stored<'_> {
         let figures = |one: &Estimate| [one.mi_bits, one.mi_lower_bits, one.p_value];
         let fits = |again: &Estimate| agree(&figures(again), &figures(&stored.estimate));
         let attempts = self.attempts(subject, stored.attempt, audit);
-        let estimate = self.estimate(job, &samples, &mut report, attempts, fits)?;
+        let twins =
+            (stored.twins.as_ref()).map(|twins| self.twins(subject, twins, &samples, job, audit));
+        let estimate = self.estimate(job, &samples, &mut report, twins.as_ref(), attempts, fits)?;
         let mut evidence = Evidence {
             plan: &self.plan,
             timing: self.results.target.timing,
@@ -49,13 +53,18 @@ impl Stored<'_> {
             },
             samples_per_second: stored.samples_per_second,
             controls: Vec::new(),
+            twins,
         };
+        audit.compare(subject, "twins", &stored.twins, &evidence.twins);
+        let has_twins = stored.twins.is_some();
+        audit.compare(subject, "twins", &has_twins, &self.plan.settings.twins);
         if stored.stopped.is_none() {
             // Samples that were cut off at a flattering point would agree in all else.
             let (drawn, limit) = (evidence.report.pairing.drawn(), evidence.measured().limit);
             let again = &mut evidence.estimate;
-            let goes_on =
-                drawn != job.samples && !is_settled(again, limit.as_ref(), evidence.timing);
+            let is_enough = is_settled(again, limit.as_ref(), evidence.timing)
+                && !lacks_a_size(again, evidence.twins.as_ref());
+            let goes_on = drawn != job.samples && !is_enough;
             if !self.plan.looks(job).0.contains(&drawn) || goes_on && !is_plain {
                 let message = format!(
                     "the plan would not have stopped after {drawn} of {} slots",
@@ -82,6 +91,23 @@ impl Stored<'_> {
         Ok(Some(today))
     }
 
+    fn twins(
+        &self,
+        subject: &str,
+        stored: &Twins,
+        first: &Samples,
+        job: &Job,
+        audit: &mut Audit,
+    ) -> Twins {
+        let second = self.samples(subject, &stored.samples_file, audit);
+        let mut again = stored
+            .clone()
+            .compared(first, &second.unwrap_or_default(), job.first_look);
+        again.control =
+            (again.control).map(|one| self.twins(subject, &one, first, job, audit).into());
+        again
+    }
+
     /// Each attempt has its own seed, so there must be no more to choose from than the plan has.
     fn attempts(
         &self,
@@ -102,6 +128,7 @@ impl Stored<'_> {
         job: &Job,
         samples: &Samples,
         report: &mut JobReport,
+        twins: Option<&Twins>,
         attempts: RangeInclusive<u32>,
         fits: impl Fn(&Estimate) -> bool,
     ) -> Result<Estimate, Error> {
@@ -111,7 +138,7 @@ impl Stored<'_> {
         let mut first = None;
         for attempt in attempts {
             report.attempt = attempt;
-            match estimate_job(&self.plan, job, samples, report)? {
+            match estimate_job(&self.plan, job, samples, report, twins)? {
                 found if fits(&found) => return Ok(found),
                 found => first = first.or(Some(found)),
             }
@@ -183,7 +210,7 @@ impl Stored<'_> {
             one.verdict == stored.verdict && agree(&[one.mi_bits, one.mi_lower_bits], &figures)
         };
         let attempts = self.attempts(&cell.to_string(), stored.attempt, audit);
-        let mut again = self.estimate(&job, &samples, &mut report, attempts, fits)?;
+        let mut again = self.estimate(&job, &samples, &mut report, None, attempts, fits)?;
         let is_unrecorded = result.stopped_by_plain_view && stored.pairing.is_none();
         let is_sound = !is_unrecorded || plain_view::weigh_control(stored, &mut again);
         let samples = StoredSamples {

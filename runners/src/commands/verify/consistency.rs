@@ -1,7 +1,7 @@
 //! Whether a result's figures can all be true together, which needs no samples.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{ChannelResult, ControlKind};
+use tpbench_datasets::{ChannelResult, ControlKind, LEAST_TWIN_SAMPLES, Twins, has_unknown_size};
 
 use super::audit::Audit;
 use crate::measure::faults::schedule_faults;
@@ -34,14 +34,19 @@ pub fn check(result: &ChannelResult, symbols: u32, audit: &mut Audit) {
         let figure = format!("controls[{}]", control.kind);
         require(is_interval(bounds, symbols), &figure, disorder);
     }
+    let twins = result.twins.as_ref();
     let leaks = estimate.p_value <= estimate.alpha;
+    let by_chance =
+        twins.is_some_and(|twins| twins.samples >= estimate.samples.max(LEAST_TWIN_SAMPLES));
+    let differ = twins.is_some_and(|twins| twins.different > 0);
     let follows = match estimate.verdict {
         Verdict::Inconclusive => true,
         _ if estimate.samples == 0 => false,
-        Verdict::Leak => leaks,
+        Verdict::Leak => leaks || differ && has_unknown_size(estimate),
         Verdict::Closed => {
             let mut controls = result.controls.iter();
-            !leaks
+            (!leaks || by_chance)
+                && twins.is_none_or(Twins::are_identical)
                 && schedule_faults(&result.pairing).is_empty()
                 && estimate.closing_bits.max(estimate.mi_bits) <= estimate.resolution_bits
                 && controls.all(|control| control.passed || control.kind == ControlKind::Baseline)

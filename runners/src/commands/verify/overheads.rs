@@ -87,7 +87,7 @@ impl Stored<'_> {
             slowdown: None,
             ..stored.clone()
         };
-        again.summarise(run_medians, target.timing, self.plan.is_exact());
+        again.summarise(run_medians, target.timing, self.plan.settings.is_exact());
         // The kernel counted them, and the timings do not tell how many there were.
         let overruns = stored.warnings.iter().find(|w| w.code == PAD_OVERRUNS);
         again.warnings.extend(overruns.cloned());

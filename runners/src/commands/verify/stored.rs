@@ -33,6 +33,13 @@ impl<'a> Stored<'a> {
             audit.compare(RUN, "target.timing", &timing, &planned);
         }
         audit.compare(RUN, "plan", &results.plan, &run.plan.for_storing(timer_hz));
+        let settings = &results.settings;
+        audit.compare(
+            RUN,
+            "settings.twins",
+            &settings.twins,
+            &(settings.twins && settings.allows_twins()),
+        );
         completeness::check(results, &mut audit);
         Ok((run, audit))
     }
