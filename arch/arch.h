@@ -17,6 +17,12 @@ void arch_call(const void *code, bool taken);
  */
 void arch_call_late(const void *code, bool taken);
 
+/*
+ * Makes `calls` calls that never return, and then `returns` returns to just after that call, with
+ * no call of their own. A return stack predicts as many of those as it still holds.
+ */
+void arch_unpaired_calls(size_t calls, size_t returns);
+
 /* Loops `count` times on one conditional branch, at a steady pace and without touching memory. */
 void arch_delay(size_t count);
 

@@ -5,6 +5,8 @@
 #include "arch/arch.h"
 #include "harness/job.h"
 
+#define TP_MOST_OUTPUTS 1024
+
 struct tp_probe {
     /* The capabilities without which the channel is skipped. */
     uint32_t needs;
@@ -20,6 +22,9 @@ struct tp_probe {
     void (*plant)(uint32_t symbol);
     /* The effect shows in the switch itself, so the planted control must make one. */
     bool times_the_switch;
+    /* In place of measure, for a vector of this many `outputs`, such as a time for each set. */
+    void (*measure_vector)(struct tp_switch arrival, tp_ticks *outputs);
+    uint32_t outputs;
 };
 
 struct tp_sender {

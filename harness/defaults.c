@@ -36,6 +36,10 @@ WEAK void port_drop_page(const void *page) {
     tp_skip("this port has no port_drop_page, so a table would never leave its core's caches");
 }
 
+WEAK void port_drop_page_alone(const void *page) {
+    port_drop_page(page);
+}
+
 WEAK uint64_t port_own_llc_bytes(void) {
     return 0;
 }

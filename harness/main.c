@@ -44,14 +44,17 @@ static void run_channel(const struct channel *channel) {
 
     size_t log_bytes = (tp_job.batch + TP_ANCHORS) * sizeof(struct tp_slot);
     struct tp_slot *log = (struct tp_slot *)tp_memory(log_bytes, TP_SMALL_PAGES);
+    tp_ticks *vectors = probing ? tp_room_for_vectors(probe) : NULL;
     uint32_t left = tp_job.samples, index = 0;
     for (uint32_t batch = 0; left && port_rendezvous(); batch++) {
         uint32_t samples = left < tp_job.batch ? left : tp_job.batch;
         uint32_t slots = samples + TP_ANCHORS;
         if (probing)
-            tp_probe_turns(probe, sender, log, index, slots);
+            tp_probe_turns(probe, sender, log, vectors, index, slots);
         else
             tp_sender_turns(sender, log, index, slots);
+        if (vectors)
+            tp_print_vectors(vectors, probe->outputs, index, slots);
         tp_print_slots(log, index, slots);
         port_report();
         tp_print_batch_end(batch);

@@ -62,7 +62,8 @@ static uint32_t crc32(const char *bytes, size_t count) {
 
 /* Some hypervisors break longer lines than the job's `record_bytes`. */
 static size_t full_length(char kind) {
-    uint32_t most = tp_job.record_bytes, last = kind == 'S' ? LAST_BYTES : sizeof "~12345678";
+    uint32_t most = tp_job.record_bytes,
+             last = kind == 'S' || kind == 'V' ? LAST_BYTES : sizeof "~12345678";
     if (!most || most > FULL + last)
         return FULL;
     return most < LEAST_FULL + last ? LEAST_FULL : most - last;
@@ -103,6 +104,19 @@ void tp_print_slots(const struct tp_slot *slots, uint32_t first_index, uint32_t 
             put_change(&value, slots[at].value);
             start = slots[at].start;
         }
+        finish();
+    }
+}
+
+void tp_print_vectors(const tp_ticks *outputs, uint32_t width, uint32_t first_index,
+                      uint32_t count) {
+    for (size_t at = 0, end = (size_t)count * width; at < end;) {
+        uint64_t value = 0;
+        begin('V');
+        put_packed(width);
+        put_packed((uint64_t)first_index * width + at);
+        for (; at < end && length < full; at++)
+            put_change(&value, outputs[at]);
         finish();
     }
 }

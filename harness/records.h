@@ -14,6 +14,8 @@ struct tp_slot {
 };
 
 void tp_print_slots(const struct tp_slot *slots, uint32_t first_index, uint32_t count);
+void tp_print_vectors(const tp_ticks *outputs, uint32_t width, uint32_t first_index,
+                      uint32_t count);
 void tp_print_batch_end(uint32_t batch);
 void tp_print_word(const char *key, const char *word);
 void tp_print_done(void);

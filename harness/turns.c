@@ -81,6 +81,30 @@ static tp_ticks time_delay(uint32_t symbol) {
     return port_now() - start;
 }
 
+/* One round's outputs. */
+static tp_ticks *round_outputs;
+
+tp_ticks *tp_room_for_vectors(const struct tp_probe *probe) {
+    if (!probe->measure_vector || tp_job.role == TP_TIMER)
+        return NULL;
+    if (!probe->outputs || probe->outputs > TP_MOST_OUTPUTS || probe->measure ||
+        probe->measure_turn)
+        tp_fail("a probe with measure_vector needs 1 to 1024 outputs, and no other measure");
+    size_t bytes = (1 + tp_job.batch + TP_ANCHORS) * probe->outputs * sizeof(tp_ticks);
+    round_outputs = (tp_ticks *)tp_memory(bytes, TP_SMALL_PAGES);
+    return round_outputs + probe->outputs;
+}
+
+/* Adds the latest round to a sample's vector, or begins that with it. Returns the round's sum. */
+static tp_ticks add_round(tp_ticks *vector, size_t width, bool is_first) {
+    tp_ticks sum = 0;
+    for (size_t at = 0; at < width; at++) {
+        sum += round_outputs[at];
+        vector[at] = round_outputs[at] + (is_first ? 0 : vector[at]);
+    }
+    return sum;
+}
+
 static inline tp_ticks observe(const struct tp_probe *probe, const struct tp_sender *sender,
                                uint32_t index, struct tp_switch *arrival) {
     /* Only a control learns the symbol. */
@@ -88,24 +112,28 @@ static inline tp_ticks observe(const struct tp_probe *probe, const struct tp_sen
         *arrival = plant(probe, sender, symbol_of(index), *arrival);
     if (tp_job.role == TP_TIMER)
         return time_delay(symbol_of(index));
+    if (probe->measure_vector)
+        probe->measure_vector(*arrival, round_outputs);
     return probe->measure ? probe->measure(*arrival) : 0;
 }
 
 void tp_probe_turns(const struct tp_probe *probe, const struct tp_sender *sender,
-                    struct tp_slot *log, uint32_t index, uint32_t slots) {
-    uint32_t rounds = tp_rounds();
+                    struct tp_slot *log, tp_ticks *vectors, uint32_t index, uint32_t slots) {
+    uint32_t rounds = tp_rounds(), width = vectors ? probe->outputs : 0;
     prime(probe);
     struct tp_switch next = port_end_turn();
     for (uint32_t turn = 0; turn < TP_WARM_UP + slots; turn++) {
-        tp_ticks output = 0;
+        tp_ticks output = 0, *vector = vectors + slot_of(turn) * width;
         for (uint32_t round = 1; round < rounds; round++) {
             output += observe(probe, sender, index + slot_of(turn), &next);
+            output += add_round(vector, width, round == 1);
             prime(probe);
             next = port_end_turn();
         }
         struct tp_switch arrival = next;
         tp_ticks start = arrival.resumed;
         output += observe(probe, sender, index + slot_of(turn), &arrival);
+        output += add_round(vector, width, rounds == 1);
 
         struct tp_slot *slot = &log[slot_of(turn)];
         *slot = (struct tp_slot){.start = start, .value = output, .core = port_core()};

@@ -21,10 +21,13 @@
  */
 uint32_t tp_rounds(void);
 
+/* Room for one batch's vectors, or NULL if the job has one output for each sample. */
+tp_ticks *tp_room_for_vectors(const struct tp_probe *probe);
+
 /* Each fills `log` with `slots` slots, numbered from `index`. */
 void tp_sender_turns(const struct tp_sender *sender, struct tp_slot *log, uint32_t index,
                      uint32_t slots);
 void tp_probe_turns(const struct tp_probe *probe, const struct tp_sender *sender,
-                    struct tp_slot *log, uint32_t index, uint32_t slots);
+                    struct tp_slot *log, tp_ticks *vectors, uint32_t index, uint32_t slots);
 
 #endif

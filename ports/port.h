@@ -182,6 +182,9 @@ void *port_table_page(enum tp_table_memory kind);
  */
 void port_drop_page(const void *page);
 
+/* The same, but it leaves every other line where it is. Left out, it is port_drop_page(). */
+void port_drop_page_alone(const void *page);
+
 /* How much of the last-level cache this domain's memory can fill, or 0 for all of it. */
 uint64_t port_own_llc_bytes(void);
 

@@ -28,11 +28,18 @@ static void send_cross(uint32_t symbol) {
     send(symbol);
 }
 
+/* In a full L1, each line of the record displaces another, which may go to the shared cache. */
+static void send_cross_alone(uint32_t symbol) {
+    port_drop_page_alone((const void *)table);
+    send(symbol);
+}
+
 static void send_kernel_data(uint32_t symbol) {
     port_read_kept_data(symbol * tp_record_bytes(), tp_record_bytes());
 }
 
 const struct tp_sender tp_sender_table = {.setup = setup, .send = send};
 const struct tp_sender tp_sender_table_cross = {.setup = setup, .send = send_cross};
+const struct tp_sender tp_sender_table_cross_alone = {.setup = setup, .send = send_cross_alone};
 const struct tp_sender tp_sender_kernel_data = {.needs = TP_CAN_KEEP_DATA,
                                                 .send = send_kernel_data};

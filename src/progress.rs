@@ -63,10 +63,9 @@ impl Observer for Progress {
             true => format!("{:.0} s", seconds.ceil()),
             false => "…".to_owned(),
         };
-        let (channel, scenario) = (&job.channel.name, &job.scenario.name);
         let position = self.total - left + 1;
         show(&format!(
-            "[{position}/{}] ETA {eta}  {channel} in {scenario}: {}, {drawn} samples",
+            "[{position}/{}] ETA {eta}  {job}: {}, {drawn} samples",
             self.total, job.role
         ));
     }

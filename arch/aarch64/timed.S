@@ -42,6 +42,18 @@ function arch_call_late, ALIGN_BYTES
     ldp x29, x30, [sp], #16
     ret
 
+function arch_unpaired_calls, ALIGN_BYTES
+    mov x2, x30
+1:  subs x0, x0, #1
+    b.cc 2f
+    bl 1b
+2:  subs x1, x1, #1
+    b.cc 3f
+    adr x30, 2b
+    ret
+3:  mov x30, x2
+    ret
+
 function arch_delay, ALIGN_BYTES
 1:  mul w1, w1, w1          /* Its latency paces the loop, however wide the core. */
     subs x0, x0, #1

@@ -30,6 +30,18 @@ function arch_call, ALIGN_BYTES
     cmp r1, #0              /* Generated branches read this flag, and nothing there changes it. */
     bx r0
 
+function arch_unpaired_calls, ALIGN_BYTES
+    mov ip, lr
+1:  subs r0, r0, #1
+    bcc 2f
+    bl 1b
+2:  subs r1, r1, #1
+    bcc 3f
+    adr lr, 2b
+    bx lr
+3:  mov lr, ip
+    bx lr
+
 function arch_delay, ALIGN_BYTES
 1:  subs r0, r0, #1
     bcs 1b

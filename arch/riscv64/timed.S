@@ -42,6 +42,18 @@ function arch_call_late, ALIGN_BYTES
     addi sp, sp, 16
     ret
 
+function arch_unpaired_calls, ALIGN_BYTES
+    mv a2, ra
+1:  beqz a0, 2f
+    addi a0, a0, -1
+    jal 1b
+2:  beqz a1, 3f
+    addi a1, a1, -1
+    lla ra, 2b
+    ret
+3:  mv ra, a2
+    ret
+
 function arch_delay, ALIGN_BYTES
     addi a0, a0, 1
 1:  addi a0, a0, -1

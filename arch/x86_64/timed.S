@@ -39,6 +39,18 @@ function arch_call_late, ALIGN_BYTES
 .endr
     ret
 
+function arch_unpaired_calls, ALIGN_BYTES
+    mov rdx, rsp
+    lea rax, [rip + 2f]
+1:  sub rdi, 1
+    jc 2f
+    call 1b
+2:  mov rsp, rdx
+    sub rsi, 1
+    jc 3f
+    push rax
+3:  ret
+
 function arch_delay, ALIGN_BYTES
     inc rdi
 1:  imul rax, rax           /* Its latency paces the loop, however wide the core. */

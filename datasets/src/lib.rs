@@ -25,6 +25,7 @@ mod plan {
     pub mod job;
     mod jobs;
     pub mod mastik;
+    mod pairs;
     pub mod resolve;
     mod rows;
     mod store;
@@ -44,6 +45,7 @@ mod settings;
 mod shard;
 mod sources;
 mod stored_plan;
+mod strongest;
 mod target;
 mod target_file {
     pub mod benchmark;

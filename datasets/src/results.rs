@@ -33,7 +33,7 @@ pub struct Results {
     pub skipped: Vec<Skipped>,
 }
 
-/// The finding for one channel in one scenario.
+/// The finding for one channel in one scenario, which is that of its strongest pair.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ChannelResult {
     pub channel: String,
@@ -41,6 +41,9 @@ pub struct ChannelResult {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub own: bool,
     pub scenario: String,
+    /// The name of the strongest pair.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub pair: String,
     /// Relative to the run directory.
     pub samples_file: String,
     pub samples_sha256: String,
@@ -72,6 +75,19 @@ pub struct ChannelResult {
     /// Whatever in the pairing or the controls undermines the upper bound, even that of a `leak`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubts: Option<Vec<Warning>>,
+    /// Each pair's own finding. Where this is absent, the channel's first pair was its only one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pairs: Vec<PairResult>,
+    /// By name, why the target could not run a pair.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub skipped_pairs: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PairResult {
+    pub name: String,
+    #[serde(flatten)]
+    pub result: ChannelResult,
 }
 
 /// The time of some cache sets, turn after turn, while the sender uses one of them or rests.
@@ -109,14 +125,21 @@ impl ChannelResult {
         self.estimate.paired_mi_bits.is_some()
     }
 
+    /// Each pair's finding, in the order of the plan.
+    pub fn each_pair(&self) -> impl Iterator<Item = &Self> {
+        let pairs = self.pairs.iter().map(|pair| &pair.result);
+        pairs.chain(self.pairs.is_empty().then_some(self))
+    }
+
     /// Each of its files of samples, with its hash.
     pub fn sample_files(&self) -> impl Iterator<Item = (&String, &String)> {
-        let controls = (self.controls.iter()).map(|c| (&c.samples_file, &c.samples_sha256));
         let trace = (self.trace.iter()).map(|t| (&t.samples_file, &t.samples_sha256));
-        let own = (&self.samples_file, &self.samples_sha256);
-        let twins = std::iter::successors(self.twins.as_ref(), |one| one.control.as_deref());
-        let twins = twins.map(|t| (&t.samples_file, &t.samples_sha256));
-        controls.chain(trace).chain(twins).chain([own])
+        trace.chain(self.each_pair().flat_map(|pair| {
+            let controls = (pair.controls.iter()).map(|c| (&c.samples_file, &c.samples_sha256));
+            let twins = std::iter::successors(pair.twins.as_ref(), |one| one.control.as_deref());
+            let twins = twins.map(|t| (&t.samples_file, &t.samples_sha256));
+            (controls.chain(twins)).chain([(&pair.samples_file, &pair.samples_sha256)])
+        }))
     }
 }
 

@@ -1,5 +1,7 @@
 //! What the user asked for, as a run stores it.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +19,9 @@ pub struct Settings {
     pub flags: Option<Selection>,
     /// Every channel and scenario to measure, in order.
     pub cells: Vec<Cell>,
+    /// By channel, the built-in pairs that it has after its first.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub further_pairs: BTreeMap<String, Vec<String>>,
     /// The budget of samples for each result, where the user set one.
     pub samples: Option<u64>,
     /// Whether to spend the whole budget even after a verdict is settled.

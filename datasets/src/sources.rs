@@ -28,7 +28,7 @@ impl Sources {
     }
 
     pub(crate) fn with_channels<'a>(self, channels: impl Iterator<Item = &'a Channel>) -> Self {
-        let rows: String = channels.map(Channel::c_row).collect();
+        let rows: String = channels.map(Channel::c_rows).collect();
         self.with("harness/channels.def", &rows)
     }
 

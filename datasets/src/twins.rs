@@ -25,13 +25,21 @@ pub struct Twins {
 }
 
 impl Twins {
-    /// Compares the first `count` samples of each.
+    /// Compares the first `count` samples of each. The second may end sooner, once it has differed.
     pub fn compared(mut self, first: &Samples, second: &Samples, count: u64) -> Self {
-        let pairs = || first.iter().zip(second.iter()).take(count as usize);
-        let in_step = pairs().filter(|(one, other)| one.0 == other.0).count() as u64;
-        self.samples = if in_step == count { count } else { 0 };
-        let compared = pairs().take(self.samples as usize);
-        self.different = compared.filter(|(one, other)| one.1 != other.1).count() as u64;
+        let pairs = first.iter().zip(second.iter()).take(count as usize);
+        let in_step = pairs.filter(|(one, other)| one.0 == other.0).count();
+        let outputs = [first, second].map(Samples::to_array);
+        let rows = outputs[0].rows().into_iter().zip(outputs[1].rows());
+        let different = rows
+            .take(in_step)
+            .filter(|(one, other)| one != other)
+            .count();
+        let is_whole = in_step as u64 == count || in_step == second.len() && different > 0;
+        (self.samples, self.different) = match is_whole {
+            true => (in_step as u64, different as u64),
+            false => (0, 0),
+        };
         self
     }
 

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use toml::{Table, Value};
 
+use crate::ChannelResult;
 use crate::Results;
 use crate::lab::{self, WITHHELD};
 
@@ -41,20 +42,7 @@ pub fn for_publishing(results: &Results, is_built_in: bool) -> Results {
     }
 
     for result in &mut results.channels {
-        let controls = result.controls.iter_mut().map(|one| &mut one.stopped);
-        let mut reasons = Vec::from_iter(controls.chain([&mut result.stopped]).flatten());
-        // One reason may be the start of another, whose rest would then stay.
-        reasons.sort_by_key(|why| Reverse(why.len()));
-        for why in reasons {
-            let public = public_reason(why, has_lab);
-            // A warning gives the reason after a colon.
-            let doubts = result.doubts.iter_mut().flatten();
-            for warning in result.estimate.warnings.iter_mut().chain(doubts) {
-                let message = &mut warning.message;
-                *message = message.replace(&format!(": {why}"), &format!(": {public}"));
-            }
-            *why = public;
-        }
+        clear_reasons(result, has_lab);
     }
     let (target, skipped) = (&mut results.target, results.skipped.iter_mut());
     let texts = (target.notes.iter_mut())
@@ -62,6 +50,27 @@ pub fn for_publishing(results: &Results, is_built_in: bool) -> Results {
         .chain(skipped.map(|skipped| &mut skipped.reason));
     texts.for_each(|text| *text = without_paths(text));
     results
+}
+
+fn clear_reasons(result: &mut ChannelResult, has_lab: bool) {
+    let controls = result.controls.iter_mut().map(|one| &mut one.stopped);
+    let mut reasons = Vec::from_iter(controls.chain([&mut result.stopped]).flatten());
+    reasons.extend(result.skipped_pairs.values_mut());
+    // One reason may be the start of another, whose rest would then stay.
+    reasons.sort_by_key(|why| Reverse(why.len()));
+    for why in reasons {
+        let public = public_reason(why, has_lab);
+        // A warning gives the reason after a colon.
+        let doubts = result.doubts.iter_mut().flatten();
+        for warning in result.estimate.warnings.iter_mut().chain(doubts) {
+            let message = &mut warning.message;
+            *message = message.replace(&format!(": {why}"), &format!(": {public}"));
+        }
+        *why = public;
+    }
+    for pair in &mut result.pairs {
+        clear_reasons(&mut pair.result, has_lab);
+    }
 }
 
 /// A lab's reason quotes its hooks' output and its console, which may hold anything.

@@ -42,6 +42,7 @@ enum call {
     CALL_STEALTH_ALLOCATE, /* (): r1 is the address of a zeroed stealth page */
     CALL_STEALTH_FREE,     /* (address) */
     CALL_EMPTY_L1D,        /* (): cleans and invalidates this core's */
+    CALL_DROP_PAGE,        /* (address): takes a page's lines out of the L1-D */
     CALL_MEMORY_LOST,      /* (whether as large pages): r1 is in millionths. Only if `alone` */
     CALL_OFFER,            /* (): maps the pages at USER_OFFERED, which the pager may watch */
     CALL_REALLOCATE,       /* (pages): frees what is at USER_ALLOCATED, and allocates there again */

@@ -123,6 +123,7 @@ static bool (*const calls[CALLS])(struct thread *thread) = {
     [CALL_STEALTH_ALLOCATE] = call_stealth_allocate,
     [CALL_STEALTH_FREE] = call_stealth_free,
     [CALL_EMPTY_L1D] = call_empty_l1d,
+    [CALL_DROP_PAGE] = call_drop_page,
     [CALL_MEMORY_LOST] = call_memory_lost,
     [CALL_OFFER] = call_offer,
     [CALL_REALLOCATE] = call_reallocate,

@@ -245,6 +245,7 @@ extern char first_frame[];
 /* memory.c and kernel_data.c: each call returns whether the thread can go on. */
 bool call_map(struct thread *thread);
 bool call_memory_lost(struct thread *thread);
+bool call_drop_page(struct thread *thread);
 bool call_read_data(struct thread *thread);
 /* Takes a frame's lines out of the L1-Ds, or out of the L2 as well. */
 void drop_frame(const void *frame);

@@ -65,6 +65,13 @@ bool call_memory_lost(struct thread *thread) {
     return answer(thread, STATUS_OK);
 }
 
+bool call_drop_page(struct thread *thread) {
+    void *frame = user_frame(thread, thread->r[0]);
+    if (frame)
+        drop_frame(frame);
+    return answer(thread, frame ? STATUS_OK : STATUS_INVALID);
+}
+
 void drop_frame(const void *frame) {
     dsb();
     for (uint32_t at = 0; at < PAGE_BYTES; at += settings.l1d.line_bytes)

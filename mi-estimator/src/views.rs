@@ -7,6 +7,7 @@ mod catalogue;
 mod counts;
 mod features;
 mod figures;
+mod guesses;
 mod held_out;
 mod information;
 mod learner;

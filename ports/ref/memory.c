@@ -52,10 +52,14 @@ void *port_table_page(enum tp_table_memory kind) {
     return answer.status == STATUS_OK ? (void *)answer.first : NULL;
 }
 
-/* With all else, or reloading a record would push the sender's own log out to the L2. */
 void port_drop_page(const void *page) {
     (void)page;
     ref_call(CALL_EMPTY_L1D, 0, 0, 0);
+}
+
+void port_drop_page_alone(const void *page) {
+    if (ref_call(CALL_DROP_PAGE, (uintptr_t)page, 0, 0).status != STATUS_OK)
+        tp_skip("the kernel drops only small pages from the L1-D");
 }
 
 uint64_t port_own_llc_bytes(void) {

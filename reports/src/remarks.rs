@@ -36,7 +36,21 @@ pub(crate) fn provenance(results: &Results) -> Vec<String> {
         lines.push(format!("The model was changed for this run: {changes}."));
     }
     lines.extend(assumed_reset(results));
+    lines.extend(untried_pairs(results));
     lines
+}
+
+/// Says which channels have pairs today that this run lacks.
+pub(crate) fn untried_pairs(results: &Results) -> Option<String> {
+    let lacking = (results.channels.iter()).filter(|one| {
+        !one.untried_pairs().is_empty() && !results.settings.is_mastik(&one.scenario)
+    });
+    let names = distinct(lacking.map(|one| &*one.channel)).join(", ");
+    (!names.is_empty()).then(|| {
+        format!(
+            "This run lacks today's stronger pairs for {names}, which may leak more than it shows."
+        )
+    })
 }
 
 /// What every summary must say of a scenario that assumes a reset.
@@ -91,8 +105,13 @@ pub(crate) fn on_run(results: &Results) -> Vec<Remark> {
         .collect();
     let twins = twins.iter().map(|(cell, words)| (*cell, &**words));
 
+    let pairs = (results.channels.iter())
+        .filter(|result| result.pairs.len() > 1 && result.estimate.verdict != Verdict::Closed)
+        .map(|r| ((&*r.channel, &*r.scenario), &*r.pair));
+
     let notes = [defences::caveats(results), results.target.notes.clone()];
     vec![
+        ("Strongest pair", by_reason(results, pairs)),
         ("Strongest view (*)", by_reason(results, seen)),
         ("Inconclusive", warnings(true)),
         ("Warnings", warnings(false)),
@@ -142,7 +161,7 @@ pub(crate) fn closed_meaning<'a>(
         .map(|estimate| (estimate.resolution_bits, estimate.seen_once_share))
         .reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)))?;
     let mut meaning = format!(
-        "\"Closed\" means that this sender and probe pass at most {resolution_bits} bits a sample; \
+        "\"Closed\" means that each sender and probe tried pass at most {resolution_bits} bits a sample; \
          another pair might do better. {coverage}"
     );
     if seen_once > 0.0 {

@@ -30,6 +30,7 @@ mod commands {
         pub mod completeness;
         pub mod consistency;
         pub mod overheads;
+        mod pairs;
         pub mod plain_view;
         pub mod run;
         pub mod stored;

@@ -53,17 +53,10 @@ pub(crate) fn judge(case: &Case, findings: &mut Findings) {
     for cell in &cells {
         for (rule, limit) in rules(case, cell) {
             let (subject, warnings) = (subject(cell, rule), &mut findings.warnings);
-            let check = match (case.run.channel(cell), limit) {
-                (None, _) => case.absence(&subject),
-                (Some(result), None) => require_closed(&subject, result, warnings),
-                (Some(result), Some(limit)) if rule == MAX_INCREASE => {
-                    judge_increase(case, &subject, result, limit, warnings)
-                }
-                (Some(result), Some(limit)) => {
-                    judge_budget(case, &subject, result, limit, warnings)
-                }
+            let check = match case.run.channel(cell) {
+                Some(result) => judge_pairs(case, &subject, result, limit, warnings),
+                None => case.absence(&subject),
             };
-            let check = need_twins(case, &subject, cell, check);
             findings.checks.push(case.waived(&subject, check));
         }
     }
@@ -91,18 +84,54 @@ pub(crate) fn judge(case: &Case, findings: &mut Findings) {
     }
 }
 
-/// Withdraws a pass for want of a leak, if the run could have had twins and has none.
-fn need_twins(case: &Case, subject: &Subject, cell: &Cell, check: Check) -> Check {
-    let is_untried =
-        |result: &ChannelResult| result.twins.is_none() && result.estimate.verdict != Verdict::Leak;
-    let lacks = case.run.settings.allows_twins() && case.run.channel(cell).is_some_and(is_untried);
-    match check.outcome {
-        Outcome::Passed if lacks => subject.undecided(
-            "it was measured on the model without a twin, which may show a leak",
+/// The worst outcome of any pair. A weaker one may have the higher rate or the wider bound.
+fn judge_pairs(
+    case: &Case,
+    subject: &Subject,
+    result: &ChannelResult,
+    limit: Option<f64>,
+    warnings: &mut Vec<String>,
+) -> Check {
+    let judge = |name: &str, pair: &ChannelResult, warnings: &mut Vec<String>| {
+        let mut check = match limit {
+            None => require_closed(subject, pair, warnings),
+            Some(limit) if subject.rule == MAX_INCREASE => {
+                judge_increase(case, subject, pair, limit, warnings)
+            }
+            Some(limit) => judge_budget(case, subject, pair, limit, warnings),
+        };
+        if result.pairs.len() > 1 && check.outcome != Outcome::Passed {
+            check.finding = format!("with the pair `{name}`, {}", check.finding);
+        }
+        check
+    };
+    let mut worst = judge(&result.pair, result, warnings);
+    for pair in &result.pairs {
+        let mut own = pair.result.clone();
+        own.channel.clone_from(&result.channel);
+        let check = judge(&pair.name, &own, &mut Vec::new());
+        if check.outcome < worst.outcome {
+            worst = check;
+        }
+    }
+    match untried(case, result).filter(|_| worst.outcome == Outcome::Passed) {
+        Some(what) => subject.undecided(
+            format!("it was measured without {what}, which may show more"),
             "measure it again with this release",
         ),
-        _ => check,
+        None => worst,
     }
+}
+
+/// What this release would have measured, and the run did not.
+fn untried(case: &Case, result: &ChannelResult) -> Option<String> {
+    let lacks_twin =
+        |pair: &ChannelResult| pair.twins.is_none() && pair.estimate.verdict != Verdict::Leak;
+    if case.run.settings.allows_twins() && result.each_pair().any(lacks_twin) {
+        return Some("a twin on the model".to_owned());
+    }
+    let untried = result.untried_pairs();
+    untried.first().map(|name| format!("the pair `{name}`"))
 }
 
 /// Mastik's probes cannot pass a rule. But a leak that they find in `raw` is real, and can fail one.

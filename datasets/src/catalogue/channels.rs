@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, Params};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Channel {
     pub name: String,
     pub about: String,
-    /// How many different inputs the sender has.
+    /// How many different inputs the sender of its first pair has.
     #[serde(default = "crate::target_file::values::number::<u32, 8>")]
     pub symbols: u32,
     /// Whether the sender needs a core of its own.
@@ -31,11 +31,41 @@ pub struct Channel {
     /// What a reader must know, where it is not what its name suggests.
     #[serde(skip_serializing)]
     pub caveat: Option<String>,
-    /// What follows `tp_probe_` and `tp_sender_` in C, where that is not its name.
+    /// Its senders and probes. The first is the paper's, where the paper has one.
+    #[serde(default = "papers_pair")]
+    pub pairs: Vec<Pair>,
+    /// For the user's: the built-in channel that has it as a further pair.
+    #[serde(skip)]
+    pub resource: Option<String>,
+}
+
+/// One sender and one probe.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pair {
+    pub name: String,
+    /// Where that is not the channel's number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub symbols: Option<u32>,
+    /// Job keys for two Linux processes. With `rounds`, a sample sums at least so many turns.
+    #[serde(skip_serializing)]
+    pub on_linux: Params,
+    /// Whether it is the user's channel of that name.
+    #[serde(skip_deserializing)]
+    pub own: bool,
+    /// What follows `tp_probe_` and `tp_sender_` in C, where that is not its key.
     #[serde(skip_serializing)]
     pub(crate) probe: Option<String>,
     #[serde(skip_serializing)]
     pub(crate) sender: Option<String>,
+}
+
+fn papers_pair() -> Vec<Pair> {
+    let name = "paper".to_owned();
+    vec![Pair {
+        name,
+        ..Pair::default()
+    }]
 }
 
 pub static CHANNELS: LazyLock<Vec<Channel>> = LazyLock::new(|| {
@@ -63,12 +93,25 @@ impl Channel {
         }
     }
 
-    /// Its line in `harness/channels.def`.
-    pub(crate) fn c_row(&self) -> String {
-        let (name, symbol) = (&self.name, self.name.replace('-', "_"));
-        let [probe, sender] =
-            [&self.probe, &self.sender].map(|own| own.as_ref().unwrap_or(&symbol));
+    /// What seeds, files and C call one of its pairs. No channel's name has a `_`.
+    pub fn key(&self, pair: &Pair) -> String {
+        match pair.name == self.pairs[0].name && !pair.own {
+            true => self.name.clone(),
+            false => format!("{}_{}", self.name, pair.name),
+        }
+    }
+
+    /// Its lines in `harness/channels.def`.
+    pub(crate) fn c_rows(&self) -> String {
         let tp = if self.own { "tp_own" } else { "tp" };
-        format!("TP_CHANNEL(\"{name}\", {tp}_probe_{probe}, {tp}_sender_{sender})\n")
+        let row = |pair: &Pair| {
+            let key = self.key(pair);
+            let symbol = key.replace('-', "_");
+            let [probe, sender] =
+                [&pair.probe, &pair.sender].map(|own| own.as_ref().unwrap_or(&symbol));
+            format!("TP_CHANNEL(\"{key}\", {tp}_probe_{probe}, {tp}_sender_{sender})\n")
+        };
+        let pairs = self.pairs.iter().filter(|pair| !pair.own);
+        pairs.map(row).collect()
     }
 }

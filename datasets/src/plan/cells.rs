@@ -28,7 +28,10 @@ pub(super) fn cells(file: &TargetFile, choices: &Choices) -> Result<Vec<Cell>, E
             .collect::<Result<_, _>>()?,
     };
     let mut cells = Vec::new();
-    for channel in channels {
+    // A channel that names a resource counts there, however it was asked for.
+    let tested = channels.iter().flat_map(|channel| &channel.resource);
+    let tested = Vec::from_iter(tested.flat_map(|name| file.channel(name)));
+    for channel in channels.into_iter().chain(tested) {
         let scenarios = scenarios(file, choices, channel)?;
         cells.extend(scenarios.iter().map(|one| Cell::new(&channel.name, one)));
     }

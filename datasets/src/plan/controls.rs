@@ -1,5 +1,7 @@
 //! Which controls a measurement gets.
 
+use std::collections::BTreeSet;
+
 use super::job::{Job, Role};
 use super::resolve::Plan;
 use crate::{Cell, ControlKind, Error, ON_BOARD};
@@ -76,11 +78,12 @@ impl Plan {
         controls
     }
 
-    pub fn control_job(&self, cell: &Cell, control: &PlannedControl) -> Result<Job, Error> {
+    pub fn control_job(&self, measurement: &Job, control: &PlannedControl) -> Result<Job, Error> {
+        let cell = measurement.cell();
         let place = Cell::new(&cell.channel, &control.scenario);
-        let mut job = self.job(&place, Role::Control(control.kind))?;
+        let mut job = self.pair_job(&place, &measurement.pair, Role::Control(control.kind))?;
         if control.kind == ControlKind::Baseline || control.round > 0 {
-            let key = format!("{} {} {}", cell.channel, cell.scenario, control.name());
+            let key = format!("{} {} {}", job.key(), cell.scenario, control.name());
             job.seed = self.seed_for(&key);
         }
         Ok(job)
@@ -90,7 +93,6 @@ impl Plan {
     pub fn every_job(&self) -> Result<Vec<Job>, Error> {
         let mut jobs = Vec::<Job>::new();
         for cell in self.settings.own_cells() {
-            let measurement = self.job(cell, Role::Measurement)?;
             let allows_a_leak = self.budget(cell).is_some_and(|budget| {
                 let limits = [
                     budget.max_bits,
@@ -104,17 +106,20 @@ impl Plan {
                 true => ExtraControls::Repeat,
                 false => ExtraControls::None,
             };
-            let controls = (self.controls(&measurement, extra).into_iter())
-                .map(|control| self.control_job(cell, &control));
-            let trace = self.file.table_of(&measurement.channel).trace;
-            let trace = trace.then(|| self.job(cell, Role::Trace));
-            for job in [Ok(measurement)].into_iter().chain(controls).chain(trace) {
-                let job = job?;
-                if jobs.iter().all(|other| other.seed != job.seed) {
-                    jobs.push(job);
+            for pair in self.pairs(cell)? {
+                let measurement = self.pair_job(cell, pair, Role::Measurement)?;
+                let controls = self.controls(&measurement, extra);
+                jobs.push(measurement.clone());
+                for control in &controls {
+                    jobs.push(self.control_job(&measurement, control)?);
                 }
             }
+            if self.file.table_of(self.file.channel(&cell.channel)?).trace {
+                jobs.push(self.job(cell, Role::Trace)?);
+            }
         }
+        let mut seeds = BTreeSet::new();
+        jobs.retain(|job| seeds.insert(job.seed));
         Ok(jobs)
     }
 }

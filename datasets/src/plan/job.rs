@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Cell, Channel, ControlKind, Params, Program, Row, Scenario, TimingKind};
+use crate::{Cell, Channel, ControlKind, Pair, Params, Program, Row, Scenario, TimingKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -15,7 +15,9 @@ pub enum Role {
 /// One sender and one probe, run until they have shown enough or spent their budget.
 #[derive(Clone, Debug)]
 pub struct Job {
+    /// With the symbols and the needs of this pair.
     pub channel: Channel,
+    pub pair: Pair,
     pub scenario: Scenario,
     pub role: Role,
     pub seed: u64,
@@ -39,6 +41,15 @@ impl fmt::Display for Role {
             Self::Measurement => f.pad("measure"),
             Self::Trace => f.pad("trace"),
             Self::Control(kind) => kind.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for Job {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.key() == self.channel.name {
+            true => self.cell().fmt(f),
+            false => write!(f, "{}, pair {}", self.cell(), self.pair.name),
         }
     }
 }
@@ -80,6 +91,15 @@ pub fn seed_of_attempt(seed: u64, attempt: u32) -> u64 {
 impl Job {
     pub fn cell(&self) -> Cell {
         Cell::new(&self.channel.name, &self.scenario.name)
+    }
+
+    /// What its seed and its files are named after.
+    pub fn key(&self) -> String {
+        self.channel.key(&self.pair)
+    }
+
+    pub fn has_twin(&self) -> bool {
+        self.params.contains_key(TWIN)
     }
 
     /// A measurement's twin, or its twins' control. The three texts differ in one digit.

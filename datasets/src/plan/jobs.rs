@@ -5,16 +5,22 @@ use mi_estimator::Options;
 use super::job::{Job, Role, TWIN};
 use super::resolve::Plan;
 use crate::{
-    Budget, Cell, ControlKind, Error, MAX_SAMPLES, ON_BOARD, ON_MODEL, ON_QEMU, Target, Timing,
-    Twins, short_hash,
+    Budget, Cell, ControlKind, Error, MAX_SAMPLES, ON_BOARD, ON_MODEL, ON_QEMU, Pair, Target,
+    Timing, Twins, short_hash,
 };
 
 /// A control stops once it has shown its point, so it starts small.
 const CONTROL_BATCH: u64 = 500;
 
+/// The further pairs are strong where they work at all, and some take many rounds for a sample.
+const FURTHER_PAIR_BATCH: u64 = 2000;
+
 /// Within a batch, a deterministic machine can settle into a cycle that hides a leak. The printing
 /// between two batches upsets that, so twins span many.
 const TWIN_BATCH: u64 = 125;
+
+/// The samples that a statistical bound needs grow with the symbols. A control has no twin either.
+const MOST_SYMBOLS_WITHOUT_TWINS: u32 = 16;
 
 const TRACE_TURNS: u64 = 128;
 const UNTIMED_SAMPLES: u64 = 32;
@@ -75,9 +81,21 @@ impl Plan {
         short_hash(format!("{} {key}", self.seed))
     }
 
+    /// The job of the cell's first pair.
     pub fn job(&self, cell: &Cell, role: Role) -> Result<Job, Error> {
-        let channel = self.file.channel(&cell.channel)?;
-        let tuning = self.file.table_of(channel);
+        self.pair_job(cell, self.pairs(cell)?[0], role)
+    }
+
+    pub fn pair_job(&self, cell: &Cell, pair: &Pair, role: Role) -> Result<Job, Error> {
+        let mut channel = self.file.channel(&cell.channel)?.clone();
+        let source = (self.file).channel(if pair.own { &pair.name } else { &cell.channel })?;
+        channel.symbols = match pair.symbols {
+            Some(symbols) if self.settings.twins && role == Role::Measurement => symbols,
+            Some(symbols) => symbols.min(MOST_SYMBOLS_WITHOUT_TWINS),
+            None => source.symbols,
+        };
+        (channel.across_cores, channel.needs_slice) = (source.across_cores, source.needs_slice);
+        let tuning = self.file.table_of(source);
         let scenario = self.file.scenario(&cell.scenario)?.clone();
         let mut usual = tuning
             .samples
@@ -86,7 +104,10 @@ impl Plan {
         if self.settings.image {
             usual = usual.min(IMAGE_SAMPLES);
         }
-        let batch = tuning.batch.unwrap_or(self.file.batch);
+        let mut batch = tuning.batch.unwrap_or(self.file.batch);
+        if pair.name != source.pairs[0].name && !pair.own {
+            batch = batch.min(FURTHER_PAIR_BATCH);
+        }
         let untimed = self.is_untimed();
         let asked = self.settings.samples.unwrap_or(if untimed {
             usual.min(UNTIMED_SAMPLES)
@@ -109,6 +130,9 @@ impl Plan {
                 (asked / IMAGE_SAMPLES_PER_CONTROL_SAMPLE).max(IMAGE_CONTROL_SAMPLES),
                 batch.min(CONTROL_BATCH),
             ),
+            Role::Control(_) if self.settings.twins => {
+                (asked.max(usual), batch.min(2 * TWIN_BATCH))
+            }
             Role::Control(_) => (asked.max(usual), batch.min(CONTROL_BATCH)),
         };
         let least_slice_us =
@@ -121,16 +145,17 @@ impl Plan {
             params.insert(TWIN.to_owned(), 0);
         }
         Ok(Job {
-            channel: channel.clone(),
+            seed: self.seed_for(&format!("{} {} {role}", channel.key(pair), cell.scenario)),
+            channel,
+            pair: pair.clone(),
             slice_us: tuning.slice_us.or(self.file.slice_us).max(least_slice_us),
             scenario,
             params,
             role,
-            seed: self.seed_for(&format!("{} {} {role}", cell.channel, cell.scenario)),
             samples,
             batch: batch.min(samples),
             first_look: first_look.min(samples),
-            alpha: self.settings.alpha / self.settings.cells.len() as f64,
+            alpha: self.alpha_of_a_pair()?,
         })
     }
 

@@ -5,6 +5,7 @@ use super::choices::Choices;
 use super::flags::{check_halves, kernel, transport};
 use super::job::Role;
 use super::mastik;
+use super::pairs::further_pairs;
 use super::rows::rows;
 use crate::{
     Cell, ControlKind, Error, MAX_RUNS, MAX_SAMPLES, Manifest, ON_BOARD, OverheadSettings,
@@ -39,6 +40,7 @@ impl Plan {
             target: choices.target.clone(),
             target_file: file.text.clone(),
             flags: Some(choices.selection()),
+            further_pairs: further_pairs(&file),
             cells,
             samples: choices.samples,
             all_samples: choices.all_samples,
@@ -88,6 +90,7 @@ impl Plan {
             seed,
         };
         for cell in &plan.settings.cells {
+            plan.check_pairs(cell)?;
             plan.check_alpha(cell)?;
         }
         Ok(plan)

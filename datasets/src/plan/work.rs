@@ -29,6 +29,10 @@ impl<'a> From<&'a Job> for Work<'a> {
             role => role,
         };
         let (channel, seed, tag) = (&job.channel, job.seed, tag_of(job.seed));
+        let name = match job.pair.own {
+            true => job.pair.name.clone(),
+            false => job.key(),
+        };
         Self {
             job: Some(job),
             trial: None,
@@ -39,7 +43,7 @@ impl<'a> From<&'a Job> for Work<'a> {
             limit_seconds: 0,
             head: format!(
                 "channel={} role={role} tag={tag} seed={seed} symbols={} samples={} batch={}",
-                channel.name, channel.symbols, job.samples, job.batch
+                name, channel.symbols, job.samples, job.batch
             ),
         }
     }

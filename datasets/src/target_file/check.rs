@@ -5,6 +5,7 @@ use super::port::Port;
 use super::scenario::Scenario;
 use super::values::{DAY_SECONDS, MAX_RUNS, MAX_SAMPLES, MAX_SLICE_US, Params, plain_name, within};
 use super::vm::check_command_line;
+use crate::Channel;
 use crate::Error;
 
 const MAX_BATCH: u64 = 100_000;
@@ -37,6 +38,7 @@ pub(super) fn check(file: &TargetFile) -> Result<(), String> {
         return Err("no scenario has `default = true`".to_owned());
     }
     (file.scenarios.iter()).try_for_each(|scenario| check_scenario(file, scenario))?;
+    (file.all_channels.iter()).try_for_each(|channel| check_resource(file, channel))?;
     for (name, table) in &file.channels {
         found(file.channel(name))?;
         check_params(file, &table.params)?;
@@ -48,6 +50,24 @@ pub(super) fn check(file: &TargetFile) -> Result<(), String> {
         if let Some(baseline) = &table.baseline {
             found(file.scenario(baseline))?;
         }
+    }
+    Ok(())
+}
+
+fn check_resource(file: &TargetFile, own: &Channel) -> Result<(), String> {
+    let (name, Some(resource)) = (&own.name, &own.resource) else {
+        return Ok(());
+    };
+    let built_in = found(Channel::named(resource))?;
+    if found(file.channel(resource))?.own {
+        return Err(format!(
+            "`{name}` tests `{resource}`, which a channel of your own hides; rename that one"
+        ));
+    }
+    if built_in.pairs.iter().any(|pair| pair.name == *name) {
+        return Err(format!(
+            "`{resource}` has a pair called `{name}` already; rename your channel"
+        ));
     }
     Ok(())
 }

@@ -15,7 +15,7 @@ use super::port::Port;
 use super::scenario::{RAW, Scenario};
 use super::values::{Params, number};
 use super::vm::VmTable;
-use crate::{Benchmark, CHANNELS, Channel, Error, Row, SPLASH, Sources, Timing};
+use crate::{Benchmark, CHANNELS, Channel, Error, Pair, Row, SPLASH, Sources, Timing};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -68,6 +68,8 @@ fn default_runs() -> u64 {
 pub struct ChannelTable {
     /// Whether it runs when the user names no channel. The channels of single defences do not.
     pub default: Option<bool>,
+    /// Why this target cannot measure it.
+    pub skip: Option<String>,
     pub samples: Option<u64>,
     pub batch: Option<u64>,
     pub slice_us: Option<u64>,
@@ -114,6 +116,15 @@ impl TargetFile {
         let own: Vec<_> = self.own_channels.iter().map(OwnChannel::channel).collect();
         self.all_channels = CHANNELS.clone();
         (self.all_channels).retain(|channel| own.iter().all(|own| own.name != channel.name));
+        for channel in &mut self.all_channels {
+            let resource = Some(&channel.name);
+            let testers = own.iter().filter(|own| own.resource.as_ref() == resource);
+            channel.pairs.extend(testers.map(|own| Pair {
+                name: own.name.clone(),
+                own: true,
+                ..Pair::default()
+            }));
+        }
         self.all_channels.extend(own);
     }
 

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::outside::check_reads;
-use crate::Channel;
+use crate::{Channel, Pair};
 
 const MAX_SYMBOLS: u32 = 256;
 
@@ -19,6 +19,8 @@ pub struct OwnChannel {
     about: String,
     /// How many different inputs the sender has.
     symbols: u32,
+    /// The built-in channel whose resource it tests. It is then one of that channel's pairs too.
+    resource: Option<String>,
     /// Whether the sender needs a core of its own.
     #[serde(default)]
     across_cores: bool,
@@ -95,6 +97,13 @@ impl OwnChannel {
             across_cores: self.across_cores,
             needs_slice: self.needs_slice,
             own: true,
+            // It runs as a pair, and need not run again.
+            optional: self.resource.is_some(),
+            resource: self.resource.clone(),
+            pairs: vec![Pair {
+                name: self.name.clone(),
+                ..Pair::default()
+            }],
             ..Channel::default()
         }
     }

@@ -29,8 +29,8 @@ static void use_own_ways(struct thread *thread) {
 /* These write the program's own frames, whose lines must stay in its own ways. */
 static bool manages_memory(uint32_t call) {
     return call == CALL_MAP || call == CALL_OFFER || call == CALL_REALLOCATE ||
-           call == CALL_SYNC_CODE || call == CALL_EMPTY_L1D || call == CALL_FORK ||
-           call == CALL_EXEC || call == CALL_END;
+           call == CALL_SYNC_CODE || call == CALL_EMPTY_L1D || call == CALL_DROP_PAGE ||
+           call == CALL_FORK || call == CALL_EXEC || call == CALL_END;
 }
 
 static void use_kernel_ways(struct thread *thread) {

@@ -29,18 +29,21 @@ pub(crate) fn weigh(
         estimate.p_value = estimate.p_value.min(p_value / VIEW_SHARE);
     }
     let best = strongest(&readings.all, search.order);
-    if let Some(best) = best.filter(|_| estimate.p_value <= options.alpha) {
-        let figure = Figure::of(best, search.order);
-        let is_stronger = match plain_leaks {
+    if estimate.p_value <= options.alpha {
+        let of_tables = best.map(|best| (best.view, Figure::of(best, search.order)));
+        let is_beyond =
+            |own: &(_, Figure)| of_tables.is_none_or(|(_, other)| own.1.lower > other.estimate);
+        let found = search.by_guesses().filter(is_beyond).or(of_tables);
+        let is_stronger = |(_, figure): &(_, Figure)| match plain_leaks {
             true => figure.lower > plain.ceiling(),
             false => figure.estimate > plain.estimate,
         };
-        if is_stronger {
+        if let Some((view, figure)) = found.filter(is_stronger) {
             estimate.mi_bits = figure.estimate / LN_2;
             estimate.mi_lower_bits = figure.lower.max(0.0) / LN_2;
-            estimate.view = best.view.name();
-            estimate.view_description = best.view.description(samples.width());
-            estimate.lag = best.view.lag(estimate.mi_bits, estimate.p_value);
+            estimate.view = view.name();
+            estimate.view_description = view.description(samples.width());
+            estimate.lag = view.lag(estimate.mi_bits, estimate.p_value);
         }
     }
 

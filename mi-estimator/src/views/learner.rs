@@ -14,7 +14,7 @@ use crate::bounds::Level;
 /// With more inputs, a table of input against guess is too large to fill.
 pub(super) const MOST_INPUTS: usize = 256;
 /// The largest weight, as a whole number whose products with features are exact.
-const WEIGHT_STEPS: f64 = (1 << 20) as f64;
+const WEIGHT_STEPS: f64 = (1 << 29) as f64;
 /// How clearly a guess leads is counted in up to 2 to this power of bins.
 const LEAD_DEPTH: u32 = 5;
 
@@ -147,7 +147,7 @@ impl Decoder {
     }
 
     /// Each sample's guess, and how far its score leads the mean score.
-    pub fn ranks(&self, samples: &Samples, spans: &Spans) -> Vec<Ranks> {
+    pub fn guesses(&self, samples: &Samples) -> (Vec<u16>, Vec<f64>) {
         let places: Vec<u32> = (0..samples.len() as u32).collect();
         let guesses = |places: &[u32]| -> Vec<(u16, f64)> {
             let scores =
@@ -159,8 +159,11 @@ impl Decoder {
             };
             scores.rows().into_iter().map(guess).collect()
         };
-        let (guesses, leads): (_, Vec<f64>) =
-            places.par_chunks(BATCH).flat_map_iter(guesses).unzip();
+        places.par_chunks(BATCH).flat_map_iter(guesses).unzip()
+    }
+
+    pub fn ranks(&self, samples: &Samples, spans: &Spans) -> Vec<Ranks> {
+        let (guesses, leads) = self.guesses(samples);
         vec![
             Ranks::of_labels(guesses, samples.input_count()),
             Ranks::new(leads.len(), LEAD_DEPTH, spans, |at| leads[at]),

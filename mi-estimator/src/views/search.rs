@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::slice;
 
 use super::catalogue::{self, View};
+use super::guesses;
 use super::held_out::{self, halves};
 use super::information::Weights;
 use super::learner::{self, learn};
 use super::signal::{Filter, Source};
-use super::strongest::known_nats;
+use super::strongest::{Figure, known_nats};
 use super::survey::{Floor, Reading, Survey};
 use crate::bounds::{INTERVAL_RISK, Level, deviate};
 use crate::order::Order;
@@ -90,6 +91,22 @@ impl<'a> Search<'a> {
             floor_nats: known_nats(&all, self.order).max(floor.nats),
             all,
         }
+    }
+
+    /// The view of the decoder's guess, and what the share of right guesses proves of it.
+    pub(super) fn by_guesses(&self) -> Option<(&View, Figure)> {
+        let Survey {
+            samples,
+            weights,
+            decoder,
+            ..
+        } = &self.survey;
+        let decoder = decoder
+            .as_ref()
+            .filter(|_| self.order == Order::Independent)?;
+        let (guessed, held_out) = (decoder.guesses(samples).0, &halves(&self.parts)[1]);
+        let figure = guesses::figure(samples.rows(), &guessed, &weights.of_input, held_out);
+        Some((&self.learned[0], figure))
     }
 
     /// The p-value of all views together, or any that is at most `enough`.

@@ -53,7 +53,7 @@ pub(super) struct Floor {
 pub(super) struct Survey<'a> {
     pub samples: &'a Samples,
     pub weights: Weights,
-    decoder: Option<Decoder>,
+    pub decoder: Option<Decoder>,
     /// The inputs moved far in time, unless they are independent.
     displaced: Option<Vec<u16>>,
     /// The ranks of the outputs themselves, which most views share.

@@ -7,6 +7,9 @@ use crate::figures::{self, bits, count};
 
 pub(super) fn facts(result: &ChannelResult) -> Vec<(String, String)> {
     let mut facts = Vec::new();
+    for pair in result.pairs.iter().filter(|_| result.pairs.len() > 1) {
+        facts.push((format!("pair {}", pair.name), finding(&pair.result)));
+    }
     for control in &result.controls {
         let name = format!("{} control", control.kind);
         facts.push((name, outcome(control, &result.scenario)));
@@ -26,6 +29,11 @@ pub(super) fn facts(result: &ChannelResult) -> Vec<(String, String)> {
     }
     facts.push(("samples".to_owned(), result.samples_file.clone()));
     facts
+}
+
+fn finding(pair: &ChannelResult) -> String {
+    let (estimate, size) = (&pair.estimate, figures::mi_with_interval(&pair.estimate));
+    format!("{}, {size}, {} symbols", estimate.verdict, estimate.inputs)
 }
 
 pub(super) fn measures(estimate: &Estimate) -> Vec<(&'static str, String)> {

@@ -146,13 +146,17 @@ fn card(
         true => views::seen_in(&result.estimate),
         false => Some(views::PLAIN_ALONE.to_owned()),
     };
+    let pair = match result.pairs.len() {
+        ..2 => String::new(),
+        _ => format!(", pair {}", markup(&result.pair)),
+    };
     let mut evidence = definitions(evidence::facts(result));
     if is_folded && result.controls.iter().all(|control| control.passed) {
         evidence = folded("Evidence", &evidence);
     }
     Ok(format!(
         "<section class=\"card\" id=\"result-{index}\">\n<h3><span>{}</span> {}</h3>\n\
-         <p class=\"lead\">{} bits, {} timing{}</p>\n{}{}\n{}</section>\n",
+         <p class=\"lead\">{} bits, {} timing{pair}{}</p>\n{}{}\n{}</section>\n",
         markup(&name),
         badge(result.estimate.verdict),
         figures::mi_with_interval(&result.estimate),

@@ -103,7 +103,10 @@ pub(super) fn verdicts(runs: &[Run]) -> Option<Table> {
     }
     let resets = runs
         .iter()
-        .filter_map(|run| remarks::assumed_reset(run.results));
+        .flat_map(|run| {
+            [remarks::assumed_reset, remarks::untried_pairs].map(|say| say(run.results))
+        })
+        .flatten();
     table.notes.extend(tpbench_datasets::distinct(resets));
     let estimates = runs.iter().flat_map(|run| &run.results.channels);
     table.notes.extend(remarks::closed_meaning(

@@ -55,7 +55,8 @@ pub(super) fn of_channels(
     own: (&Results, &ChannelResult),
     first: (&Results, &ChannelResult),
 ) -> Vec<String> {
-    let [inputs, their_inputs] = [own, first].map(|(_, result)| result.estimate.inputs);
+    let [inputs, their_inputs] =
+        [own, first].map(|(_, result)| result.first_pair().estimate.inputs);
     let [slice, their_slice] = [own, first].map(|(results, result)| slice_us(results, result));
     let slices_differ = match slice.zip(their_slice) {
         Some((one, other)) => is_far(one, other),
@@ -64,6 +65,8 @@ pub(super) fn of_channels(
     let differences = [
         (own.1.has_views() != first.1.has_views())
             .then(|| "only one of the two was judged in every view".to_owned()),
+        (own.1.untried_pairs() != first.1.untried_pairs())
+            .then(|| "only one of the two has today's pairs".to_owned()),
         (inputs != their_inputs).then(|| format!("{inputs} inputs against {their_inputs}")),
         slices_differ.then(|| {
             format!(

@@ -8,6 +8,8 @@ use super::{channels, costs, differences};
 use crate::overheads::rows;
 use crate::views::PLAIN_ALONE;
 
+const RESET: &str = "a reset which a real Sabre may lack";
+
 fn lines(heads: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
     let width = heads.split(',').count();
     let padded = |mut row: Vec<String>| {
@@ -35,7 +37,7 @@ pub(super) fn of_channels(runs: &[Run]) -> String {
             row.push(channels::absence(run.results, key).to_owned());
             return row;
         };
-        let estimate = &result.estimate;
+        let (estimate, papers) = (&result.estimate, result.first_pair().estimate.paper);
         row.push(estimate.verdict.to_string());
         let figures = [
             (!has_unknown_size(estimate)).then_some(estimate.mi_bits),
@@ -45,8 +47,8 @@ pub(super) fn of_channels(runs: &[Run]) -> String {
             Some(estimate.inputs as f64),
             Some(result.samples_per_second),
             differences::slice_us(run.results, result),
-            estimate.paper.map(|paper| paper.m_bits),
-            estimate.paper.map(|paper| paper.m0_bits),
+            papers.map(|paper| paper.m_bits),
+            papers.map(|paper| paper.m0_bits),
         ];
         row.extend(figures.map(|figure| figure.map(|x| x.to_string()).unwrap_or_default()));
         row.push(estimate.view.clone());
@@ -54,12 +56,17 @@ pub(super) fn of_channels(runs: &[Run]) -> String {
             Some(bits) => [bits.to_string(), estimate.bound_covers.clone()],
             None => [String::new(), PLAIN_ALONE.to_owned()],
         });
+        let scenario = run.results.plan.scenario(key.1);
+        let assumes = scenario
+            .filter(|one| one.assumes_reset)
+            .map_or("", |_| RESET);
+        row.extend([result.pair.clone(), assumes.to_owned()]);
         row
     };
     let keys = channels::keys(runs);
     lines(
         "run,timing,started,channel,scenario,verdict,mi_bits,mi_lower_bits,mi_upper_bits,samples,\
-         inputs,samples_per_second,slice_us,m_bits,m0_bits,view,paired_mi_bits,bound_covers",
+         inputs,samples_per_second,slice_us,m_bits,m0_bits,view,paired_mi_bits,bound_covers,pair,assumes",
         runs.iter()
             .flat_map(|&run| keys.iter().map(move |&key| row(run, key))),
     )

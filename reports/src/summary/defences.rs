@@ -1,7 +1,9 @@
 //! Which defence closes what, and at what price.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{GEOMETRIC_MEAN, PlannedScenario, RAW, Results, SPLASH, Timing};
+use tpbench_datasets::{
+    GEOMETRIC_MEAN, PlannedScenario, RAW, Results, SPLASH, Timing, has_unknown_size,
+};
 
 use super::entries::{leak_size, outcome};
 use crate::cells::{self, verdict};
@@ -72,6 +74,9 @@ fn unmet(results: &Results, defence: &PlannedScenario) -> Option<String> {
     let as_described = results.target.timing == Timing::Model && results.settings.model.is_empty();
     let fault = |claim: &String| match verdict(results, claim, &defence.name) {
         Some(Verdict::Closed) => None,
+        _ if cells::estimate(results, claim, &defence.name).is_some_and(has_unknown_size) => {
+            Some(format!("{claim} leaves a trace of unknown size"))
+        }
         Some(Verdict::Leak) => Some(match defence.remains.get(claim).filter(|_| as_described) {
             Some(why) => format!("{claim} still leaks (the target file expects some leak: {why})"),
             None => format!("{claim} still leaks"),

@@ -51,7 +51,7 @@ pub(super) fn summary(results: &Results, paper: &Paper, theirs: &Platform) -> Op
     let method = match results.target.timing {
         Timing::Untimed => "An untimed run has no M to compare.",
         _ => {
-            "Our M and M0 use the paper's estimator, and have no part in our verdict. \
+            "Our M and M0 use the paper's pair and estimator, and the verdict uses every pair. \
              The senders, probes and sample counts differ, so compare the pattern, not the digits."
         }
     };
@@ -70,7 +70,7 @@ pub(super) fn summary(results: &Results, paper: &Paper, theirs: &Platform) -> Op
 /// A small M beside a leak would otherwise read as a contradiction.
 fn beyond_m(results: &Results, channels: &[&str]) -> Option<String> {
     let named: Vec<_> = (results.channels.iter())
-        .filter(|own| !own.estimate.is_plain() && channels.contains(&&*own.channel))
+        .filter(|own| !own.first_pair().estimate.is_plain() && channels.contains(&&*own.channel))
         .filter(|own| main_scenarios(results, &own.channel).contains(&&*own.scenario))
         .map(|own| format!("{}/{}", own.channel, own.scenario))
         .collect();
@@ -82,8 +82,9 @@ fn our_row(results: &Results, channel: &str, defended: &[&str]) -> Row {
     let timing = results.target.timing;
     let mut row = Row::of_text([channel, &format!("ours, {timing}")]);
     for scenario in [results.plan.baseline(channel)].iter().chain(defended) {
-        let estimate = cells::estimate(results, channel, scenario);
-        let paper = estimate.and_then(|own| own.paper.filter(|_| timing != Timing::Untimed));
+        let result = cells::find(results, channel, scenario).map(|at| &results.channels[at]);
+        let paper = result.and_then(|own| own.first_pair().estimate.paper);
+        let paper = paper.filter(|_| timing != Timing::Untimed);
         let entry = |bits| millibits(bits * 1000.0, figures::millibits(bits));
         row.entries.extend([
             outcome(results, channel, scenario, |_| String::new()),

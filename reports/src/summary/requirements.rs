@@ -7,7 +7,16 @@ use crate::cells::{self, PROTECTED};
 use crate::figures::timed;
 use crate::table::{Column, Entry, Row, Table};
 
-const ON_CORE: &[&str] = &["l1d", "l1i", "tlb", "btb", "bhb", "fpu"];
+const ON_CORE: &[&str] = &[
+    "l1d",
+    "l1i",
+    "tlb",
+    "btb",
+    "bhb",
+    "return-stack",
+    "prefetcher",
+    "fpu",
+];
 const RESET: &str = "protected-reset";
 const KERNEL: &[&str] = &["kernel"];
 const SWITCH: &[&str] = &["flush-online", "flush-offline"];
@@ -27,7 +36,7 @@ pub(super) fn summary(results: &Results) -> Option<Table> {
     let mut table = Table::new(
         &timed("Time protection's five requirements", results.target.timing),
         "From section 3.2 of \"Time Protection: The Missing OS Abstraction\", judged by \
-         this run's results in `protected` alone. An unsettled channel is inconclusive or \
+         this run's results in `protected` alone. Each channel counts with its strongest pair. An unsettled channel is inconclusive or \
          was not measured.",
         ["requirement", "finding", "channels"].map(Column::words),
     );
@@ -77,8 +86,12 @@ fn notes(results: &Results) -> Vec<String> {
             "While 1 is lacking, 4 says little: a flush that is added later needs a pad.",
         ),
         (
-            open(&["l2", "llc"]),
+            open(&["l2", "llc"]) && !open(ON_CORE),
             "A shared cache (`l2` or `llc`) leaks in `protected` too. None of the five covers that.",
+        ),
+        (
+            open(&["l2", "llc"]) && open(ON_CORE),
+            "While 1 is lacking, the probe of a shared cache may feel on-core state, such as the TLB.",
         ),
     ];
     let apt = notes.into_iter().filter(|note| note.0);

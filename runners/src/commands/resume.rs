@@ -6,7 +6,7 @@ use crate::kernels::backend::Backend;
 use crate::kernels::survey::{MEASURED, surveyed_params};
 
 fn fault(result: &ChannelResult, directory: &RunDir) -> Option<String> {
-    if result.stopped.is_some() {
+    if result.each_pair().any(|pair| pair.stopped.is_some()) {
         return Some("its job did not finish".to_owned());
     }
     let mut files = result.sample_files();

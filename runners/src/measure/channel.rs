@@ -1,36 +1,73 @@
 //! Gathers the evidence on one channel in one scenario.
 
+use std::collections::BTreeMap;
+
 use mi_estimator::{Estimate, Samples};
-use tpbench_datasets::{Cell, ChannelResult, Error, Job, Role, Twins};
+use tpbench_datasets::{Cell, ChannelResult, Error, Job, PairResult, Role, Twins};
 
 use super::bench::Bench;
 use super::budget::{Limit, is_settled};
 use super::judge::{Evidence, estimate_job, judge};
 use super::sampler::{Drawn, Sampler};
 use super::trace::trace;
-use super::twins::lacks_a_size;
+use super::twins::{has_sought_a_size, lacks_a_size};
 use crate::transports::retry::retry;
 
 impl Bench<'_> {
     /// The result, or the reason why the target cannot give it.
     pub fn measure(&self, cell: &Cell) -> Result<Result<ChannelResult, String>, Error> {
-        let (plan, target) = (self.plan, &self.backend.target);
-        let job = &plan.job(cell, Role::Measurement)?;
+        let table = (self.plan.file).table_of(self.plan.file.channel(&cell.channel)?);
+        if let Some(reason) = table.skip {
+            return Ok(Err(reason));
+        }
+        let planned = self.plan.pairs(cell)?;
+        let (mut pairs, mut skipped) = (Vec::new(), BTreeMap::new());
+        let mut has_stalled = false;
+        for pair in &planned {
+            let (name, job) = (
+                pair.name.clone(),
+                self.plan.pair_job(cell, pair, Role::Measurement)?,
+            );
+            // Each further pair would wait as long again.
+            let outcome = match has_stalled {
+                true => Err("an earlier pair's job did not finish".to_owned()),
+                false => self.measure_pair(&job)?,
+            };
+            match outcome {
+                Ok(result) => {
+                    has_stalled = result.stopped.is_some();
+                    pairs.push(PairResult { name, result });
+                }
+                Err(reason) => drop(skipped.insert(name, reason)),
+            }
+        }
+        let first_reason = skipped.get(&planned[0].name).cloned();
+        let Some(mut result) = ChannelResult::of_pairs(pairs, skipped) else {
+            return Ok(Err(first_reason.unwrap_or_default()));
+        };
+        if table.trace && !has_stalled {
+            let stem = format!("{}.{}", cell.channel, cell.scenario);
+            result.trace = trace(self, cell, &stem)?;
+        }
+        Ok(Ok(result))
+    }
+
+    fn measure_pair(&self, job: &Job) -> Result<Result<ChannelResult, String>, Error> {
+        let (plan, target, cell) = (self.plan, &self.backend.target, &job.cell());
         let rate = |drawn: &Drawn| drawn.samples_per_second(target.platform.timer.hz);
-        let twin = plan
-            .settings
-            .twins
-            .then(|| self.first_samples(&job.twin(false)))
-            .transpose()?;
-        let (drawn, estimate) = self.sample(job, twin.as_ref(), |estimate, drawn| {
+        let mut twin = None;
+        let (drawn, estimate) = self.sample(job, &mut twin, |estimate, drawn, twins| {
             let limit = (plan.budget(cell)).map(|budget| Limit::of(budget, rate(drawn)));
-            is_settled(estimate, limit.as_ref(), target.timing)
+            match lacks_a_size(estimate, twins) {
+                true => has_sought_a_size(plan, job, drawn.report.pairing.drawn()),
+                false => is_settled(estimate, limit.as_ref(), target.timing),
+            }
         })?;
         if let Some(reason) = drawn.skipped {
             return Ok(Err(reason));
         }
-        let stem = format!("{}.{}", cell.channel, cell.scenario);
-        let compared = |name: &str, twin: &Samples| {
+        let stem = format!("{}.{}", job.key(), cell.scenario);
+        let compared = |name: &str, twin: &Samples, count| {
             let stored = self
                 .directory
                 .write_samples(&format!("{stem}.{name}"), twin)?;
@@ -39,10 +76,12 @@ impl Bench<'_> {
                 samples_sha256: stored.sha256,
                 ..Twins::default()
             };
-            Ok::<_, Error>(twins.compared(&drawn.samples, twin, job.first_look))
+            Ok::<_, Error>(twins.compared(&drawn.samples, twin, count))
         };
         let mut evidence = Evidence {
-            twins: twin.map(|twin| compared("twin", &twin)).transpose()?,
+            twins: twin
+                .map(|twin| compared("twin", &twin, job.first_look))
+                .transpose()?,
             plan,
             timing: target.timing,
             job,
@@ -55,12 +94,12 @@ impl Bench<'_> {
         if evidence.needs_twins_control()
             && let Some(twins) = &mut evidence.twins
         {
-            let alike = self.first_samples(&job.twin(true))?;
-            twins.control = Some(compared("twin-control", &alike)?.into());
+            let alike = self.draw_twin(&job.twin(true), &drawn.samples, twins.samples)?;
+            twins.control = Some(compared("twin-control", &alike, twins.samples)?.into());
         }
         while let Some(planned) = evidence.next_control() {
-            let (job, measured) = (plan.control_job(cell, &planned)?, evidence.measured());
-            let (mut drawn, estimate) = self.sample(&job, None, |control, drawn| {
+            let (job, measured) = (plan.control_job(job, &planned)?, evidence.measured());
+            let (mut drawn, estimate) = self.sample(&job, &mut None, |control, drawn, _| {
                 measured.has_enough(planned.kind, control, &drawn.report)
             })?;
             drawn.report.stopped = drawn.skipped.or(drawn.report.stopped);
@@ -69,34 +108,42 @@ impl Bench<'_> {
             let control = measured.control(&planned, &estimate, &drawn.report, stored);
             evidence.controls.push(control);
         }
-        let mut result = judge(evidence);
-        if plan.file.table_of(&job.channel).trace && result.stopped.is_none() {
-            result.trace = trace(self, cell, &stem)?;
-        }
-        Ok(Ok(result))
+        Ok(Ok(judge(evidence)))
     }
 
-    fn first_samples(&self, job: &Job) -> Result<Samples, Error> {
+    /// Runs a twin for `count` samples, or until a batch differs from the `first` job's.
+    fn draw_twin(&self, job: &Job, first: &Samples, count: u64) -> Result<Samples, Error> {
         let Ok(mut sampler) = Sampler::start(self.backend, job)? else {
             return Ok(Samples::new());
         };
-        let outcome =
-            sampler.draw_until(job.first_look, |drawn| self.observer.sampling(job, drawn));
+        let outcome = (1..=count.div_ceil(job.batch)).try_for_each(|batches| {
+            if Twins::default()
+                .compared(first, &sampler.drawn.samples, count)
+                .different
+                > 0
+            {
+                return Ok(());
+            }
+            sampler.draw_until(batches * job.batch, |drawn| {
+                self.observer.sampling(job, drawn)
+            })
+        });
         let drawn = sampler.finish();
         self.directory.append_console(&drawn.printed)?;
         outcome.map(|()| drawn.samples)
     }
 
-    /// Runs a job until it has `enough` at one of its looks, or its budget is spent.
+    /// Runs a job until it has `enough` at one of its looks, or its budget is spent. If it has a
+    /// `twin`, that runs at the first look.
     fn sample(
         &self,
         job: &Job,
-        twin: Option<&Samples>,
-        enough: impl Fn(&Estimate, &Drawn) -> bool,
+        twin: &mut Option<Samples>,
+        enough: impl Fn(&Estimate, &Drawn, Option<&Twins>) -> bool,
     ) -> Result<(Drawn, Estimate), Error> {
         // A look that an earlier attempt took has spent its share of the error rate, and is left out.
         let mut looks = self.plan.looks(job).0.into_iter().peekable();
-        retry(self.plan.retries(), &job.cell().to_string(), |attempt| {
+        retry(self.plan.retries(), &job.to_string(), |attempt| {
             let started = job.attempt(attempt);
             let declined = |reason| Ok(((Drawn::skipped(reason), Estimate::default()), None));
             let mut sampler = match Sampler::start(self.backend, &started)? {
@@ -109,7 +156,11 @@ impl Bench<'_> {
                 while let Some(&look) = looks.peek() {
                     sampler.draw_until(look, |drawn| self.observer.sampling(&started, drawn))?;
                     let drawn = &sampler.drawn;
-                    let twins = twin.map(|twin| {
+                    if job.has_twin() && twin.is_none() && drawn.skipped.is_none() {
+                        let second = started.twin(false);
+                        *twin = Some(self.draw_twin(&second, &drawn.samples, job.first_look)?);
+                    }
+                    let twins = twin.as_ref().map(|twin| {
                         Twins::default().compared(&drawn.samples, twin, job.first_look)
                     });
                     latest = estimate_job(
@@ -119,8 +170,7 @@ impl Bench<'_> {
                         &drawn.report,
                         twins.as_ref(),
                     )?;
-                    let goes_on = lacks_a_size(&latest, twins.as_ref());
-                    if drawn.is_over() || enough(&latest, drawn) && !goes_on {
+                    if drawn.is_over() || enough(&latest, drawn, twins.as_ref()) {
                         break;
                     }
                     looks.next();

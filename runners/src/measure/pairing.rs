@@ -8,6 +8,8 @@ use crate::records::record::Slot;
 /// A probe slot, and the one sender slot that came before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pair {
+    /// The probe slot's.
+    pub index: u64,
     pub symbol: u64,
     pub output: u64,
     /// Since the start of the probe's previous slot.
@@ -45,6 +47,7 @@ pub fn pair(probe: &[Slot], sender: &[Slot], wanted: Range<u64>, schedule: &Sche
         let on_their_cores = [previous.core, this.core] == [u64::from(schedule.probe_core); 2]
             && sent.core == u64::from(schedule.sender_core);
         (nothing_lost && in_turn && on_their_cores).then(|| Pair {
+            index: this.index,
             symbol: sent.value,
             output: this.value,
             period_ticks: this.start - previous.start,

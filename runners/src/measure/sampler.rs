@@ -114,15 +114,17 @@ impl<'a> Sampler<'a> {
         );
         pairs.retain(|pair| pair.symbol < self.job.channel.symbols.into());
         pairs.truncate(size as usize);
+        let samples = &mut self.drawn.samples;
+        pairs.retain(|pair| {
+            let outputs = self.log.take_outputs(pair.index, pair.output);
+            outputs.is_some_and(|outputs| samples.push_vector(pair.symbol as u32, &outputs).is_ok())
+        });
         let JobReport {
             pairing,
             facts: earlier,
             ..
         } = &mut self.drawn.report;
         for pair in &pairs {
-            self.drawn
-                .samples
-                .push(pair.symbol as u32, pair.output as f64)?;
             self.drawn.ticks += pair.period_ticks as f64;
             pairing.late += u64::from(pair.late);
         }
@@ -172,7 +174,7 @@ impl<'a> Sampler<'a> {
             Some(Ending::Skipped(reason)) => drawn.skipped = Some(reason),
             Some(Ending::Failed(reason)) => {
                 return Err(Error::target(
-                    format!("{} failed: {reason}", self.job.cell()),
+                    format!("{} failed: {reason}", self.job),
                     "`tpbench doctor` checks the target; finished results are kept for --resume",
                 ));
             }

@@ -1,7 +1,7 @@
 //! What a measurement's twins add to its estimate.
 
 use mi_estimator::{Estimate, Verdict, Warning};
-use tpbench_datasets::{LEAST_TWIN_SAMPLES, SIZE_UNKNOWN, Twins};
+use tpbench_datasets::{Job, LEAST_TWIN_SAMPLES, Plan, SIZE_UNKNOWN, Twins};
 
 /// Identical twins bound a leak more tightly than any statistic of so few samples.
 pub fn bound(estimate: &mut Estimate, twins: &Twins, symbols: u32) {
@@ -42,6 +42,11 @@ pub fn bound(estimate: &mut Estimate, twins: &Twins, symbols: u32) {
 /// Whether there is a leak that more samples might give a size, without which no budget passes it.
 pub fn lacks_a_size(estimate: &Estimate, twins: Option<&Twins>) -> bool {
     estimate.verdict == Verdict::Inconclusive && twins.is_some_and(|twins| twins.different > 0)
+}
+
+/// The verdict is known by then, so it goes on only for a budget, or where the user gave `--samples`.
+pub fn has_sought_a_size(plan: &Plan, job: &Job, drawn: u64) -> bool {
+    plan.settings.samples.is_none() && plan.budget(&job.cell()).is_none() && drawn > job.first_look
 }
 
 /// Why the twins keep a result that shows no leak from being closed, if they do.

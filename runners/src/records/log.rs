@@ -36,6 +36,10 @@ pub struct Log {
     tag: u64,
     lines: Lines,
     sides: [Side; 2],
+    /// How many outputs the probe has, once it has printed a vector.
+    width: Option<u64>,
+    /// By their place among all of the job's.
+    outputs: BTreeMap<u64, u64>,
     pub lost_lines: u64,
     /// Those of the lost lines that may have held facts.
     pub lost_reports: u64,
@@ -67,12 +71,20 @@ impl Log {
         let lost = record.sequence - side.next_sequence;
         self.lost_lines = self.lost_lines.saturating_add(lost);
         // Facts follow a batch's slots, and each batch's facts take the place of the last's.
-        if !matches!(record.body, Body::Slots(_)) {
+        if !matches!(record.body, Body::Slots(_) | Body::Outputs { .. }) {
             self.lost_reports = self.lost_reports.saturating_add(lost);
         }
         side.next_sequence = record.sequence.saturating_add(1);
         match record.body {
             Body::Slots(slots) => side.slots.extend(slots),
+            Body::Outputs {
+                width,
+                first,
+                values,
+            } => {
+                self.width.get_or_insert(width);
+                self.outputs.extend((first..).zip(values));
+            }
             Body::BatchEnd(batch) => side.batches = batch.saturating_add(1),
             Body::Done => side.done = true,
             Body::Fact(key, value) => drop(self.facts.insert(key, value)),
@@ -95,6 +107,16 @@ impl Log {
 
     pub fn probe_is_done(&self) -> bool {
         self.sides[Domain::Probe as usize].done
+    }
+
+    /// Removes the outputs of the probe's slot, whose value is their sum. `None` if any was lost.
+    pub fn take_outputs(&mut self, index: u64, value: u64) -> Option<Vec<f64>> {
+        let Some(width) = self.width else {
+            return Some(vec![value as f64]);
+        };
+        let places = index * width..(index + 1) * width;
+        let outputs = places.map(|place| Some(self.outputs.remove(&place)? as f64));
+        outputs.collect()
     }
 
     /// Removes the slots numbered below `end`: the probe's, then the sender's.

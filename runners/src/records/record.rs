@@ -1,5 +1,7 @@
 //! Decodes the records that a target prints, as `docs/records.md` describes them.
 
+use mi_estimator::Samples;
+
 use super::lines::{hex, unseal};
 
 pub const MARK: &str = "@tp1 ";
@@ -32,6 +34,12 @@ pub struct Record {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Body {
     Slots(Vec<Slot>),
+    /// A stretch of the probe's vectors, laid end to end in the order of their slots.
+    Outputs {
+        width: u64,
+        first: u64,
+        values: Vec<u64>,
+    },
     BatchEnd(u64),
     Fact(String, u64),
     Word(String, String),
@@ -58,6 +66,7 @@ fn record(text: &str) -> Option<Record> {
     let pair = payload.split_once('=');
     let body = match kind {
         "S" => Body::Slots(slots(payload)?),
+        "V" => outputs(payload)?,
         "B" => Body::BatchEnd(hex(payload)?),
         "F" => Body::Fact(pair?.0.to_owned(), hex(pair?.1)?),
         "W" => Body::Word(pair?.0.to_owned(), pair?.1.to_owned()),
@@ -95,6 +104,25 @@ fn unpack(payload: &str) -> Option<Vec<u64>> {
     (shift == 0).then_some(numbers)
 }
 
+fn changed(value: u64, zigzag: u64) -> u64 {
+    value.wrapping_add(zigzag >> 1 ^ (zigzag & 1).wrapping_neg())
+}
+
+fn outputs(payload: &str) -> Option<Body> {
+    let numbers = unpack(payload)?;
+    let (&[width, first], changes) = numbers.split_first_chunk()?;
+    let values = changes.iter().scan(0, |value, &change| {
+        *value = changed(*value, change);
+        Some(*value)
+    });
+    let is_possible = (1..=Samples::MAX_WIDTH as u64).contains(&width) && first >> 32 < width;
+    is_possible.then(|| Body::Outputs {
+        width,
+        first,
+        values: values.collect(),
+    })
+}
+
 fn slots(payload: &str) -> Option<Vec<Slot>> {
     let numbers = unpack(payload)?;
     let (&[first, core, mut start], changes) = numbers.split_first_chunk()?;
@@ -105,7 +133,7 @@ fn slots(payload: &str) -> Option<Vec<Slot>> {
     let mut fields = [0u64; 3];
     let slots = (first..).zip(changes).map(|(index, changes)| {
         for (field, change) in fields.iter_mut().zip(changes) {
-            *field = field.wrapping_add(change >> 1 ^ (change & 1).wrapping_neg());
+            *field = changed(*field, *change);
         }
         let [period, duration, value] = fields;
         start = start.wrapping_add(period);

@@ -14,6 +14,14 @@ use super::object_cache::ObjectCache;
 const COMMON: [&str; 4] = ["harness", "probes", "senders", "workloads"];
 /// Only these may use the FPU unasked. Anywhere else that would show in the `fpu` channel.
 const COMPUTING: &str = "workloads/splash/";
+/// Every turn of `fpu` runs these, and one vector instruction there would hide the channel.
+const IN_EVERY_TURN: [&str; 5] = [
+    "harness/turns.c",
+    "ports/linux/turns.c",
+    "ports/guest/common/",
+    "probes/fpu.c",
+    "senders/fpu.c",
+];
 pub const FLAGS: [&str; 6] = [
     "-std=gnu11",
     "-O2",
@@ -35,6 +43,8 @@ pub struct Compiler {
     pub extra: &'static [&'static str],
     /// Lets the compute workloads use the FPU.
     pub floating: &'static [&'static str],
+    /// Keeps the compiler from the FPU and the vector registers, where it would use them unasked.
+    pub integer_only: &'static [&'static str],
     /// Further arguments for the link. What they name is never cached.
     pub link_arguments: Vec<String>,
     /// How to get it, or mend it.
@@ -46,6 +56,14 @@ pub fn named_in(variable: &str) -> Option<Vec<String>> {
     let named = std::env::var(variable).unwrap_or_default();
     let words: Vec<_> = named.split_whitespace().map(str::to_owned).collect();
     (!words.is_empty()).then_some(words)
+}
+
+/// On the others, a compiler's usual settings keep integers out of the FPU.
+pub fn integer_only(architecture: &str) -> &'static [&'static str] {
+    match architecture {
+        "aarch64" | "x86_64" => &["-mgeneral-regs-only"],
+        _ => &[],
+    }
 }
 
 /// Makes its folder too.
@@ -112,6 +130,9 @@ impl Compiler {
             arguments.extend(flags.iter().filter(|flag| !is_for_linker(flag)));
             if unit.starts_with(COMPUTING) {
                 arguments.extend(self.floating);
+            }
+            if IN_EVERY_TURN.iter().any(|start| unit.starts_with(start)) {
+                arguments.extend(self.integer_only);
             }
             arguments.extend(["-c", unit, "-o", &object]);
             let compile = || self.run(root.path(), arguments.iter().copied()).map(drop);

@@ -4,7 +4,7 @@ use std::env;
 
 use tpbench_datasets::{Architecture, Error, Sources};
 
-use super::compiler::{Compiler, named_in};
+use super::compiler::{Compiler, integer_only, named_in};
 
 const FLAGS: [&str; 3] = ["-D_GNU_SOURCE", "-pthread", "-Wl,-z,noexecstack"];
 /// It may have to cross a serial line, so it is kept small.
@@ -86,6 +86,7 @@ impl Toolchain {
             command => Compiler {
                 command: command.unwrap_or_else(|| vec![self.compiler.to_owned()]),
                 remedy: self.remedy,
+                integer_only: integer_only(self.name),
                 ..native_compiler()
             },
         }
@@ -108,6 +109,7 @@ pub fn native_compiler() -> Compiler {
         command: named_in("CC").unwrap_or_else(|| vec!["cc".to_owned()]),
         remedy: "install gcc or clang with the C library's headers (on Debian, `apt install \
                  build-essential`), or name one in CC",
+        integer_only: integer_only(env::consts::ARCH),
         ..Compiler::default()
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use tpbench_datasets::{ChannelResult, Results, Timing};
+use tpbench_reports::assumed_reset;
 use tpbench_reports::text::printable;
 use tpbench_reports::views::seen_in;
 
@@ -28,8 +29,7 @@ struct Metric {
     upper: f64,
     /// What stands for any lower value, where a tracker divides by it.
     floor: f64,
-    /// The view of a leak in words, unless it is the plain one.
-    view: Option<String>,
+    remark: String,
 }
 
 impl Metric {
@@ -41,6 +41,15 @@ impl Metric {
 
 fn is_sound(result: &ChannelResult) -> bool {
     doubt(result).is_none() && result.controls.iter().all(|control| control.passed)
+}
+
+/// The view of a leak, unless it is the plain one, and what its scenario assumes.
+fn remark(run: &Results, result: &ChannelResult) -> String {
+    let scenario = run.plan.scenario(&result.scenario);
+    let reset = scenario
+        .filter(|one| one.assumes_reset)
+        .and_then(|_| assumed_reset(run));
+    Vec::from_iter(seen_in(&result.estimate).into_iter().chain(reset)).join("; ")
 }
 
 impl Metrics {
@@ -56,7 +65,7 @@ impl Metrics {
                 lower: result.estimate.mi_lower_bits,
                 upper: result.estimate.mi_upper_bits,
                 floor: run.settings.resolution_bits,
-                view: seen_in(&result.estimate),
+                remark: remark(run, result),
             };
             (metric, is_sound(result))
         });
@@ -70,7 +79,7 @@ impl Metrics {
                 lower: overhead.lower,
                 upper: overhead.upper,
                 floor: LEAST_COST,
-                view: None,
+                remark: String::new(),
             };
             // A noisy interval is wide, but it holds.
             let mut warnings = overhead.warnings.iter();
@@ -93,7 +102,7 @@ impl Metrics {
                 lower: 1.0,
                 upper: 1.0,
                 floor: 1.0,
-                view: None,
+                remark: String::new(),
             });
         }
         Self { figures, left_out }
@@ -129,8 +138,8 @@ impl Metrics {
                 "value": metric.value.max(metric.floor),
                 "range": format!("[{}, {}]", lower / 1e4, upper / 1e4),
             });
-            if let Some(view) = &metric.view {
-                entry["extra"] = printable(view).into();
+            if !metric.remark.is_empty() {
+                entry["extra"] = printable(&metric.remark).into();
             }
             entry
         });

@@ -1,11 +1,10 @@
-//! One channel's evidence from its stored samples, and the verdict that the judge gives it.
+//! One pair's evidence from its stored samples, and the verdict that the judge gives it.
 
 use std::ops::RangeInclusive;
 
 use mi_estimator::{Estimate, Samples, Verdict};
 use tpbench_datasets::{
-    ChannelResult, Control, Error, ExtraControls, Job, PlannedControl, Role, StoredSamples, Timing,
-    Twins,
+    ChannelResult, Control, Error, ExtraControls, Job, PlannedControl, StoredSamples, Timing, Twins,
 };
 
 use super::audit::Audit;
@@ -14,18 +13,17 @@ use super::stored::Stored;
 use crate::measure::budget::is_settled;
 use crate::measure::faults::JobReport;
 use crate::measure::judge::{Evidence, estimate_job, judge};
-use crate::measure::twins::lacks_a_size;
+use crate::measure::twins::{has_sought_a_size, lacks_a_size};
 
 impl Stored<'_> {
     /// The result that its samples give, unless they cannot be read.
-    pub fn check_channel(
+    pub fn check_pair(
         &self,
+        job: &Job,
         stored: &ChannelResult,
         audit: &mut Audit,
     ) -> Result<Option<ChannelResult>, Error> {
-        let (subject, is_plain) = (&stored.cell().to_string(), stored.stopped_by_plain_view);
-        let job = &self.plan.job(&stored.cell(), Role::Measurement)?;
-        self.check_trace(stored, audit);
+        let (subject, is_plain) = (&job.to_string(), stored.stopped_by_plain_view);
         let mut report = JobReport {
             pairing: stored.pairing,
             facts: stored.facts.clone(),
@@ -38,8 +36,8 @@ impl Stored<'_> {
         let figures = |one: &Estimate| [one.mi_bits, one.mi_lower_bits, one.p_value];
         let fits = |again: &Estimate| agree(&figures(again), &figures(&stored.estimate));
         let attempts = self.attempts(subject, stored.attempt, audit);
-        let twins =
-            (stored.twins.as_ref()).map(|twins| self.twins(subject, twins, &samples, job, audit));
+        let twins = (stored.twins.as_ref())
+            .map(|twins| self.twins(subject, twins, &samples, job.first_look, audit));
         let estimate = self.estimate(job, &samples, &mut report, twins.as_ref(), attempts, fits)?;
         let mut evidence = Evidence {
             plan: &self.plan,
@@ -62,8 +60,10 @@ impl Stored<'_> {
             // Samples that were cut off at a flattering point would agree in all else.
             let (drawn, limit) = (evidence.report.pairing.drawn(), evidence.measured().limit);
             let again = &mut evidence.estimate;
-            let is_enough = is_settled(again, limit.as_ref(), evidence.timing)
-                && !lacks_a_size(again, evidence.twins.as_ref());
+            let is_enough = match lacks_a_size(again, evidence.twins.as_ref()) {
+                true => has_sought_a_size(&self.plan, job, drawn),
+                false => is_settled(again, limit.as_ref(), evidence.timing),
+            };
             let goes_on = drawn != job.samples && !is_enough;
             if !self.plan.looks(job).0.contains(&drawn) || goes_on && !is_plain {
                 let message = format!(
@@ -78,7 +78,6 @@ impl Stored<'_> {
         }
         self.add_controls(stored, &mut evidence, audit)?;
         let today = ChannelResult {
-            trace: stored.trace.clone(),
             attempt: stored.attempt,
             stopped_by_plain_view: is_plain,
             ..judge(evidence)
@@ -86,7 +85,7 @@ impl Stored<'_> {
         audit.compare(subject, "own", &stored.own, &today.own);
         match is_plain {
             true => plain_view::check(stored, &today, job.channel.symbols, audit),
-            false => compare(stored, &today, audit),
+            false => compare(subject, stored, &today, audit),
         }
         Ok(Some(today))
     }
@@ -96,15 +95,17 @@ impl Stored<'_> {
         subject: &str,
         stored: &Twins,
         first: &Samples,
-        job: &Job,
+        count: u64,
         audit: &mut Audit,
     ) -> Twins {
         let second = self.samples(subject, &stored.samples_file, audit);
         let mut again = stored
             .clone()
-            .compared(first, &second.unwrap_or_default(), job.first_look);
-        again.control =
-            (again.control).map(|one| self.twins(subject, &one, first, job, audit).into());
+            .compared(first, &second.unwrap_or_default(), count);
+        again.control = (again.control).map(|one| {
+            self.twins(subject, &one, first, again.samples, audit)
+                .into()
+        });
         again
     }
 
@@ -178,7 +179,7 @@ impl Stored<'_> {
         }
         let names = (stored.controls.iter()).map(|own| format!("{} in {}", own.kind, own.scenario));
         audit.compare(
-            &stored.cell().to_string(),
+            &evidence.job.to_string(),
             "controls",
             &names.collect(),
             &wanted,
@@ -194,22 +195,22 @@ impl Stored<'_> {
         evidence: &Evidence,
         audit: &mut Audit,
     ) -> Result<Control, Error> {
-        let (cell, file) = (result.cell(), stored.samples_file.clone());
-        let job = self.plan.control_job(&cell, planned)?;
+        let (measurement, file) = (evidence.job, stored.samples_file.clone());
+        let job = self.plan.control_job(measurement, planned)?;
         let mut report = JobReport {
             pairing: stored.pairing.unwrap_or_default(),
             facts: stored.facts.clone(),
             attempt: 0,
             stopped: stored.stopped.clone(),
         };
-        let Some(samples) = self.samples(&cell.to_string(), &file, audit) else {
+        let Some(samples) = self.samples(&measurement.to_string(), &file, audit) else {
             return Ok(stored.clone());
         };
         let figures = [stored.mi_bits, stored.mi_lower_bits];
         let fits = |one: &Estimate| {
             one.verdict == stored.verdict && agree(&[one.mi_bits, one.mi_lower_bits], &figures)
         };
-        let attempts = self.attempts(&cell.to_string(), stored.attempt, audit);
+        let attempts = self.attempts(&measurement.to_string(), stored.attempt, audit);
         let mut again = self.estimate(&job, &samples, &mut report, None, attempts, fits)?;
         let is_unrecorded = result.stopped_by_plain_view && stored.pairing.is_none();
         let is_sound = !is_unrecorded || plain_view::weigh_control(stored, &mut again);
@@ -223,26 +224,9 @@ impl Stored<'_> {
         control.pairing.take_if(|_| is_unrecorded);
         Ok(control)
     }
-
-    fn check_trace(&self, stored: &ChannelResult, audit: &mut Audit) {
-        let (subject, Some(trace)) = (&stored.cell().to_string(), &stored.trace) else {
-            return;
-        };
-        if let Some(samples) = self.samples(subject, &trace.samples_file, audit) {
-            let sets = samples.input_count();
-            audit.compare(subject, "trace.sets", &(trace.sets as usize), &sets);
-            audit.compare(
-                subject,
-                "trace.turns",
-                &trace.symbols.len(),
-                &(samples.len() / sets.max(1)),
-            );
-        }
-    }
 }
 
-fn compare(stored: &ChannelResult, again: &ChannelResult, audit: &mut Audit) {
-    let subject = &stored.cell().to_string();
+fn compare(subject: &str, stored: &ChannelResult, again: &ChannelResult, audit: &mut Audit) {
     audit.compare(subject, "pairing", &stored.pairing, &again.pairing);
     for control in &again.controls {
         let is_it = |own: &&Control| own.samples_file == control.samples_file;

@@ -14,8 +14,8 @@ fn is_interval([lower, value, upper]: [f64; 3], symbols: u32) -> bool {
     ladder.is_sorted_by(|one, next| *one <= next + ROUNDING_BITS)
 }
 
-pub fn check(result: &ChannelResult, symbols: u32, audit: &mut Audit) {
-    let (subject, estimate) = (&result.cell().to_string(), &result.estimate);
+pub fn check(subject: &str, result: &ChannelResult, symbols: u32, audit: &mut Audit) {
+    let estimate = &result.estimate;
     let mut require = |holds: bool, figure: &str, message: &str| {
         if !holds {
             audit.differ(subject, figure, message);

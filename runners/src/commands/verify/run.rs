@@ -37,15 +37,16 @@ pub fn verify(results: &Results, directory: &RunDir) -> Result<(Audit, Results),
 /// Checks all that can be checked without the samples.
 pub fn check_consistency(results: &Results) -> Result<Audit, Error> {
     let (run, mut audit) = Stored::open(results, None)?;
-    for result in run.planned_channels() {
-        let channel = run.plan.file.channel(&result.channel)?;
-        consistency::check(result, channel.symbols, &mut audit);
-        let (subject, planned) = (result.cell().to_string(), results.settings.resolution_bits);
-        let stored = result.estimate.resolution_bits;
-        audit.compare(&subject, "estimate.resolution_bits", &stored, &planned);
-        audit.compare(&subject, "own", &result.own, &channel.own);
-        if !result.has_views() && !result.stopped_by_plain_view {
-            audit.differ(&subject, "estimate.paired_mi_bits", "it is absent");
+    for stored in run.planned_channels() {
+        for (job, result) in run.pairs(stored, &mut audit)? {
+            let (subject, planned) = (job.to_string(), results.settings.resolution_bits);
+            consistency::check(&subject, result, job.channel.symbols, &mut audit);
+            let stored = result.estimate.resolution_bits;
+            audit.compare(&subject, "estimate.resolution_bits", &stored, &planned);
+            audit.compare(&subject, "own", &result.own, &job.channel.own);
+            if !result.has_views() && !result.stopped_by_plain_view {
+                audit.differ(&subject, "estimate.paired_mi_bits", "it is absent");
+            }
         }
     }
     run.check_overheads(&mut audit)?;

@@ -2,7 +2,7 @@
 
 use tpbench_datasets::{Error, GuestIsa, Sources};
 
-use crate::toolchain::compiler::Compiler;
+use crate::toolchain::compiler::{Compiler, integer_only};
 use crate::toolchain::elf::Elf;
 use crate::toolchain::image::{Image, JOB_BYTES};
 
@@ -43,7 +43,10 @@ pub struct GuestImage {
 impl GuestImage {
     pub fn build(isa: GuestIsa, load_address: u64, sources: &Sources) -> Result<Self, Error> {
         let (name, flags) = toolchain(isa);
-        let compiler = Compiler::clang(flags);
+        let compiler = Compiler {
+            integer_only: integer_only(name),
+            ..Compiler::clang(flags)
+        };
         let (arch, machine) = (format!("arch/{name}"), format!("ports/guest/{name}"));
         let folders = [
             &*arch,

@@ -68,8 +68,10 @@ impl Processes {
         // A cycle counter is one core's own, and may be so narrow that long work wraps it.
         let needs_clock = sender_core != self.cores.probe || work.is_long();
         let counter = self.clock.as_ref().filter(|_| needs_clock).unwrap_or(timer);
-        let rounds = self.rounds.unwrap_or_else(|| counter::rounds(counter));
         let mut keys = surveyed_params(platform);
+        keys.extend(work.job.iter().flat_map(|job| job.pair.on_linux.clone()));
+        let least_rounds = keys.get("rounds").copied().unwrap_or(1);
+        let rounds = (self.rounds).unwrap_or_else(|| counter::rounds(counter).max(least_rounds));
         keys.extend(params([
             ("slice_ticks", slice_ticks),
             ("timer_step_ticks", counter.step_ticks),
