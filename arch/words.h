@@ -7,7 +7,8 @@
 /* Each returns the address after what it wrote. */
 
 static inline uint8_t *emit(uint8_t *at, uint32_t instruction) {
-    *(uint32_t *)at = instruction;
+    /* On RISC-V a word may start at any halfword. */
+    __builtin_memcpy(at, &instruction, sizeof instruction);
     return at + sizeof instruction;
 }
 

@@ -60,27 +60,38 @@ static size_t offset_of(const struct tp_layout *layout, size_t group, size_t num
     return offset + (layout->entry == TP_DATA_PAGE ? half / 2 + skew % half : 0);
 }
 
+/* A jump's place need not be aligned for a pointer. */
+static uint8_t *next_of(const uint8_t *entry) {
+    uint8_t *next;
+    __builtin_memcpy(&next, entry, sizeof next);
+    return next;
+}
+
+static void set_next(uint8_t *entry, uint8_t *next) {
+    __builtin_memcpy(entry, &next, sizeof next);
+}
+
 /* Links a group's entries in a ring of pointers, as tp_ring_link() does. */
-static void **link_ring(const struct tp_layout *layout, uint8_t *base, size_t group, size_t count) {
-    void **first = (void **)(base + offset_of(layout, group, 0));
-    *first = first;
+static uint8_t *link_ring(const struct tp_layout *layout, uint8_t *base, size_t group,
+                          size_t count) {
+    uint8_t *first = base + offset_of(layout, group, 0);
+    set_next(first, first);
     for (uint32_t number = 1; number < count; number++) {
-        size_t earlier = tp_random(ORDER_SEED + group, number, number);
-        void **entry = (void **)(base + offset_of(layout, group, number));
-        void **before = (void **)(base + offset_of(layout, group, earlier));
-        *entry = *before;
-        *before = entry;
+        uint8_t *entry = base + offset_of(layout, group, number);
+        uint8_t *before =
+            base + offset_of(layout, group, tp_random(ORDER_SEED + group, number, number));
+        set_next(entry, next_of(before));
+        set_next(before, entry);
     }
     return first;
 }
 
 /* Writes a jump over each pointer of a ring, and a return over the last. */
-static void write_jumps(void **first, enum tp_entry kind) {
-    void **entry = first;
-    for (void **next; (next = *entry) != first; entry = next)
-        (kind == TP_JUMP ? arch_emit_buffered_jump : arch_emit_jump)((uint8_t *)entry,
-                                                                     (uint8_t *)next);
-    arch_emit_return((uint8_t *)entry);
+static void write_jumps(uint8_t *first, enum tp_entry kind) {
+    uint8_t *entry = first;
+    for (uint8_t *next; (next = next_of(entry)) != first; entry = next)
+        (kind == TP_JUMP ? arch_emit_buffered_jump : arch_emit_jump)(entry, next);
+    arch_emit_return(entry);
 }
 
 static bool holds_code(struct tp_layout layout) {

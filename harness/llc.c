@@ -18,7 +18,7 @@ struct tp_llc_lines tp_llc_allocate(void) {
     struct tp_grid grid = tp_grid_of_cache(llc / 4, 1);
     grid.rows = grid.rows < MOST_ROWS ? grid.rows : MOST_ROWS;
     grid = tp_grid_allocate(grid, TP_CONTIGUOUS);
-    struct tp_llc_lines lines;
+    struct tp_llc_lines lines = {.passes = 1};
     for (size_t offset = 0; offset < TP_LLC_OFFSETS; offset++)
         lines.rings[offset] = tp_ring_link(tp_llc_column(grid, offset));
 
@@ -28,8 +28,10 @@ struct tp_llc_lines tp_llc_allocate(void) {
         lines.spill = tp_grid_of_cache(2 * l2, grid.row_bytes / (size_t)geometry->line_bytes);
     } else {
         size_t l1d = tp_known(geometry->l1d.bytes, "the machine does not tell its L1-D size");
-        lines.spill = tp_grid_of_cache(2 * l1d, TP_LLC_OFFSETS);
+        lines.spill = tp_grid_of_cache(4 * l1d, TP_LLC_OFFSETS);
         lines.spill.column_bytes = step_bytes(&grid);
+        /* Under random replacement, fewer would leave a line in the L1 now and then. */
+        lines.passes = 4;
     }
     lines.spill = tp_grid_allocate(lines.spill, TP_CONTIGUOUS);
     return lines;
@@ -38,5 +40,6 @@ struct tp_llc_lines tp_llc_allocate(void) {
 void tp_llc_prime(const struct tp_llc_lines *lines) {
     for (size_t offset = 0; offset < TP_LLC_OFFSETS; offset++)
         tp_ring_prime(&lines->rings[offset], 1);
-    tp_grid_read(&lines->spill, lines->spill.columns);
+    for (unsigned pass = 0; pass < lines->passes; pass++)
+        tp_grid_read(&lines->spill, lines->spill.columns);
 }

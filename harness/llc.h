@@ -9,6 +9,7 @@
 struct tp_llc_lines {
     struct tp_ring rings[TP_LLC_OFFSETS];
     struct tp_grid spill;
+    unsigned passes;
 };
 
 /* The one column of a grid, moved to that offset. */

@@ -14,6 +14,14 @@ struct tp_streams {
 /* So many streams that each has left the L1 before its turn comes again. */
 struct tp_streams tp_streams_allocate(void);
 
+/* Neighbours start in different quarters of their pages, and so in different sets. */
+static inline const uint8_t *tp_stream_start(const struct tp_streams *streams, size_t number) {
+    size_t page = streams->first + number;
+    while (page >= streams->count)
+        page -= streams->count;
+    return streams->base + page * streams->page_bytes + page % 4 * (streams->page_bytes / 4);
+}
+
 /*
  * Reads `lines` lines from line `from` on, in each of `count` streams. Each load waits for the one
  * before, so only a prefetcher can run ahead.
@@ -22,7 +30,8 @@ void tp_streams_read(const struct tp_streams *streams, size_t count, size_t from
 
 /* Leaves `count` streams behind. */
 static inline void tp_streams_move_on(struct tp_streams *streams, size_t count) {
-    streams->first = (streams->first + count) % streams->count;
+    for (streams->first += count; streams->first >= streams->count;)
+        streams->first -= streams->count;
 }
 
 /* So many misses at one stride train any prefetcher that we know of. */

@@ -1,4 +1,7 @@
-/* Starts streams of its own, which take the places of the probe's: none, or 1, 2, 4 and so on. */
+/*
+ * Starts streams of its own, which take the places of the probe's: 0, 1, 3, 6, 10 and so on. Each
+ * of those counts leaves a round-robin pointer in another place.
+ */
 #include "harness/streams.h"
 
 static struct tp_streams streams;
@@ -8,8 +11,7 @@ static void setup(void) {
 }
 
 static void send(uint32_t symbol) {
-    size_t count = (size_t)1 << symbol >> 1;
-    count = count < streams.count ? count : streams.count;
+    size_t count = symbol * (symbol + 1) / 2;
     tp_streams_read(&streams, count, 0, TP_TRAINING_LINES);
     tp_streams_move_on(&streams, count);
 }

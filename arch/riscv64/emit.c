@@ -1,11 +1,18 @@
-/* Encodings from the RISC-V Instruction Set Manual, volume 1. None is compressed. */
+/* Encodings from the RISC-V Instruction Set Manual, volume 1. */
 #include "arch/arch.h"
 #include "arch/words.h"
 
 const char arch_counter_name[] = "rdtime";
 
-/* One fetch of 64 bits, and room for the longer form of a jump. */
+/*
+ * Room for the longer form of a jump. Where instructions may start at any halfword, a predictor has
+ * entries for those too, and only an odd number of halfwords reaches them all.
+ */
+#ifdef __riscv_compressed
+const size_t arch_branch_bytes = 10;
+#else
 const size_t arch_branch_bytes = 8;
+#endif
 
 #define JUMP 0x0000006fu
 #define JUMP_REACH_BYTES (1 << 20)
@@ -14,6 +21,7 @@ const size_t arch_branch_bytes = 8;
 #define BRANCH_IF_A1 0x00059063u
 #define RETURN 0x00008067u
 #define NOP 0x00000013u
+#define SHORT_NOP 0x01
 
 /* Moves bits `high` down to `low` of an offset so that the lowest is at `place`. */
 static uint32_t field(ptrdiff_t offset, int high, int low, int place) {
@@ -48,6 +56,10 @@ uint8_t *arch_emit_return(uint8_t *at) {
 }
 
 uint8_t *arch_emit_nops(uint8_t *at, const uint8_t *end) {
+    if ((end - at) % 4 == 2) {
+        *at++ = SHORT_NOP;
+        *at++ = 0;
+    }
     return emit_until(at, end, NOP);
 }
 

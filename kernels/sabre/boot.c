@@ -25,8 +25,9 @@ static void start_core(void) {
     write_sctlr(SCTLR_AT_RESET);
     write_vbar((uintptr_t)vectors);
     write_diagnostic(diagnostic);
-    /* The L1-D's prefetcher stays off, as seL4 has it. */
-    write_actlr(ACTLR_COHERENT | ACTLR_BROADCAST);
+    /* Unless the job asks for it, the L1-D's prefetcher stays off, as seL4 has it. */
+    bool prefetches = job_number("l1_prefetcher") && !settings.full_flush;
+    write_actlr(ACTLR_COHERENT | ACTLR_BROADCAST | (prefetches ? ACTLR_L1_PREFETCH : 0));
     write_iciallu(0);
     write_bpiall(0);
     start_mmu(boot_directory);

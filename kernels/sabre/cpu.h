@@ -58,6 +58,7 @@ enum {
     SCTLR_PREDICTOR = 1 << 11,
     SCTLR_INSTRUCTION_CACHE = 1 << 12,
     ACTLR_BROADCAST = 1 << 0,
+    ACTLR_L1_PREFETCH = 1 << 2,
     ACTLR_COHERENT = 1 << 6,
 };
 

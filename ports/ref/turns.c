@@ -21,21 +21,33 @@ struct tp_switch port_end_turn(void) {
     return await_turn();
 }
 
+/*
+ * The sender's call came at a time that depends on its work, and the cores raced for the kernel's
+ * lock. IPC may carry that. So a switch follows, as it does on one core, once the sender has left.
+ */
+static void forget_the_call(tp_ticks replied) {
+    port_watch(replied + tp_job.slice_ticks / 2, SABRE_FAR_TICKS);
+    port_yield();
+}
+
 bool port_rendezvous(void) {
     if (tp_job.domain == TP_SENDER) {
         struct ref_answer answer = ref_call(CALL_SEND, ENDPOINT_SHARED, 0, 0);
         tp_ticks replied = (tp_ticks)answer.second << 32 | answer.first;
         /* The cores' counters differ by a little, either way. */
         sabre_set_clock(replied - tp_job.slice_ticks);
-        turn_start = replied + 2 * tp_job.slice_ticks;
+        turn_start = replied + 3 * tp_job.slice_ticks;
     } else {
         ref_call(CALL_RECEIVE, ENDPOINT_SHARED, 0, 0);
         if (!ref_info->concurrent && !tp_job.alone)
             port_end_turn();
         tp_ticks now = port_now();
-        turn_start = now + tp_job.slice_ticks;
+        turn_start = now + 2 * tp_job.slice_ticks;
         ref_call(CALL_REPLY, 0, (uint32_t)now, (uint32_t)(now >> 32));
-        ref_call(CALL_SWITCHES, true, 0, 0);
+        if (ref_info->concurrent)
+            forget_the_call(now);
+        else
+            ref_call(CALL_SWITCHES, true, 0, 0);
     }
     if (ref_info->concurrent)
         await_turn();

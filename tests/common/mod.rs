@@ -77,10 +77,14 @@ pub fn run_in(
     sources: &Sources,
 ) -> Result<Results, Error> {
     let plan = Plan::new(TargetFile::parse("test", target)?, choices)?;
-    let backend = open_target(&plan, sources)?;
+    run_plan(folder, &plan, sources)
+}
+
+pub fn run_plan(folder: &Path, plan: &Plan, sources: &Sources) -> Result<Results, Error> {
+    let backend = open_target(plan, sources)?;
     let mut results = plan.begin(&backend.target);
     let directory = RunDir::create(folder, &results).unwrap();
-    run(&plan, &backend, &directory, &mut results, &Unwatched)?;
+    run(plan, &backend, &directory, &mut results, &Unwatched)?;
     Ok(results)
 }
 

@@ -44,7 +44,7 @@ impl Port {
                 "colour clone flush full_flush prefetch pad_ns partition_irqs reclone window_us alone \
                  clone_ready colour_percent one_partition domains large_pages pager alloc_pages \
                  bystander dkmm dkmm_flush switch_flush stealth stealth_pages alerts trust_lru \
-                 open_pages hide_tables map_eagerly batch_frames shielded_ways"
+                 open_pages hide_tables map_eagerly batch_frames shielded_ways l1_prefetcher"
             }
             Self::Sel4 => "colour scrub alone colour_percent one_partition",
             Self::Outside => "",

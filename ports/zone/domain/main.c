@@ -59,7 +59,11 @@ void *port_memory(size_t bytes, enum tp_backing backing) {
     /* A survey needs more than the scratchpad to tell that a board has caches at all. */
     if (bytes > MOST_LOG_BYTES && (backing == TP_SMALL_PAGES || tp_job.role == TP_SURVEY))
         return take(&zone_info->spare, zone_info->spare_end, bytes);
-    return take(&zone_info->heap, zone_info->heap_end, bytes);
+    void *memory = take(&zone_info->heap, zone_info->heap_end, bytes);
+    /* A planted control has the sender's buffers too. */
+    if (!memory && tp_job.role == TP_PLANTED)
+        return take(&zone_info->spare, zone_info->spare_end, bytes);
+    return memory;
 }
 
 /* With no MMU the domains' addresses differ, but not in the bits that index a predictor. */

@@ -31,8 +31,6 @@ const LEAST_DRAM_BYTES: u32 = 16 << 20;
 const MOST_SCRATCHPAD_BYTES: u32 = 4 << 20;
 /// A slot of 2^12 cycles must have several.
 const MOST_CYCLES_PER_TICK: u64 = 1000;
-/// As in `arch/riscv64/emit.c`.
-const BRANCH_BYTES: u32 = 8;
 
 fn model(changes: &[String]) -> Result<ModelSettings, Error> {
     let help = "docs/model-riscv.md lists the keys of --model; for noise, use --scenario raw-noisy,protected-noisy";
@@ -55,8 +53,6 @@ fn model(changes: &[String]) -> Result<ModelSettings, Error> {
     let Config {
         l1d, l1i, llc, btb, ..
     } = &config;
-    // Jumps that lie further apart than the entries do can fill only some of them.
-    let btb_entries = btb.entries * btb.fetch_bytes / btb.fetch_bytes.max(BRANCH_BYTES);
     let sizes = [
         ("line_bytes", config.cache.line_bytes),
         ("l1d_bytes", l1d.bytes),
@@ -67,7 +63,7 @@ fn model(changes: &[String]) -> Result<ModelSettings, Error> {
         ("l2_ways", llc.ways),
         ("llc_bytes", llc.bytes),
         ("llc_ways", llc.ways),
-        ("btb_entries", btb_entries.max(2)),
+        ("btb_entries", btb.entries.max(2)),
     ];
     Ok(ModelSettings {
         values: config.flattened(),

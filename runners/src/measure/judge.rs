@@ -124,7 +124,7 @@ impl Evidence<'_> {
     fn rests_on_twins(&self) -> bool {
         let mut faults = schedule_faults(&self.report.pairing).into_iter();
         self.plan.settings.twins
-            && self.estimate.verdict != Verdict::Leak
+            && !twins::is_decoded(&self.estimate)
             && self.report.stopped.is_none()
             && faults.all(|fault| fault.voids == Voids::Closed)
     }

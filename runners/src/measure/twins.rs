@@ -41,7 +41,14 @@ pub fn bound(estimate: &mut Estimate, twins: &Twins, symbols: u32) {
 
 /// Whether there is a leak that more samples might give a size, without which no budget passes it.
 pub fn lacks_a_size(estimate: &Estimate, twins: Option<&Twins>) -> bool {
-    estimate.verdict == Verdict::Inconclusive && twins.is_some_and(|twins| twins.different > 0)
+    estimate.verdict != Verdict::Closed
+        && !is_decoded(estimate)
+        && twins.is_some_and(|twins| twins.different > 0)
+}
+
+/// A test can find a leak to which no view gives a size.
+pub fn is_decoded(estimate: &Estimate) -> bool {
+    estimate.verdict == Verdict::Leak && estimate.mi_lower_bits > 0.0
 }
 
 /// The verdict is known by then, so it goes on only for a budget, or where the user gave `--samples`.
