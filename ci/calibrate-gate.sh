@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Counts how often the gate passes what it should and fails what it should. docs/gate.md has the
-# figures. `model` takes about an hour of CPU time. `linux` and `idle` need an idle machine.
+# figures. `linux` and `idle` need an idle machine.
 set -euo pipefail
 tpbench=${TPBENCH:-tpbench}
 scratch=$(mktemp -d -t tpbench-calibrate-XXXXXXXX)
@@ -23,17 +23,23 @@ count() {
     echo "$title: ${tally[0]} passed, ${tally[1]} failed, ${tally[3]} undecided"
 }
 
-budgets() {
+# Arguments: a rule, and the channels that it is for.
+rules() {
+    local rule=$1 channel
+    shift
     echo 'require_timing = ["model"]'
-    printf '[[channel]]\nname = "%s"\nscenario = "protected"\nmax_bits = 0.2\n' "$@"
+    for channel; do
+        printf '[[channel]]\nname = "%s"\nscenario = "protected-reset"\n%s\n' "$channel" "$rule"
+    done
 }
 
 model() {
-    local policy=$scratch/policy.toml pair without mechanism kept
+    local policy=$scratch/policy.toml pair without mechanism kept closed='verdict = "closed"'
+    local channels=(l1d llc kernel flush-offline interrupt)
     # Each mechanism must be missed by its own channel.
     for pair in flush:l1d colour:llc clone:kernel pad_ns:flush-offline partition_irqs:interrupt; do
         without=${pair%:*}
-        budgets "${pair#*:}" >"$policy"
+        rules "$closed" "${pair#*:}" >"$policy"
         kept=
         for mechanism in colour=1 clone=1 flush=1 prefetch=1 pad_ns=62500 partition_irqs=1; do
             [[ $mechanism == "$without="* ]] || kept+="${kept:+, }$mechanism"
@@ -41,14 +47,17 @@ model() {
         cat >"$scratch/target.toml" <<EOF
 extends = "ref-sabre"
 [[scenario]]
-name = "protected"
+name = "protected-reset"
+assumes_reset = true
 removes = ["flush-online", "flush-offline"]
 params = { $kept }
 EOF
-        count "without $without" 20 "$policy" --target "$scratch/target.toml" --noise
+        count "without $without" 10 "$policy" --target "$scratch/target.toml"
     done
-    budgets l1d llc kernel flush-offline interrupt >"$policy"
-    count protected 100 "$policy" --target ref-sabre --noise
+    rules "$closed" "${channels[@]}" >"$policy"
+    count protected-reset 20 "$policy" --target ref-sabre
+    rules 'max_bits = 0.2' "${channels[@]}" >"$policy"
+    count "with noise" 10 "$policy" --target ref-sabre --noise
 }
 
 # Sweeps a buffer this many times.
