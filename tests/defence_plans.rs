@@ -91,7 +91,7 @@ fn rows(choices: &Choices, scope: Scope) -> String {
 #[test]
 fn an_optional_channel_runs_only_when_something_asks_for_it() {
     let usual = |text: &str, choices| plan(text, &choices, Scope::Usual);
-    assert_eq!(usual(FILE, choose("", "", "")).settings.cells.len(), 12);
+    assert_eq!(usual(FILE, choose("", "", "")).settings.cells.len(), 14);
     assert_eq!(
         usual(FILE, choose("", "rival", "")).settings.cells.len(),
         12
@@ -108,7 +108,7 @@ fn an_optional_channel_runs_only_when_something_asks_for_it() {
     assert_eq!(scenarios(&claimed, "page-fault"), "raw,guard");
     assert_eq!(scenarios(&claimed, "page-bits"), "");
     let of_policy = plan(FILE, &choose("", "guard", ""), Scope::Defaults);
-    assert_eq!(of_policy.settings.cells.len(), 12);
+    assert_eq!(of_policy.settings.cells.len(), 14);
 }
 
 #[test]

@@ -44,8 +44,15 @@ fn the_six_channels_are_open_with_no_defence() {
 }
 
 #[test]
-fn kernel_data_closes_with_a_flush_and_not_with_isolation_alone() {
-    expect("kernel-data", "dkmm switch-flush", Closed);
+fn kernel_data_falls_with_a_flush_and_not_with_isolation_alone() {
+    // The flush leaves the predictors and the TLBs, so a trace may remain.
+    for result in measure(
+        TARGET,
+        &choices("kernel-data", "dkmm switch-flush"),
+        &sources(),
+    ) {
+        assert!(result.estimate.mi_bits < 0.02, "{result:#?}");
+    }
     expect("kernel-data", "dkmm-no-flush", Leak);
 }
 
@@ -113,7 +120,7 @@ fn a_stealth_page_is_given_once_and_comes_back_zeroed() {
         }
         const struct tp_sender tp_sender_l1d = {.setup = setup};"#;
     let sources = sources().with("senders/l1d.c", sender);
-    let results = try_run(TARGET, &choices("l1d", "stealth"), &sources).unwrap();
+    let results = common::first_pair(TARGET, &choices("l1d", "stealth"), &sources);
     assert_eq!(results.skipped[0].reason, "the calls kept their word");
 }
 
@@ -215,6 +222,6 @@ fn a_domain_that_blocks_in_its_dedicated_space_keeps_its_fpu_registers() {
         .with("senders/l1d.c", sender)
         .with("probes/l1d.c", probe);
     let target = format!("{TARGET}\n[channel.l1d]\nparams = {{ alone = 1 }}");
-    let results = try_run(&target, &choices("l1d", "dkmm"), &sources).unwrap();
+    let results = common::first_pair(&target, &choices("l1d", "dkmm"), &sources);
     assert_eq!(results.skipped[0].reason, "kept");
 }

@@ -3,7 +3,7 @@
 mod common;
 
 use common::host::{Needs, has, skip};
-use common::{assert_inconclusive, run_in, sources};
+use common::{assert_inconclusive, run_first_pair, sources};
 use mi_estimator::Samples;
 use tpbench_datasets::{ChannelResult, Choices, RunDir, Sources, TargetFile};
 
@@ -38,13 +38,12 @@ fn l1d(sources: Sources, changes: &[(&str, &str)], check: impl Fn(&ChannelResult
         ..Choices::default()
     };
     let folder = tempfile::tempdir().unwrap();
-    let results = run_in(
+    let results = run_first_pair(
         folder.path(),
         &target,
         &choices,
         &sources.with("probes/l1d.c", KNOWING),
-    )
-    .unwrap();
+    );
     assert_ne!(
         results.target.platform.timer.name, "rdtscp",
         "QEMU's usual CPU traps it"

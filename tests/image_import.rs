@@ -17,7 +17,7 @@ use tpbench_machine::{Config, Machine, Model, Status, cheshire};
 const LABEL: &str = "after ~ the @tp1 <patch> 100% é\n";
 /// A coarse resolution closes with few samples.
 const SMALL: &str = "--target ref-sabre --resolution 0.2";
-const TWO_RESULTS: &str = "--channel l1d --scenario raw,protected --samples 1000";
+const TWO_RESULTS: &str = "--channel bhb --scenario raw,protected --samples 1000";
 
 static LOG: LazyLock<String> = LazyLock::new(|| boot(&image(TWO_RESULTS), &[]));
 

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{assert_inconclusive, measure, sources};
+use common::{assert_inconclusive, first_pair, sources};
 use tpbench_datasets::{ChannelResult, Choices};
 
 fn l1d_with(path: &str, code: &str, stall_seconds: u32) -> ChannelResult {
@@ -15,7 +15,7 @@ fn l1d_with(path: &str, code: &str, stall_seconds: u32) -> ChannelResult {
         channels: vec!["l1d".to_owned()],
         ..Choices::default()
     };
-    measure(&text, &choices, &sources).remove(0)
+    first_pair(&text, &choices, &sources).channels.remove(0)
 }
 
 fn sender_that(fails: &str) -> String {

@@ -48,7 +48,7 @@ const WAIT: &str = "for (;;) zone_yield();";
 
 #[test]
 fn the_fence_closes_channels_that_carry_over_a_bit() {
-    let channels = "l1d l1i btb bhb kernel flush-offline";
+    let channels = "l1d l1i btb bhb return-stack kernel flush-offline";
     for result in expect(channels, "raw", Leak) {
         assert!(
             result.estimate.mi_bits > 1.0 || result.channel == "flush-offline",

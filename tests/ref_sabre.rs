@@ -340,7 +340,9 @@ fn with_sender(code: &str) -> ChannelResult {
         ..choices("l1d", "protected")
     };
     let target = TARGET.replace("samples = 128000", "samples = 10");
-    measure(&target, &few, &sources().with("senders/l1d.c", &text)).remove(0)
+    common::first_pair(&target, &few, &sources().with("senders/l1d.c", &text))
+        .channels
+        .remove(0)
 }
 
 #[test]

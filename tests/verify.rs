@@ -67,7 +67,7 @@ fn copy_of_run() -> TempDir {
 fn edit(run: &Path, change: impl FnOnce(&mut Value)) {
     let path = run.join("results.json");
     let mut results = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
-    change(&mut results);
+    common::forge(&mut results, change);
     fs::write(path, results.to_string()).unwrap();
 }
 
@@ -400,7 +400,7 @@ fn a_boards_second_attempt_agrees_and_no_hook_runs() {
             _ => fake::Fate::Pass,
         }
     });
-    lab.run("--channel l1d", 0);
+    lab.run("--channel bhb", 0);
     succeed(lab.folder.path(), "verify run");
     assert_eq!(lab.boots(), 6);
 }

@@ -10,6 +10,16 @@
 /* Its seed is fixed, so that every scenario and every baseline meets the same noise. */
 static struct tp_trasher trasher;
 
+/* An instruction starts wherever a line does. */
+static const uint8_t *nops_in_lines(size_t bytes) {
+    uint8_t *code = tp_code(bytes), *at = code;
+    for (size_t step = arch_branch_bytes / 4 * 4; at + step < code + bytes;)
+        at = arch_emit_nops(at, at + step);
+    arch_emit_return(at);
+    port_code_ready(code, bytes);
+    return code;
+}
+
 static void setup_trasher(void) {
     const struct tp_geometry *geometry = &tp_job.geometry;
     trasher.line_bytes = tp_known(geometry->line_bytes, "the size of a cache line is unknown");
@@ -17,7 +27,7 @@ static void setup_trasher(void) {
     trasher.data = tp_memory(trasher.data_bytes, TP_CONTIGUOUS);
     if (geometry->l1i.bytes && port_capabilities() & TP_CAN_EXECUTE) {
         trasher.code_bytes = (size_t)geometry->l1i.bytes;
-        trasher.code = tp_run_of_nops(trasher.code_bytes / arch_branch_bytes - 1);
+        trasher.code = nops_in_lines(trasher.code_bytes);
     }
 }
 

@@ -1,6 +1,6 @@
 //! A measurement's twin: the same job again, in which only the sender's actions differ.
 
-use mi_estimator::{Estimate, Options, Samples, Verdict};
+use mi_estimator::{Estimate, Samples, Verdict};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -52,10 +52,9 @@ impl Twins {
         Self::hidden_bits(symbols) / self.samples as f64
     }
 
-    /// So many that the bound is within the usual resolution.
-    pub fn samples_for(symbols: u32) -> u64 {
-        let needed = Self::hidden_bits(symbols) / Options::default().resolution_bits;
-        LEAST_TWIN_SAMPLES.max(needed as u64 + 1)
+    /// So many that the bound is within `bits`.
+    pub fn samples_for(symbols: u32, bits: f64) -> u64 {
+        LEAST_TWIN_SAMPLES.max((Self::hidden_bits(symbols) / bits + 1.0) as u64)
     }
 
     /// What all the samples together might carry, though none of them differed.

@@ -13,7 +13,7 @@ use crate::wire::Kind;
 
 /// The survey and the three jobs of the first channel come before this boot.
 const SECOND_CHANNEL: usize = 4;
-const TWO_CHANNELS: &str = "--channel l1d,tlb";
+const TWO_CHANNELS: &str = "--channel bhb,fpu";
 
 fn in_second_channel(boot: usize, line: usize, fate: Fate) -> Fate {
     if boot >= SECOND_CHANNEL && line == 3 {
@@ -34,7 +34,7 @@ fn expect_words(said: &str, words: &[&str]) {
 #[track_caller]
 fn expect_failure(lab: &Lab, words: &[&str]) {
     let said = lab.run(TWO_CHANNELS, 4);
-    expect_words(&said, &["tlb in raw failed on attempt 2 of 2", "| @tp1 "]);
+    expect_words(&said, &["fpu in raw failed on attempt 2 of 2", "| @tp1 "]);
     expect_words(&said, words);
     assert_eq!(lab.boots(), SECOND_CHANNEL + 2);
     let results = lab.results();
@@ -111,7 +111,7 @@ fn a_passing_fault_costs_one_boot_and_no_sample() {
         (2, 3) => Fate::Die(BANNER),
         _ => Fate::Pass,
     });
-    lab.run("--channel l1d --all-samples", 0);
+    lab.run("--channel bhb --all-samples", 0);
     assert_eq!(lab.boots(), 6);
     let result = &lab.results()["channels"][0];
     assert_eq!(result["pairing"]["paired"], 200);
@@ -122,7 +122,7 @@ fn a_passing_fault_costs_one_boot_and_no_sample() {
 fn damaged_lines_are_counted_and_never_mispair() {
     let samples = |script: Script| {
         let lab = Lab::new(Kind::Tcp, BY_HOOK, script);
-        lab.run("--channel l1d --all-samples --samples 600", 0);
+        lab.run("--channel bhb --all-samples --samples 600", 0);
         assert_eq!(lab.boots(), 4);
         let result = lab.results()["channels"][0].clone();
         let file = lab
@@ -161,7 +161,7 @@ fn damaged_lines_are_counted_and_never_mispair() {
 fn a_stale_image_on_the_server_is_never_started() {
     let once = "upload.run = ['sh', '-c', '[ -e served.elf ] || cp \"$TPBENCH_IMAGE\" served.elf']";
     let lab = Lab::new(Kind::Tcp, TFTP, SOUND).set("upload", once);
-    expect_words(&lab.run("--channel l1d", 4), &["other than the image"]);
+    expect_words(&lab.run("--channel bhb", 4), &["other than the image"]);
 }
 
 #[test]
@@ -169,7 +169,7 @@ fn a_boot_loader_that_never_answers_is_given_up() {
     let console = "{ command = ['sh', '-c', 'echo SPL: no DRAM; sleep 600'] }";
     let lab = Lab::without_board(console, "[board.uboot]\ntimeout_seconds = 1").set("power", "");
     expect_words(
-        &lab.run("--channel l1d", 4),
+        &lab.run("--channel bhb", 4),
         &["U-Boot's prompt", "did not come"],
     );
     assert_eq!(lab.boots(), 0);
@@ -200,7 +200,7 @@ fn a_hook_that_fails_or_hangs_is_named_and_the_board_is_released() {
         ),
     ] {
         let lab = Lab::new(Kind::Tcp, BY_HOOK, SOUND).set(key, line);
-        expect_words(&lab.run("--channel l1d", 4), &words);
+        expect_words(&lab.run("--channel bhb", 4), &words);
         assert_eq!(lab.boots(), 0);
     }
 }
@@ -223,6 +223,6 @@ fn a_signal_releases_the_board() {
         kill_process(Pid::from_child(&child), signal).unwrap();
         assert_eq!(child.wait().unwrap().signal(), Some(signal.as_raw()));
         assert_eq!(lab.boots(), SECOND_CHANNEL + 1);
-        assert_eq!(lab.results()["channels"][0]["channel"], "l1d");
+        assert_eq!(lab.results()["channels"][0]["channel"], "bhb");
     }
 }

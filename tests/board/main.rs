@@ -20,7 +20,7 @@ fn expect_run(lab: Lab, timing: &str, verdict: &str) -> Lab {
     // QEMU is slow, and has nothing to show.
     let samples = if timing == "untimed" { 16 } else { 200 };
     let lab = lab.set("samples", &format!("samples = {samples}"));
-    lab.run("--channel l1d --all-samples", 0);
+    lab.run("--channel bhb --all-samples", 0);
     let results = lab.results();
     assert_eq!(results["settings"]["on"], "board");
     assert_eq!(results["target"]["timing"], timing);

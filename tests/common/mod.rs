@@ -12,6 +12,7 @@ use std::fs;
 use std::path::Path;
 
 use mi_estimator::Verdict;
+use serde_json::Value;
 use tpbench_datasets::{
     ChannelResult, Choices, Error, Overhead, Plan, Results, RunDir, Sources, TargetFile,
 };
@@ -78,6 +79,43 @@ pub fn run_in(
 ) -> Result<Results, Error> {
     let plan = Plan::new(TargetFile::parse("test", target)?, choices)?;
     run_plan(folder, &plan, sources)
+}
+
+/// For a test that puts its own code in the place of a channel's first pair.
+pub fn run_first_pair(
+    folder: &Path,
+    target: &str,
+    choices: &Choices,
+    sources: &Sources,
+) -> Results {
+    let mut plan = Plan::new(TargetFile::parse("test", target).unwrap(), choices).unwrap();
+    plan.settings.further_pairs.clear();
+    run_plan(folder, &plan, sources).unwrap()
+}
+
+pub fn first_pair(target: &str, choices: &Choices, sources: &Sources) -> Results {
+    run_first_pair(
+        tempfile::tempdir().unwrap().path(),
+        target,
+        choices,
+        sources,
+    )
+}
+
+/// Changes a `results.json` as a careful forger would: a channel's only pair changes with it.
+pub fn forge(results: &mut Value, change: impl FnOnce(&mut Value)) {
+    change(results);
+    for result in results["channels"].as_array_mut().into_iter().flatten() {
+        if result["pairs"]
+            .as_array()
+            .is_some_and(|pairs| pairs.len() == 1)
+        {
+            let mut pair = result.as_object().unwrap().clone();
+            pair.retain(|key, _| !["pairs", "pair", "trace"].contains(&&**key));
+            pair.insert("name".to_owned(), result["pair"].clone());
+            result["pairs"][0] = pair.into();
+        }
+    }
 }
 
 pub fn run_plan(folder: &Path, plan: &Plan, sources: &Sources) -> Result<Results, Error> {

@@ -3,7 +3,7 @@
 use mi_estimator::Verdict;
 use tpbench_datasets::{ChannelResult, Choices};
 
-use crate::common::{assert_inconclusive, measure, sources, try_run};
+use crate::common::{assert_inconclusive, sources, try_run};
 use crate::{HOST, SIZES};
 
 /// It tells the probe its symbol through a page that both map.
@@ -28,7 +28,9 @@ fn in_three_rounds(output: &str) -> ChannelResult {
         .with("probes/l1d.c", &probe)
         .with("senders/l1d.c", SENDER);
     let file = file("rounds = 3\ncounter = 'clock_gettime'", 16_000);
-    measure(&file, &l1d(), &sources).remove(0)
+    crate::common::first_pair(&file, &l1d(), &sources)
+        .channels
+        .remove(0)
 }
 
 fn file(keys: &str, samples: u32) -> String {

@@ -10,7 +10,7 @@ use tpbench_datasets::{Job, Role, RunDir, Shard, Timing};
 use crate::lab::{Lab, control, mock, plan};
 
 const CLOSED: &str =
-    "require_timing = ['model', 'hardware']\n[[channel]]\nname = 'l1d'\nverdict = 'closed'\n";
+    "require_timing = ['model', 'hardware']\n[[channel]]\nname = 'bhb'\nverdict = 'closed'\n";
 
 fn each_result(results: &mut Value) -> &mut Vec<Value> {
     results["channels"].as_array_mut().unwrap()
@@ -28,6 +28,11 @@ fn backdate(results: &mut Value) {
     strip_views(results);
     (results["format"], results["tool_version"]) = (json!(1), json!("0.1.1"));
     results.as_object_mut().unwrap().remove("plan");
+    (results["settings"].as_object_mut().unwrap()).remove("further_pairs");
+    for result in each_result(results) {
+        (result.as_object_mut().unwrap())
+            .retain(|key, _| !key.starts_with("pair") || key == "pairing");
+    }
 }
 
 /// With figures that bear it out.
@@ -116,14 +121,14 @@ fn a_run_of_the_first_release_opens_reports_and_gates_but_never_agrees() {
 #[test]
 fn a_closed_that_missed_a_late_leak_is_named_everywhere_and_fails_the_gate() {
     let lab = Lab::new(CLOSED);
-    lab.run("run", &plan("l1d", "raw", ""), &mock(Timing::Model, late));
+    lab.run("run", &plan("bhb", "raw", ""), &mock(Timing::Model, late));
     lab.edit("run", "run", |results| {
         call_closed(results);
         backdate(results);
     });
     let change = &not_checked(&lab, "run")["verdict_changes"][0];
     assert_eq!([&change["stored"], &change["today"]], ["closed", "leak"]);
-    let said = "l1d in raw is stored as `closed`, and is `leak` by today's method";
+    let said = "bhb in raw is stored as `closed`, and is `leak` by today's method";
     for words in [
         "verify run",
         "report run --out site",
@@ -137,7 +142,7 @@ fn a_closed_that_missed_a_late_leak_is_named_everywhere_and_fails_the_gate() {
 #[test]
 fn neither_fewer_fields_nor_another_version_hides_an_edit() {
     let lab = Lab::new(CLOSED);
-    lab.run("run", &plan("l1d", "raw", ""), &mock(Timing::Model, quiet));
+    lab.run("run", &plan("bhb", "raw", ""), &mock(Timing::Model, quiet));
     lab.gate("run", 0, "PASSED");
     lab.edit("run", "kept", |_| {});
     let edits: [fn(&mut Value); 4] = [
@@ -171,7 +176,7 @@ fn the_first_releases_unearned_closed_is_named_and_does_not_pass() {
         Role::Control(Repeat) => symbol / 2,
         _ => quiet(job, symbol, 0),
     });
-    lab.run("run", &plan("l1d", "raw", ""), &leaks_again);
+    lab.run("run", &plan("bhb", "raw", ""), &leaks_again);
     lab.edit("run", "run", |results| {
         call_closed(results);
         backdate(results);
@@ -188,7 +193,7 @@ fn what_closes_only_today_lacks_its_repeat_and_does_not_pass() {
     let lab = Lab::new(CLOSED);
     lab.run(
         "run",
-        &plan("l1d", "raw", ""),
+        &plan("bhb", "raw", ""),
         &mock(Timing::Hardware, quiet),
     );
     lab.edit("run", "run", backdate);
@@ -201,7 +206,7 @@ fn what_closes_only_today_lacks_its_repeat_and_does_not_pass() {
                 .pop(),
         )
     });
-    lab.expect("verify run", 1, "l1d in raw: controls");
+    lab.expect("verify run", 1, "bhb in raw: controls");
     lab.edit("run", "run", |results| {
         results["channels"][0]["estimate"]["verdict"] = json!("inconclusive")
     });
@@ -211,13 +216,13 @@ fn what_closes_only_today_lacks_its_repeat_and_does_not_pass() {
 
 #[test]
 fn turns_with_the_baseline_cannot_be_cut_short() {
-    let lab = Lab::new("[[channel]]\nname = 'l1d'\nscenario = 'defended'\nmax_bits = 2\n");
+    let lab = Lab::new("[[channel]]\nname = 'bhb'\nscenario = 'defended'\nmax_bits = 2\n");
     let halved = mock(Timing::Hardware, |job, symbol, _| match job.role {
         Role::Control(Baseline) => symbol,
         Role::Control(Repeat) => symbol % 2,
         _ => control(job, symbol).unwrap_or(symbol % 3),
     });
-    lab.run("run", &lab.for_policy(plan("l1d", "defended", "")), &halved);
+    lab.run("run", &lab.for_policy(plan("bhb", "defended", "")), &halved);
     lab.edit("run", "run", backdate);
     lab.gate("run", 0, "PASSED");
     lab.edit("run", "run", |results| {
@@ -233,12 +238,12 @@ fn turns_with_the_baseline_cannot_be_cut_short() {
 
 #[test]
 fn a_look_that_another_method_chose_gives_only_the_bound_that_holds_at_every_look() {
-    let lab = Lab::new("require_timing = ['model']\n[[channel]]\nname = 'l1d'\nmax_bits = 1\n");
+    let lab = Lab::new("require_timing = ['model']\n[[channel]]\nname = 'bhb'\nmax_bits = 1\n");
     let noisy = mock(Timing::Model, |job, symbol, random| {
         control(job, symbol).unwrap_or(random % 64)
     });
     // The budget stops it at the first look, before it has a verdict.
-    let results = lab.run("run", &lab.for_policy(plan("l1d", "raw", "")), &noisy);
+    let results = lab.run("run", &lab.for_policy(plan("bhb", "raw", "")), &noisy);
     let estimate = &results.channels[0].estimate;
     assert!(estimate.mi_upper_bits < estimate.closing_bits);
     lab.edit("run", "run", |results| {
@@ -254,10 +259,10 @@ fn a_look_that_another_method_chose_gives_only_the_bound_that_holds_at_every_loo
 #[test]
 fn a_baseline_of_the_plain_view_alone_sets_no_limit_without_its_samples() {
     let lab = Lab::new(
-        "require_timing = ['model']\n[[channel]]\nname = 'l1d'\nmax_increase_bits = 0.1\n",
+        "require_timing = ['model']\n[[channel]]\nname = 'bhb'\nmax_increase_bits = 0.1\n",
     );
     for name in ["run", "earlier"] {
-        lab.run(name, &plan("l1d", "raw", ""), &mock(Timing::Model, quiet));
+        lab.run(name, &plan("bhb", "raw", ""), &mock(Timing::Model, quiet));
     }
     lab.edit("earlier", "figures", strip_views);
     lab.gate("run --baseline figures", 2, "paired_mi_bits");
@@ -279,7 +284,7 @@ fn a_baseline_of_the_plain_view_alone_sets_no_limit_without_its_samples() {
 #[test]
 fn a_resumed_run_has_each_result_checked_and_shown_by_its_own_method() {
     let lab = Lab::new(CLOSED);
-    let (plan, target) = (plan("l1d,tlb", "raw", ""), mock(Timing::Model, quiet));
+    let (plan, target) = (plan("bhb,kernel", "raw", ""), mock(Timing::Model, quiet));
     lab.run("run", &plan, &target);
     lab.edit("run", "run", |results| {
         backdate(results);
@@ -298,26 +303,37 @@ fn a_resumed_run_has_each_result_checked_and_shown_by_its_own_method() {
     drop(directory);
     let unchecked = &not_checked(&lab, "run")["not_checked"];
     let subjects = [0, 1].map(|at| &unchecked[at]["subject"]);
-    assert_eq!(subjects, ["l1d in raw", "report.html"]);
+    assert_eq!(subjects, ["bhb in raw", "report.html"]);
     lab.expect(
         "merge run --out merged",
         0,
-        "judged l1d by the plain view alone",
+        "judged bhb by the plain view alone",
     );
     lab.edit("run", "run", |results| {
         results["channels"][1]["estimate"]["p_value"] = json!(0.123)
     });
-    lab.expect("verify run", 1, "tlb in raw: estimate.p_value");
+    lab.expect("verify run", 1, "kernel in raw: estimate.p_value");
 }
 
 #[test]
 fn a_shard_of_the_first_release_is_not_merged_with_one_of_today() {
     let lab = Lab::new(CLOSED);
     for index in [1, 2] {
-        let mut plan = plan("l1d,tlb", "raw", "");
+        let mut plan = plan("bhb,kernel", "raw", "");
         plan.settings.shard = Some(Shard { index, count: 2 });
         lab.run(&index.to_string(), &plan, &mock(Timing::Model, quiet));
     }
     lab.edit("1", "1", backdate);
     lab.expect("merge 1 2 --out whole", 2, "differ in their release");
+}
+
+#[test]
+fn a_run_that_lacks_todays_pairs_opens_and_does_not_pass() {
+    let lab = Lab::new(&CLOSED.replace("bhb", "l1d"));
+    let mut plan = plan("l1d", "raw", "");
+    plan.settings.further_pairs.clear();
+    lab.run("run", &plan, &mock(Timing::Model, quiet));
+    lab.edit("run", "run", backdate);
+    lab.expect("merge run --out merged", 0, "lacks today's stronger pairs");
+    lab.gate("run", 3, "without the pair `sets`");
 }

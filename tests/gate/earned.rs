@@ -6,7 +6,7 @@ use tpbench_datasets::{Job, Results, Role, Timing};
 use crate::lab::{Lab, control, mock, plan};
 use crate::mock::Output;
 
-const BUDGET: &str = "[[channel]]\nname = 'l1d'\nmax_bits = 0.5\n";
+const BUDGET: &str = "[[channel]]\nname = 'bhb'\nmax_bits = 0.5\n";
 
 /// About 0.1 bits.
 fn faint(symbol: u64, random: u64) -> u64 {
@@ -26,7 +26,7 @@ fn residue(job: &Job, symbol: u64, random: u64) -> u64 {
 
 fn for_policy(policy: &str, scenario: &str, output: Output) -> (Lab, Results) {
     let lab = Lab::new(policy);
-    let plan = lab.for_policy(plan("l1d", scenario, ""));
+    let plan = lab.for_policy(plan("bhb", scenario, ""));
     let results = lab.run("run", &plan, &mock(Timing::Hardware, output));
     lab.expect("verify run", 0, "agrees");
     (lab, results)
@@ -43,9 +43,9 @@ fn a_defence_that_leaves_a_residue_passes_in_turns_with_its_baseline() {
     let (lab, results) = for_policy(BUDGET, "defended", residue);
     let turns = ["repeat baseline"; 4].join(" ");
     assert_eq!(controls(&results), format!("planted silent {turns}"));
-    lab.gate("run", 0, "Leaks let through\n- l1d in defended: 0.0");
+    lab.gate("run", 0, "Leaks let through\n- bhb in defended: 0.0");
 
-    let apart = plan("l1d", "raw,defended", "");
+    let apart = plan("bhb", "raw,defended", "");
     lab.run("apart", &apart, &mock(Timing::Hardware, residue));
     let policy = format!("{BUDGET}scenario = 'defended'");
     std::fs::write(lab.path("policy.toml"), policy).unwrap();
@@ -76,7 +76,7 @@ fn one_small_reading_among_large_ones_does_not_pass() {
 #[test]
 fn with_no_baseline_a_good_kernel_is_sampled_until_it_closes() {
     let quiet: Output = |job, symbol, random| control(job, symbol).unwrap_or(random % 4);
-    for policy in [BUDGET, "[[channel]]\nname = 'l1d'\nverdict = 'closed'"] {
+    for policy in [BUDGET, "[[channel]]\nname = 'bhb'\nverdict = 'closed'"] {
         let (lab, results) = for_policy(policy, "raw", quiet);
         assert!(results.channels[0].estimate.samples > 2000);
         lab.gate("run", 0, "Gate PASSED");

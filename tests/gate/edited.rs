@@ -7,18 +7,18 @@ use tpbench_datasets::{Shard, Timing};
 
 use crate::lab::{Lab, control, mock, plan};
 
-const BUDGET: &str = "[[channel]]\nname = 'l1d'\nmax_bits = 0.01\n";
-const NO_WORSE: &str = "channel = [{ name = 'l1d', max_increase_bits = 0.1 }]\n\
+const BUDGET: &str = "[[channel]]\nname = 'bhb'\nmax_bits = 0.01\n";
+const NO_WORSE: &str = "channel = [{ name = 'bhb', max_increase_bits = 0.1 }]\n\
                         overhead = [{ benchmark = 'ipc', max_regression = 0.05 }]\n";
 
-/// With a run called `run`, in which `l1d` leaks 3 bits.
+/// With a run called `run`, in which `bhb` leaks 3 bits.
 fn leaking(policy: &str) -> Lab {
     let lab = Lab::new(&format!("require_timing = ['model']\n{policy}"));
     let open = mock(Timing::Model, |job, symbol, _| {
         control(job, symbol).unwrap_or(symbol)
     });
     for name in ["run", "earlier"] {
-        lab.run(name, &plan("l1d", "raw", "ipc"), &open);
+        lab.run(name, &plan("bhb", "raw", "ipc"), &open);
     }
     lab
 }
@@ -107,7 +107,7 @@ fn a_shard_is_no_baseline_of_its_whole_and_gives_no_policy() {
         control(job, symbol).unwrap_or(symbol)
     });
     for index in [1, 2] {
-        let mut plan = plan("l1d", "raw", "ipc");
+        let mut plan = plan("bhb", "raw", "ipc");
         plan.settings.shard = Some(Shard { index, count: 2 });
         lab.run(&index.to_string(), &plan, &open);
     }
@@ -122,7 +122,7 @@ fn the_stored_plan_cannot_hide_a_leak() {
     let mock = mock(Timing::Model, |job, symbol, _| {
         control(job, symbol).unwrap_or(symbol * u64::from(job.scenario.name == "raw"))
     });
-    lab.run("run", &plan("l1d", "raw,defended", ""), &mock);
+    lab.run("run", &plan("bhb", "raw,defended", ""), &mock);
     lab.edit("run", "run", |results| {
         results["plan"]["scenarios"][0]["silent"] = json!(true);
     });

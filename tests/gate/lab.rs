@@ -98,7 +98,7 @@ impl Lab {
     pub fn edit(&self, from: &str, to: &str, change: impl FnOnce(&mut Value)) {
         let text = self.read(&format!("{from}/results.json"));
         let mut results = serde_json::from_str(&text).unwrap();
-        change(&mut results);
+        crate::common::forge(&mut results, change);
         fs::create_dir_all(self.path(to)).unwrap();
         fs::write(self.path(to).join("results.json"), results.to_string()).unwrap();
     }

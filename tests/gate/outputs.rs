@@ -80,7 +80,7 @@ fn the_summary_leads_with_what_failed() {
         "\nFailed\n- l1d in raw (max_bits)",
         "\nUndecided\n- tlb in raw",
         "\n    help: ",
-        "\nLeaks let through\n- btb in raw: 3.0000 bits; it is waived: ",
+        "\nLeaks let through\n- btb in raw: 4.0000 bits; it is waived: ",
         "\nWaived\n- btb in raw",
         "\nWarnings\n",
         "\nPassed\n- bhb in raw",
@@ -128,7 +128,10 @@ fn an_advisory_gate_shows_its_findings_and_fails_nothing() {
         junit_marks(&xml),
         "l1d:skipped tlb:skipped llc:skipped btb:skipped bhb:system-out 5/0/0/4"
     );
-    assert!(xml.contains("failed (advisory): it leaks"), "{xml}");
+    assert!(
+        xml.contains("failed (advisory): with the pair `sets`, it leaks"),
+        "{xml}"
+    );
     for text in [summary, folder.read("s.md")] {
         assert!(
             text.contains("Advisory") && text.contains("it leaks"),

@@ -51,9 +51,12 @@ fn every_format_names_the_view_and_an_earlier_closed_is_not_passed_off_as_todays
     );
     let csv = lab.read("site/data/channels.csv");
     let lines: Vec<_> = csv.lines().collect();
-    assert!(lines[0].ends_with(",m_bits,m0_bits,view,paired_mi_bits,bound_covers"));
-    assert!(lines[2].ends_with(",plain,,the plain view alone"), "{csv}");
-    assert!(lines[4].ends_with(",later-1,0.0005,every view"), "{csv}");
+    assert!(lines[0].ends_with(",m_bits,m0_bits,view,paired_mi_bits,bound_covers,pair,assumes"));
+    assert!(
+        lines[2].ends_with(",plain,,the plain view alone,,"),
+        "{csv}"
+    );
+    assert!(lines[4].ends_with(",later-1,0.0005,every view,,"), "{csv}");
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn probing(scenario: &str, code: &str, sources: Sources) -> Results {
     );
     let file = format!("timing = 'untimed'\n{LINUX}");
     let choices = common::coarse("l1d", scenario, 16);
-    common::try_run(&file, &choices, &sources.with("probes/l1d.c", &probe)).unwrap()
+    common::first_pair(&file, &choices, &sources.with("probes/l1d.c", &probe))
 }
 
 /// The C expression's value in the probe's domain, after these statements.

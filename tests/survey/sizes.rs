@@ -47,7 +47,7 @@ fn probes_get_the_measured_size_and_runs_are_compared_by_the_stated_one() {
         }
         const struct tp_probe tp_probe_l2 = {.setup = setup};";
     let sources = simulated(&[UNDERSTATED]).with("probes/l2.c", telling);
-    let results = try_run(LINUX, &coarse("l2", "raw", 16), &sources).unwrap();
+    let results = crate::common::first_pair(LINUX, &coarse("l2", "raw", 16), &sources);
     assert_eq!(results.skipped[0].reason, "measured");
     assert_eq!(results.target.platform.geometry["l2_bytes"], 256 << 10);
 
@@ -117,7 +117,7 @@ fn large_pages_leave_the_rings_of_l2_and_llc_their_lines() {
         let machine = changed(include_str!("walk.c"), "= 4096", "= 65536");
         let sources =
             (simulated(&[]).with("harness/walk.c", &machine)).with("harness/grid.c", &grid);
-        let results = try_run(LINUX, &coarse(channel, "raw", 16), &sources).unwrap();
+        let results = crate::common::first_pair(LINUX, &coarse(channel, "raw", 16), &sources);
         // A machine with one core has none for the sender of `llc`.
         if channel == "l2" || results.target.platform.cores.len() > 1 {
             assert_eq!(results.skipped[0].reason, "all", "{channel}");

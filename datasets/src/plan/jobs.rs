@@ -22,6 +22,9 @@ const TWIN_BATCH: u64 = 125;
 /// The samples that a statistical bound needs grow with the symbols. A control has no twin either.
 const MOST_SYMBOLS_WITHOUT_TWINS: u32 = 16;
 
+/// With so many, no symbol goes unsent.
+const SAMPLES_PER_SYMBOL: u64 = 20;
+
 const TRACE_TURNS: u64 = 128;
 const UNTIMED_SAMPLES: u64 = 32;
 
@@ -89,11 +92,6 @@ impl Plan {
     pub fn pair_job(&self, cell: &Cell, pair: &Pair, role: Role) -> Result<Job, Error> {
         let mut channel = self.file.channel(&cell.channel)?.clone();
         let source = (self.file).channel(if pair.own { &pair.name } else { &cell.channel })?;
-        channel.symbols = match pair.symbols {
-            Some(symbols) if self.settings.twins && role == Role::Measurement => symbols,
-            Some(symbols) => symbols.min(MOST_SYMBOLS_WITHOUT_TWINS),
-            None => source.symbols,
-        };
         (channel.across_cores, channel.needs_slice) = (source.across_cores, source.needs_slice);
         let tuning = self.file.table_of(source);
         let scenario = self.file.scenario(&cell.scenario)?.clone();
@@ -114,6 +112,26 @@ impl Plan {
         } else {
             usual
         });
+        let has_twin = role == Role::Measurement && self.settings.twins;
+        let budget = self
+            .budget(cell)
+            .and_then(|budget| budget.max_bits)
+            .filter(|&bits| bits > 0.0);
+        let twin_bits = self
+            .settings
+            .resolution_bits
+            .min(budget.unwrap_or(f64::INFINITY));
+        let twin_samples = |symbols| Twins::samples_for(symbols, twin_bits);
+        channel.symbols = pair.symbols.unwrap_or(source.symbols);
+        let can_close = |symbols| {
+            has_twin && twin_samples(symbols).max(SAMPLES_PER_SYMBOL * u64::from(symbols)) <= asked
+        };
+        while pair.symbols.is_some()
+            && channel.symbols > MOST_SYMBOLS_WITHOUT_TWINS
+            && !can_close(channel.symbols)
+        {
+            channel.symbols /= 2;
+        }
         let (samples, batch) = match role {
             Role::Control(ControlKind::Baseline) if self.settings.image => (
                 (asked / IMAGE_SAMPLES_PER_BASELINE_SAMPLE).max(asked.min(IMAGE_CONTROL_SAMPLES)),
@@ -140,8 +158,10 @@ impl Plan {
         let mut params = tuning.params;
         params.extend(scenario.params.clone());
         let mut first_look = batch;
-        if role == Role::Measurement && self.settings.twins {
-            first_look = Twins::samples_for(channel.symbols).next_multiple_of(batch);
+        if has_twin {
+            first_look = twin_samples(channel.symbols)
+                .min(samples)
+                .next_multiple_of(batch);
             params.insert(TWIN.to_owned(), 0);
         }
         Ok(Job {

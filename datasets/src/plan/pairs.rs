@@ -1,20 +1,7 @@
 //! The pairs of each cell. A run stores their names, so a later release may have more.
 
-use std::collections::BTreeMap;
-
 use super::resolve::Plan;
-use crate::{Cell, Error, Pair, TargetFile};
-
-pub(super) fn further_pairs(file: &TargetFile) -> BTreeMap<String, Vec<String>> {
-    let mut names = BTreeMap::<_, Vec<_>>::new();
-    for channel in &file.all_channels {
-        for pair in channel.pairs[1..].iter().filter(|pair| !pair.own) {
-            let own = names.entry(channel.name.clone()).or_default();
-            own.push(pair.name.clone());
-        }
-    }
-    names
-}
+use crate::{Cell, Error, Pair};
 
 impl Plan {
     /// In the order in which they are measured. Mastik has probes for the first alone.

@@ -5,7 +5,6 @@ use super::choices::Choices;
 use super::flags::{check_halves, kernel, transport};
 use super::job::Role;
 use super::mastik;
-use super::pairs::further_pairs;
 use super::rows::rows;
 use crate::{
     Cell, ControlKind, Error, MAX_RUNS, MAX_SAMPLES, Manifest, ON_BOARD, OverheadSettings,
@@ -40,7 +39,7 @@ impl Plan {
             target: choices.target.clone(),
             target_file: file.text.clone(),
             flags: Some(choices.selection()),
-            further_pairs: further_pairs(&file),
+            further_pairs: file.further_pairs(),
             cells,
             samples: choices.samples,
             all_samples: choices.all_samples,

@@ -133,6 +133,18 @@ impl TargetFile {
         self.table_of(channel).default.unwrap_or(!channel.optional)
     }
 
+    /// By channel, the names of its built-in pairs after the first.
+    pub(crate) fn further_pairs(&self) -> BTreeMap<String, Vec<String>> {
+        let mut names = BTreeMap::<_, Vec<_>>::new();
+        for channel in &self.all_channels {
+            for pair in channel.pairs[1..].iter().filter(|pair| !pair.own) {
+                let own = names.entry(channel.name.clone()).or_default();
+                own.push(pair.name.clone());
+            }
+        }
+        names
+    }
+
     pub fn table_of(&self, channel: &Channel) -> ChannelTable {
         (self.channels.get(&channel.name).cloned()).unwrap_or_default()
     }

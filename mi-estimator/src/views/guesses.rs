@@ -40,3 +40,23 @@ pub(super) fn figure(rows: &[u16], guesses: &[u16], weights: &[f64], spans: &Spa
         lower: fano(most_wrong, weights.len() as f64),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_decoder_proves_what_its_right_guesses_carry() {
+        let rows = Vec::from_iter((0..2560).map(|at| at % 256));
+        let bits = |wrong_in_ten: usize| {
+            let guess = |(at, row): (usize, &u16)| row ^ u16::from(at % 10 < wrong_in_ten);
+            let guesses = Vec::from_iter(rows.iter().enumerate().map(guess));
+            let found = figure(&rows, &guesses, &[1.0; 256], &[0..1280, 1280..2560]);
+            [found.lower, found.estimate].map(|nats| nats / 2f64.ln())
+        };
+        assert!((7.95..8.0).contains(&bits(0)[0]) && bits(0)[1] > 7.999);
+        // 8 − 1 − log₂(255) / 2.
+        assert!((bits(5)[1] - 3.003).abs() < 0.001 && (2.8..2.9).contains(&bits(5)[0]));
+        assert!(bits(10)[1] < 1e-9);
+    }
+}

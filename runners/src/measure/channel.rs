@@ -124,7 +124,7 @@ impl Bench<'_> {
             {
                 return Ok(());
             }
-            sampler.draw_until(batches * job.batch, |drawn| {
+            sampler.draw_until(count.min(batches * job.batch), |drawn| {
                 self.observer.sampling(job, drawn)
             })
         });

@@ -96,6 +96,7 @@ mod tests {
     fn count(change: impl Fn(u64, &mut Pair), has_slices: bool, others: OtherLoad) -> u64 {
         let pair = |at: u64| {
             let mut pair = Pair {
+                index: 0,
                 symbol: at % 4,
                 output: 0,
                 period_ticks: 10_000,
