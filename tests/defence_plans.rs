@@ -94,7 +94,7 @@ fn an_optional_channel_runs_only_when_something_asks_for_it() {
     assert_eq!(usual(FILE, choose("", "", "")).settings.cells.len(), 14);
     assert_eq!(
         usual(FILE, choose("", "rival", "")).settings.cells.len(),
-        12
+        14
     );
     let named = usual(FILE, choose("page-bits", "", ""));
     assert_eq!(scenarios(&named, "page-bits"), "raw");

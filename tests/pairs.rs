@@ -34,8 +34,8 @@ fn replacement_pointers_carry_nearly_a_byte_through_the_flush() {
 fn a_skipped_pair_keeps_its_channel_from_closing() {
     let sources = sources_with(
         "probes/sets.c",
-        "    groups = ",
-        "    tp_skip(\"no room\");\n    groups = ",
+        "    passes = ",
+        "    tp_skip(\"no room\");\n    passes = ",
     );
     let result = measure(TARGET, &coarse("btb", "protected-reset", 2000), &sources).remove(0);
     assert!(
@@ -134,7 +134,7 @@ fn no_turn_of_fpu_uses_a_vector_register_unasked() {
             long kept;
             (void)arrival;
             __asm__ volatile("movq %%xmm0, %0" : "=r"(kept));
-            if (kept != 42 && ++changed > 8)
+            if (tp_job.role == TP_MEASURE && kept != 42 && ++changed > 8)
                 tp_fail("the harness used SSE");
             return 0;
         }

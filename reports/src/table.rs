@@ -7,7 +7,7 @@ use tpbench_datasets::distinct;
 pub(crate) const UNKNOWN_SIZE: &str = "size?";
 
 /// A table with the words that go before and after it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Table {
     pub heading: String,
     pub lead: String,
@@ -18,18 +18,20 @@ pub(crate) struct Table {
     pub notes: Vec<String>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Column {
     pub name: String,
     pub numeric: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Row {
     /// Whether these are someone else's figures, which belong with the row above.
     pub quoted: bool,
     pub entries: Vec<Entry>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Entry {
     Text(String),
     Alarm(String),
@@ -46,7 +48,7 @@ pub(crate) enum Entry {
 }
 
 /// One column's figure in a comparison of runs.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Compared {
     /// With the address of its evidence.
     pub verdict: Option<(Verdict, String)>,

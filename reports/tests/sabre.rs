@@ -420,6 +420,13 @@ fn any_channel_may_have_any_baseline() {
 #[test]
 fn the_five_requirements_follow_the_protected_results() {
     let mut results = mainline();
+    let lacking = "not shown unsettled: return-stack, prefetcher; closed: l1d";
+    assert_has(&words(&results), &[lacking]);
+    for channel in ["return-stack", "prefetcher"] {
+        let mut added = take(&mut results.clone(), "bhb", "protected");
+        added.channel = channel.to_owned();
+        results.channels.push(added);
+    }
     let text = words(&results);
     assert_eq!(text.matches("no leak found").count(), 5, "{text}");
     assert!(!text.contains("lacking"));

@@ -157,6 +157,14 @@ fn judge_mastik(case: &Case, findings: &mut Findings) {
     }
 }
 
+/// The pair of a baseline that sets its limit, if the baseline is sound.
+fn highest_pair(baseline: &ChannelResult) -> Option<&ChannelResult> {
+    let sound = baseline
+        .each_pair()
+        .filter(|pair| is_settled(baseline) && is_settled(pair));
+    sound.max_by(|one, other| (one.estimate.mi_upper_bits).total_cmp(&other.estimate.mi_upper_bits))
+}
+
 fn judge_increase(
     case: &Case,
     subject: &Subject,
@@ -165,8 +173,7 @@ fn judge_increase(
     warnings: &mut Vec<String>,
 ) -> Check {
     let (cell, name) = (result.cell(), &subject.name);
-    let earlier =
-        (case.baselines).each(subject, |run| run.channel(&cell).filter(|r| is_settled(r)));
+    let earlier = (case.baselines).each(subject, |run| highest_pair(run.channel(&cell)?));
     let earlier = match earlier {
         Ok(earlier) => earlier,
         Err(check) => return *check,

@@ -40,23 +40,32 @@ fn limits(run: &Results, cell: &Cell) -> Result<String, String> {
         Verdict::Leak => format!("it leaked {}", leak_words(result)),
         verdict => format!("it was {verdict}"),
     };
-    let bits = match (estimate.verdict, doubt(result)) {
+    // The gate holds every pair to the rule.
+    let doubt = doubt(result).or(result.each_pair().find_map(doubt));
+    let uppers = result.each_pair().map(|pair| pair.estimate.mi_upper_bits);
+    let upper_bits = uppers.fold(estimate.mi_upper_bits, f64::max);
+    let bits = match (estimate.verdict, doubt) {
         (Verdict::Leak, Some(_)) => return Err(found),
         (_, Some(doubt)) => return Err(format!("{found}: {doubt}")),
         (Verdict::Closed, None) => estimate.resolution_bits,
         // A budget from one run would pass or fail at random.
         _ if run.target.timing == Timing::Hardware => return Err(found),
-        _ => rounded(HEADROOM * estimate.mi_upper_bits),
+        _ => rounded(HEADROOM * upper_bits),
     };
     let verdict = match estimate.verdict {
         Verdict::Closed => "verdict = \"closed\"\n",
         // Such a budget would allow everything.
-        _ if bits >= (estimate.inputs as f64).log2() => return Err(found),
+        _ if result
+            .each_pair()
+            .all(|pair| bits >= (pair.estimate.inputs as f64).log2()) =>
+        {
+            return Err(found);
+        }
         _ => "",
     };
     Ok(format!(
         "{verdict}max_bits = {bits:?} # now {}, at most {:.4}\n",
-        estimate.verdict, estimate.mi_upper_bits
+        estimate.verdict, upper_bits
     ))
 }
 

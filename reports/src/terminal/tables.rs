@@ -13,6 +13,7 @@ use crate::text::wrap;
 pub(super) fn draw(table: &Table, colour: bool) -> String {
     let mut out = heading(&table.heading, GAP, colour.then_some(BOLD));
     out += &wrap(&table.lead, COLUMNS, "");
+    let table = &with_last_column_wrapped(table);
     let widths = widths(&table.lines());
     if table.groups.is_empty() {
         for figures in pieces(table, &widths) {
@@ -25,6 +26,31 @@ pub(super) fn draw(table: &Table, colour: bool) -> String {
         out.push('\n');
     }
     out + &points(&table.notes)
+}
+
+/// Words at the end of a row go on in further rows, if the other columns leave them room.
+fn with_last_column_wrapped(table: &Table) -> Table {
+    let (widths, mut wrapped) = (widths(&table.lines()), table.clone());
+    let last = widths.len().saturating_sub(1);
+    let room = COLUMNS.saturating_sub(span(&widths[..last]));
+    if last == 0 || room < COLUMNS / 2 || widths[last] <= room || table.columns[last].numeric {
+        return wrapped;
+    }
+    wrapped.rows.clear();
+    for row in &table.rows {
+        let mut row = row.clone();
+        let Some(Entry::Text(words)) = row.entries.get(last).filter(|one| one.plain().len() > room)
+        else {
+            wrapped.rows.push(row);
+            continue;
+        };
+        for line in wrap(words, room, "").lines() {
+            row.entries[last] = Entry::text(line);
+            wrapped.rows.push(row.clone());
+            row.entries.fill(Entry::text(""));
+        }
+    }
+    wrapped
 }
 
 /// The heads and rows alone, however wide.

@@ -82,7 +82,8 @@ fn an_open_channel_stops_at_the_first_look_and_has_its_rate() {
         (result.estimate.samples, result.pairing.unpaired),
         (1000, 0)
     );
-    let expected = 3.0 * (HZ / PERIOD_TICKS) as f64;
+    // The strongest pair has 16 symbols.
+    let expected = 4.0 * (HZ / PERIOD_TICKS) as f64;
     assert!(
         (result.bits_per_second / expected - 1.0).abs() < 0.02,
         "{}",

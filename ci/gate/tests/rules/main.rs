@@ -82,6 +82,23 @@ fn run(channels: Vec<ChannelResult>) -> Results {
     run
 }
 
+/// A result that names no pair stands for all of its channel's.
+fn with_every_pair(run: &Results) -> Results {
+    let mut run = run.clone();
+    for result in run.channels.iter_mut().filter(|one| one.pairs.is_empty()) {
+        let planned = Channel::named(&result.channel)
+            .into_iter()
+            .flat_map(|one| &one.pairs);
+        result.pairs = Vec::from_iter(planned.map(|one| pair(&one.name, result.clone())));
+    }
+    run
+}
+
+fn pair(name: &str, result: ChannelResult) -> PairResult {
+    let name = name.to_owned();
+    PairResult { name, result }
+}
+
 /// Each baseline is taken to have begun on a day of its own.
 fn decide(policy: &str, run: &Results, baselines: &[Results]) -> Decision {
     let dated = |(day, baseline): (usize, &Results)| Results {
@@ -90,7 +107,13 @@ fn decide(policy: &str, run: &Results, baselines: &[Results]) -> Decision {
     };
     let baselines: Vec<_> = baselines.iter().enumerate().map(dated).collect();
     let policy = Policy::parse("test", policy).unwrap();
-    judge(&policy, run, None, &baselines, TODAY.parse().unwrap())
+    judge(
+        &policy,
+        &with_every_pair(run),
+        None,
+        &baselines,
+        TODAY.parse().unwrap(),
+    )
 }
 
 fn policy_of(run: &Results) -> String {
@@ -209,4 +232,24 @@ fn a_first_policy_accounts_for_every_channel_and_the_gate_names_what_it_lets_thr
     assert!(output::summary(&decision, false).contains(&format!("l2 in raw: {why}")));
     let expired = judge(&policy, &later, None, &[], "2027-05-31".parse().unwrap());
     assert_eq!((expired.exit_code(), expired.let_through.len()), (1, 0));
+}
+
+#[test]
+fn a_weaker_pair_with_a_wider_bound_counts_in_the_gate_and_in_a_first_policy() {
+    let pairs = [
+        ("paper", [0.1, 0.11, 0.12]),
+        ("sets", [0.0, 0.0, 0.5]),
+        ("replacement", [0.0, 0.0, 0.005]),
+    ];
+    let pairs = pairs.map(|(name, bits)| pair(name, result("l1d", "protected", bits)));
+    let mut run = run(vec![
+        ChannelResult::of_pairs(pairs.into(), [].into()).unwrap(),
+    ]);
+    run.target.timing = Timing::Model;
+    assert_eq!(run.channels[0].pair, "paper");
+    let policy = "require_timing = ['model']\nchannel = [{ name = 'l1d', max_bits = 0.2 }]";
+    assert_eq!(
+        [code(policy, &run, &[]), code(&policy_of(&run), &run, &[])],
+        [3, 0]
+    );
 }
