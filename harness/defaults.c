@@ -40,6 +40,10 @@ WEAK void port_drop_page_alone(const void *page) {
     port_drop_page(page);
 }
 
+WEAK void port_visit_sender(bool is_there) {
+    (void)is_there;
+}
+
 WEAK uint64_t port_own_llc_bytes(void) {
     return 0;
 }

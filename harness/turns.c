@@ -64,8 +64,10 @@ static struct tp_switch plant(const struct tp_probe *probe, const struct tp_send
                               uint32_t symbol, struct tp_switch arrival) {
     /* A defence may have wiped what the last turn primed. */
     prime(probe);
+    port_visit_sender(true);
     probe_due = port_now();
     (probe->plant ? probe->plant : sender->send)(symbol);
+    port_visit_sender(false);
     if (probe->times_the_switch) {
         tp_ticks before = port_now();
         port_yield();

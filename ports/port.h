@@ -185,6 +185,12 @@ void port_drop_page(const void *page);
 /* The same, but it leaves every other line where it is. Left out, it is port_drop_page(). */
 void port_drop_page_alone(const void *page);
 
+/*
+ * Around the planted control's sending: moves the probe's domain to the sender's core and back, if
+ * the job has `plant_across`. Left out, it does nothing.
+ */
+void port_visit_sender(bool is_there);
+
 /* How much of the last-level cache this domain's memory can fill, or 0 for all of it. */
 uint64_t port_own_llc_bytes(void);
 

@@ -49,6 +49,9 @@ int linux_sender(void);
 /* The processor time of a process, or of this one for 0. */
 double linux_seconds_of(int process);
 
+/* Keeps this process on that core. */
+void linux_pin(uint64_t core);
+
 /* neighbours.c, in the probe: what else ran from the start of a batch to its end, and in all. */
 void linux_begin_watch(void);
 void linux_end_watch(void);

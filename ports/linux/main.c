@@ -57,7 +57,7 @@ static void stop(int signal_number) {
     port_exit(false);
 }
 
-static void pin(uint64_t core) {
+void linux_pin(uint64_t core) {
     cpu_set_t *cores = CPU_ALLOC(core + 1);
     size_t bytes = CPU_ALLOC_SIZE(core + 1);
     if (!cores)
@@ -137,7 +137,7 @@ int main(int count, char **arguments) {
     signal(SIGPIPE, SIG_IGN);
     die_with(getppid(), SIGTERM);
     tp_load_job(arguments[1], TP_PROBE);
-    pin(tp_param("probe_core", 0));
+    linux_pin(tp_param("probe_core", 0));
     linux_choose_counter();
     linux_prepare_pager();
 
@@ -156,7 +156,7 @@ int main(int count, char **arguments) {
     close(outgoing[0]);
     prctl(PR_SET_NAME, probing ? "tpbench-probe" : "tpbench-sender");
     if (!probing)
-        pin(tp_param("sender_core", 0));
+        linux_pin(tp_param("sender_core", 0));
     linux_join_turns(probing ? TP_PROBE : TP_SENDER, incoming[0], outgoing[1]);
     linux_apply_mitigations();
     linux_open_objects();

@@ -35,6 +35,7 @@ static uint64_t late_turns;
 static enum tp_domain self;
 static int incoming, outgoing;
 static tp_ticks slice_ticks;
+static bool plants_across;
 
 /* As under a periodic timer, a slice starts when the other domain's ends, switch included. */
 static tp_ticks slice_start;
@@ -96,7 +97,8 @@ void linux_join_turns(enum tp_domain domain, int from_other, int to_other) {
     if (!tp_param("yield", 0) || slice_ticks)
         states = NULL;
     /* A core of its own would go idle, and an idle state may empty its caches. */
-    if (tp_param("poll", 0))
+    plants_across = tp_job.role == TP_PLANTED && tp_param("plant_across", 0);
+    if (tp_param("poll", 0) && !plants_across)
         fcntl(incoming, F_SETFL, O_NONBLOCK);
     if (domain == TP_SENDER)
         take_token();
@@ -135,6 +137,12 @@ void port_report(void) {
     /* The host weighs them against samples. */
     if (states && self == TP_PROBE)
         tp_fact("late_turns", (late_turns + rounds - 1) / rounds);
+}
+
+/* A hypervisor may put the two cores behind different caches, and only this shows that it has. */
+void port_visit_sender(bool is_there) {
+    if (plants_across)
+        linux_pin(tp_param(is_there ? "sender_core" : "probe_core", 0));
 }
 
 void port_yield(void) {

@@ -103,7 +103,8 @@ impl Plan {
             usual = usual.min(IMAGE_SAMPLES);
         }
         let mut batch = tuning.batch.unwrap_or(self.file.batch);
-        if pair.name != source.pairs[0].name && !pair.own {
+        let is_further = pair.name != source.pairs[0].name && !pair.own;
+        if is_further {
             batch = batch.min(FURTHER_PAIR_BATCH);
         }
         let untimed = self.is_untimed();
@@ -151,6 +152,7 @@ impl Plan {
             Role::Control(_) if self.settings.twins => {
                 (asked.max(usual), batch.min(2 * TWIN_BATCH))
             }
+            Role::Control(_) if is_further => (2 * FURTHER_PAIR_BATCH, batch.min(CONTROL_BATCH)),
             Role::Control(_) => (asked.max(usual), batch.min(CONTROL_BATCH)),
         };
         let least_slice_us =
