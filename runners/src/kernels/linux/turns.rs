@@ -69,6 +69,10 @@ impl Processes {
         let needs_clock = sender_core != self.cores.probe || work.is_long();
         let counter = self.clock.as_ref().filter(|_| needs_clock).unwrap_or(timer);
         let mut keys = surveyed_params(platform);
+        keys.insert(
+            "poll".to_owned(),
+            (work.placement() != Placement::SameCore).into(),
+        );
         keys.extend(work.job.iter().flat_map(|job| job.pair.on_linux.clone()));
         let least_rounds = keys.get("rounds").copied().unwrap_or(1);
         let rounds = (self.rounds).unwrap_or_else(|| counter::rounds(counter).max(least_rounds));
@@ -78,7 +82,6 @@ impl Processes {
             ("rounds", rounds),
             ("probe_core", self.cores.probe.into()),
             ("sender_core", sender_core.into()),
-            ("poll", (work.placement() != Placement::SameCore).into()),
             ("memory_bytes", self.memory_bytes),
         ]));
         let schedule = Schedule {
