@@ -28,7 +28,7 @@ struct tp_llc_lines tp_llc_allocate(void) {
         lines.spill = tp_grid_of_cache(2 * l2, grid.row_bytes / (size_t)geometry->line_bytes);
     } else {
         size_t l1d = tp_known(geometry->l1d.bytes, "the machine does not tell its L1-D size");
-        lines.spill = tp_grid_of_cache(4 * l1d, TP_LLC_OFFSETS);
+        lines.spill = tp_grid_of_cache(4 * l1d, TP_LLC_OFFSETS + 1);
         lines.spill.column_bytes = step_bytes(&grid);
         /* Under random replacement, fewer would leave a line in the L1 now and then. */
         lines.passes = 4;

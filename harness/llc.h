@@ -12,7 +12,7 @@ struct tp_llc_lines {
     unsigned passes;
 };
 
-/* The one column of a grid, moved to that offset. */
+/* The one column of a grid, moved to that offset. No symbol has offset TP_LLC_OFFSETS. */
 struct tp_grid tp_llc_column(struct tp_grid grid, size_t offset);
 
 struct tp_llc_lines tp_llc_allocate(void);

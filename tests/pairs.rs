@@ -160,3 +160,46 @@ fn no_turn_of_fpu_uses_a_vector_register_unasked() {
     let results = try_run(&target, &coarse("fpu", "raw", 32), &sources).unwrap();
     assert_eq!(results.channels[0].pairing.drawn(), 32);
 }
+
+#[test]
+fn a_generator_that_all_of_the_llcs_sets_share_opens_it_across_colours() {
+    let choices = Choices {
+        model: list("l2.policy=random"),
+        ..coarse("llc", "protected-reset", 2000)
+    };
+    let result = measure(TARGET, &choices, &sources()).remove(0);
+    assert_eq!((result.estimate.verdict, &*result.pair), (Leak, "eviction"));
+}
+
+#[test]
+fn neither_an_unsent_symbol_nor_fewer_symbols_decide_a_budget() {
+    let folder = tempfile::tempdir().unwrap();
+    // With seed 8, one pair has not sent every symbol by its first look.
+    for (out, scenario, rule, flags, code) in [
+        ("a", "protected-reset", "max_bits = 0.2", "--seed 8", 0),
+        ("b", "raw", "max_bits = 5", "--samples 1500", 3),
+        (
+            "c",
+            "protected-reset",
+            "max_bits_per_second = 4",
+            "--seed 1",
+            0,
+        ),
+    ] {
+        let policy = format!(
+            "require_timing = ['model']\n[[channel]]\nname = 'btb'\nscenario = '{scenario}'\n{rule}"
+        );
+        fs::write(folder.path().join("p.toml"), policy).unwrap();
+        let output = |words: String| tpbench_in(folder.path(), &words).output().unwrap();
+        assert!(
+            output(format!(
+                "run --target ref-sabre --policy p.toml {flags} --out {out}"
+            ))
+            .status
+            .success()
+        );
+        let gate = output(format!("gate {out} --policy p.toml"));
+        assert_eq!(gate.status.code(), Some(code), "{gate:?}");
+        assert!(code == 0 || String::from_utf8_lossy(&gate.stdout).contains("16 symbols"));
+    }
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use mi_estimator::{Estimate, Verdict, Warning};
 
-use crate::{Channel, ChannelResult, PairResult, has_unknown_size};
+use crate::{Channel, ChannelResult, Pair, PairResult, has_unknown_size};
 
 /// Leaks by their size, and then what is unsettled or closed by its bound.
 fn strength(estimate: &Estimate) -> (u8, f64) {
@@ -42,6 +42,12 @@ impl ChannelResult {
     /// The finding of the channel's first pair, which is the paper's where the paper has one.
     pub fn first_pair(&self) -> &Self {
         self.pairs.first().map_or(self, |pair| &pair.result)
+    }
+
+    /// The built-in pair of this name, unless that is the user's.
+    pub fn built_in_pair(&self, name: &str) -> Option<&'static Pair> {
+        let channel = Channel::named(&self.channel).ok().filter(|_| !self.own)?;
+        channel.pairs.iter().find(|pair| pair.name == name)
     }
 
     /// The pairs that this release has for its channel, and that its run did not try.

@@ -74,6 +74,14 @@ pub(crate) fn marked_mi(estimate: &Estimate) -> String {
     mi_with_interval(estimate) + if estimate.is_plain() { "" } else { " *" }
 }
 
+/// The name of one of a channel's several pairs.
+pub(crate) fn pair(result: &ChannelResult, name: &str) -> String {
+    match result.built_in_pair(name) {
+        Some(_) => name.to_owned(),
+        None => format!("{name} (own)"),
+    }
+}
+
 pub(crate) fn twins(twins: &Twins) -> String {
     match (count(twins.samples), twins.different) {
         _ if twins.samples == 0 => "not compared".to_owned(),

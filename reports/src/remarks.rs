@@ -105,9 +105,11 @@ pub(crate) fn on_run(results: &Results) -> Vec<Remark> {
         .collect();
     let twins = twins.iter().map(|(cell, words)| (*cell, &**words));
 
-    let pairs = (results.channels.iter())
+    let pairs: Vec<_> = (results.channels.iter())
         .filter(|result| result.pairs.len() > 1 && result.estimate.verdict != Verdict::Closed)
-        .map(|r| ((&*r.channel, &*r.scenario), &*r.pair));
+        .map(|r| ((&*r.channel, &*r.scenario), figures::pair(r, &r.pair)))
+        .collect();
+    let pairs = pairs.iter().map(|(cell, name)| (*cell, &**name));
 
     let notes = [defences::caveats(results), results.target.notes.clone()];
     vec![

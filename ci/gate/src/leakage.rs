@@ -18,6 +18,8 @@ const ENOUGH_BASELINES: usize = 3;
 
 /// How far a baseline's upper bound may lie above twice its estimate.
 const WIDEST_BASELINE_BITS: f64 = 0.1;
+/// Of the bits that a pair's symbols have.
+const SATURATED_SHARE: f64 = 0.75;
 
 const VERDICT: &str = "verdict";
 
@@ -100,6 +102,12 @@ fn judge_pairs(
             }
             Some(limit) => judge_budget(case, subject, pair, limit, warnings),
         };
+        if check.outcome == Outcome::Passed && is_saturated(result, name, pair) {
+            check = subject.undecided(
+                format!("it carries nearly all that its {} symbols can, and more symbols may carry more", pair.estimate.inputs),
+                "mend the leak or waive it; on a model without --noise, give no --samples",
+            );
+        }
         if result.pairs.len() > 1 && check.outcome != Outcome::Passed {
             check.finding = format!("with the pair `{name}`, {}", check.finding);
         }
@@ -121,6 +129,16 @@ fn judge_pairs(
         ),
         None => worst,
     }
+}
+
+/// Whether a pair that ran with fewer symbols than it has was limited by them.
+fn is_saturated(channel: &ChannelResult, name: &str, pair: &ChannelResult) -> bool {
+    let (estimate, all) = (
+        &pair.estimate,
+        channel.built_in_pair(name).and_then(|one| one.symbols),
+    );
+    all.is_some_and(|all| 2 * estimate.inputs <= all.into())
+        && estimate.mi_bits > SATURATED_SHARE * (estimate.inputs as f64).log2()
 }
 
 /// What this release would have measured, and the run did not.

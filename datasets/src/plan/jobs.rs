@@ -3,6 +3,7 @@
 use mi_estimator::Options;
 
 use super::job::{Job, Role, TWIN};
+use super::pairs::symbols_within;
 use super::resolve::Plan;
 use crate::{
     Budget, Cell, ControlKind, Error, MAX_SAMPLES, ON_BOARD, ON_MODEL, ON_QEMU, Pair, Target,
@@ -18,12 +19,6 @@ const FURTHER_PAIR_BATCH: u64 = 2000;
 /// Within a batch, a deterministic machine can settle into a cycle that hides a leak. The printing
 /// between two batches upsets that, so twins span many.
 const TWIN_BATCH: u64 = 125;
-
-/// The samples that a statistical bound needs grow with the symbols. A control has no twin either.
-const MOST_SYMBOLS_WITHOUT_TWINS: u32 = 16;
-
-/// With so many, no symbol goes unsent.
-const SAMPLES_PER_SYMBOL: u64 = 20;
 
 const TRACE_TURNS: u64 = 128;
 const UNTIMED_SAMPLES: u64 = 32;
@@ -93,7 +88,7 @@ impl Plan {
         let mut channel = self.file.channel(&cell.channel)?.clone();
         let source = (self.file).channel(if pair.own { &pair.name } else { &cell.channel })?;
         (channel.across_cores, channel.needs_slice) = (source.across_cores, source.needs_slice);
-        let tuning = self.file.table_of(source);
+        let tuning = self.file.tuning_of(source);
         let scenario = self.file.scenario(&cell.scenario)?.clone();
         let mut usual = tuning
             .samples
@@ -114,25 +109,14 @@ impl Plan {
             usual
         });
         let has_twin = role == Role::Measurement && self.settings.twins;
-        let budget = self
-            .budget(cell)
-            .and_then(|budget| budget.max_bits)
-            .filter(|&bits| bits > 0.0);
-        let twin_bits = self
-            .settings
-            .resolution_bits
-            .min(budget.unwrap_or(f64::INFINITY));
-        let twin_samples = |symbols| Twins::samples_for(symbols, twin_bits);
-        channel.symbols = pair.symbols.unwrap_or(source.symbols);
-        let can_close = |symbols| {
-            has_twin && twin_samples(symbols).max(SAMPLES_PER_SYMBOL * u64::from(symbols)) <= asked
+        let least_slice_us =
+            (scenario.least_slice_us).map(|least| least.min(tuning.most_slice_us.unwrap_or(least)));
+        let slice_us = tuning.slice_us.or(self.file.slice_us).max(least_slice_us);
+        let twin_bits = self.twin_bits(cell, slice_us);
+        channel.symbols = match pair.symbols {
+            Some(most) => symbols_within(most, if has_twin { asked } else { 0 }, twin_bits),
+            None => source.symbols,
         };
-        while pair.symbols.is_some()
-            && channel.symbols > MOST_SYMBOLS_WITHOUT_TWINS
-            && !can_close(channel.symbols)
-        {
-            channel.symbols /= 2;
-        }
         let (samples, batch) = match role {
             Role::Control(ControlKind::Baseline) if self.settings.image => (
                 (asked / IMAGE_SAMPLES_PER_BASELINE_SAMPLE).max(asked.min(IMAGE_CONTROL_SAMPLES)),
@@ -155,22 +139,22 @@ impl Plan {
             Role::Control(_) if is_further => (2 * FURTHER_PAIR_BATCH, batch.min(CONTROL_BATCH)),
             Role::Control(_) => (asked.max(usual), batch.min(CONTROL_BATCH)),
         };
-        let least_slice_us =
-            (scenario.least_slice_us).map(|least| least.min(tuning.most_slice_us.unwrap_or(least)));
         let mut params = tuning.params;
         params.extend(scenario.params.clone());
         let mut first_look = batch;
         if has_twin {
-            first_look = twin_samples(channel.symbols)
-                .min(samples)
-                .next_multiple_of(batch);
+            let needed = Twins::samples_for(channel.symbols, twin_bits).min(samples);
+            first_look = match self.settings.all_samples {
+                true => samples,
+                false => needed.next_multiple_of(batch),
+            };
             params.insert(TWIN.to_owned(), 0);
         }
         Ok(Job {
             seed: self.seed_for(&format!("{} {} {role}", channel.key(pair), cell.scenario)),
             channel,
             pair: pair.clone(),
-            slice_us: tuning.slice_us.or(self.file.slice_us).max(least_slice_us),
+            slice_us,
             scenario,
             params,
             role,
@@ -179,6 +163,19 @@ impl Plan {
             first_look: first_look.min(samples),
             alpha: self.alpha_of_a_pair()?,
         })
+    }
+
+    /// The bound that identical twins must give, for the resolution and for any budget.
+    fn twin_bits(&self, cell: &Cell, slice_us: Option<u64>) -> f64 {
+        // A sample takes two slices, and no kernel's own tick is under a millisecond.
+        let least_seconds = slice_us.unwrap_or(1000) as f64 * 1.9e-6;
+        let limits = self.budget(cell).into_iter().flat_map(|budget| {
+            [
+                budget.max_bits,
+                budget.max_bits_per_second.map(|rate| rate * least_seconds),
+            ]
+        });
+        (limits.flatten().filter(|&bits| bits > 0.0)).fold(self.settings.resolution_bits, f64::min)
     }
 
     /// The counts of samples at which this job is estimated, which double from the first up to the

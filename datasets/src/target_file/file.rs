@@ -149,6 +149,26 @@ impl TargetFile {
         (self.channels.get(&channel.name).cloned()).unwrap_or_default()
     }
 
+    /// The same, over the parameters and the slice of any resource that the channel names.
+    pub(crate) fn tuning_of(&self, channel: &Channel) -> ChannelTable {
+        let mut table = self.table_of(channel);
+        if let Some(theirs) = channel
+            .resource
+            .as_ref()
+            .and_then(|name| self.channels.get(name))
+        {
+            table.params = theirs
+                .params
+                .clone()
+                .into_iter()
+                .chain(table.params)
+                .collect();
+            table.slice_us = table.slice_us.or(theirs.slice_us);
+            table.most_slice_us = table.most_slice_us.or(theirs.most_slice_us);
+        }
+        table
+    }
+
     /// The sources with this file's channels among the probes, where every port builds them.
     pub fn with_own_channels(&self, sources: &Sources) -> Sources {
         let mut sources = sources.clone().with_channels(self.all_channels.iter());

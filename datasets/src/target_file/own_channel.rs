@@ -97,8 +97,9 @@ impl OwnChannel {
             across_cores: self.across_cores,
             needs_slice: self.needs_slice,
             own: true,
-            // It runs as a pair, and need not run again.
-            optional: self.resource.is_some(),
+            // It runs as a pair of a default channel, and need not run again.
+            optional: (self.resource.iter().flat_map(|name| Channel::named(name)))
+                .any(|one| !one.optional),
             resource: self.resource.clone(),
             pairs: vec![Pair {
                 name: self.name.clone(),

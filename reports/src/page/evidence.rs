@@ -8,7 +8,10 @@ use crate::figures::{self, bits, count};
 pub(super) fn facts(result: &ChannelResult) -> Vec<(String, String)> {
     let mut facts = Vec::new();
     for pair in result.pairs.iter().filter(|_| result.pairs.len() > 1) {
-        facts.push((format!("pair {}", pair.name), finding(&pair.result)));
+        facts.push((
+            format!("pair {}", figures::pair(result, &pair.name)),
+            finding(&pair.result),
+        ));
     }
     for control in &result.controls {
         let name = format!("{} control", control.kind);

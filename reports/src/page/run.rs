@@ -148,7 +148,7 @@ fn card(
     };
     let pair = match result.pairs.len() {
         ..2 => String::new(),
-        _ => format!(", pair {}", markup(&result.pair)),
+        _ => format!(", pair {}", markup(&figures::pair(result, &result.pair))),
     };
     let mut evidence = definitions(evidence::facts(result));
     if is_folded && result.controls.iter().all(|control| control.passed) {

@@ -90,9 +90,11 @@ pub fn resume(backend: &mut Backend, results: &mut Results) -> Result<Vec<String
     let mut raised = surveyed_params(&resumed.platform);
     raised.retain(|key, size| stored.get(key) != Some(size));
     results.target = resumed.clone();
-    Ok(remove(results, |ChannelResult { channel, own, .. }| {
+    Ok(remove(results, |result: &ChannelResult| {
         // `tlb` and `btb` are built on their own entries, and a user's channel may be on either.
-        let is_used = |key: &str| *own || key.strip_suffix("_entries") == Some(channel);
+        let own = result.own
+            || (result.pairs.iter()).any(|pair| result.built_in_pair(&pair.name).is_none());
+        let is_used = |key: &str| own || key.strip_suffix("_entries") == Some(&result.channel);
         let (key, size) = raised.iter().find(|(key, _)| is_used(key))?;
         Some(format!("the survey now finds {key}={size}"))
     }))

@@ -10,7 +10,7 @@ use super::budget::{Limit, is_settled};
 use super::judge::{Evidence, estimate_job, judge};
 use super::sampler::{Drawn, Sampler};
 use super::trace::trace;
-use super::twins::{has_sought_a_size, lacks_a_size};
+use super::twins::may_stop;
 use crate::transports::retry::retry;
 
 impl Bench<'_> {
@@ -29,9 +29,11 @@ impl Bench<'_> {
                 self.plan.pair_job(cell, pair, Role::Measurement)?,
             );
             // Each further pair would wait as long again.
-            let outcome = match has_stalled {
-                true => Err("an earlier pair's job did not finish".to_owned()),
-                false => self.measure_pair(&job)?,
+            let own = self.plan.file.channel(&pair.name).ok().filter(|_| pair.own);
+            let outcome = match own.and_then(|own| self.plan.file.table_of(own).skip) {
+                _ if has_stalled => Err("an earlier pair's job did not finish".to_owned()),
+                Some(reason) => Err(reason),
+                None => self.measure_pair(&job)?,
             };
             match outcome {
                 Ok(result) => {
@@ -58,10 +60,8 @@ impl Bench<'_> {
         let mut twin = None;
         let (drawn, estimate) = self.sample(job, &mut twin, |estimate, drawn, twins| {
             let limit = (plan.budget(cell)).map(|budget| Limit::of(budget, rate(drawn)));
-            match lacks_a_size(estimate, twins) {
-                true => has_sought_a_size(plan, job, drawn.report.pairing.drawn()),
-                false => is_settled(estimate, limit.as_ref(), target.timing),
-            }
+            let is_settled = is_settled(estimate, limit.as_ref(), target.timing);
+            may_stop(plan, job, estimate, twins, is_settled)
         })?;
         if let Some(reason) = drawn.skipped {
             return Ok(Err(reason));

@@ -40,7 +40,7 @@ pub fn bound(estimate: &mut Estimate, twins: &Twins, symbols: u32) {
 }
 
 /// Whether there is a leak that more samples might give a size, without which no budget passes it.
-pub fn lacks_a_size(estimate: &Estimate, twins: Option<&Twins>) -> bool {
+fn lacks_a_size(estimate: &Estimate, twins: Option<&Twins>) -> bool {
     estimate.verdict != Verdict::Closed
         && !is_decoded(estimate)
         && twins.is_some_and(|twins| twins.different > 0)
@@ -51,9 +51,26 @@ pub fn is_decoded(estimate: &Estimate) -> bool {
     estimate.verdict == Verdict::Leak && estimate.mi_lower_bits > 0.0
 }
 
-/// The verdict is known by then, so it goes on only for a budget, or where the user gave `--samples`.
-pub fn has_sought_a_size(plan: &Plan, job: &Job, drawn: u64) -> bool {
-    plan.settings.samples.is_none() && plan.budget(&job.cell()).is_none() && drawn > job.first_look
+/// Whether a measurement may stop at this look, if its estimate alone `is_settled` or not.
+pub fn may_stop(
+    plan: &Plan,
+    job: &Job,
+    estimate: &Estimate,
+    twins: Option<&Twins>,
+    is_settled: bool,
+) -> bool {
+    if twins.is_some() && estimate.inputs < job.channel.symbols.into() {
+        return false;
+    }
+    // The verdict is known, so it goes on only for a budget, or where the user gave `--samples`.
+    let needs_a_size = plan.settings.samples.is_some()
+        || plan
+            .budget(&job.cell())
+            .is_some_and(|budget| !budget.closed);
+    match lacks_a_size(estimate, twins) {
+        true => !needs_a_size && estimate.samples > job.first_look,
+        false => is_settled,
+    }
 }
 
 /// Why the twins keep a result that shows no leak from being closed, if they do.

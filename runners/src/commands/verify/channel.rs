@@ -13,7 +13,7 @@ use super::stored::Stored;
 use crate::measure::budget::is_settled;
 use crate::measure::faults::JobReport;
 use crate::measure::judge::{Evidence, estimate_job, judge};
-use crate::measure::twins::{has_sought_a_size, lacks_a_size};
+use crate::measure::twins::may_stop;
 
 impl Stored<'_> {
     /// The result that its samples give, unless they cannot be read.
@@ -60,10 +60,8 @@ impl Stored<'_> {
             // Samples that were cut off at a flattering point would agree in all else.
             let (drawn, limit) = (evidence.report.pairing.drawn(), evidence.measured().limit);
             let again = &mut evidence.estimate;
-            let is_enough = match lacks_a_size(again, evidence.twins.as_ref()) {
-                true => has_sought_a_size(&self.plan, job, drawn),
-                false => is_settled(again, limit.as_ref(), evidence.timing),
-            };
+            let is_settled = is_settled(again, limit.as_ref(), evidence.timing);
+            let is_enough = may_stop(&self.plan, job, again, evidence.twins.as_ref(), is_settled);
             let goes_on = drawn != job.samples && !is_enough;
             if !self.plan.looks(job).0.contains(&drawn) || goes_on && !is_plain {
                 let message = format!(
