@@ -3,6 +3,7 @@
  * same instructions, so only the addresses tell them apart.
  */
 #include "harness/table.h"
+#include "harness/grid.h"
 
 static const volatile uint8_t *table;
 
@@ -28,9 +29,18 @@ static void send_cross(uint32_t symbol) {
     send(symbol);
 }
 
+/* The program's other data, which fills the L1. */
+static struct tp_grid ordinary;
+
+static void setup_alone(void) {
+    setup();
+    ordinary = tp_grid_allocate(tp_grid_of_sets(tp_job.geometry.l1d), TP_CONTIGUOUS);
+}
+
 /* In a full L1, each line of the record displaces another, which may go to the shared cache. */
 static void send_cross_alone(uint32_t symbol) {
     port_drop_page_alone((const void *)table);
+    tp_grid_write(&ordinary, ordinary.columns);
     send(symbol);
 }
 
@@ -40,6 +50,7 @@ static void send_kernel_data(uint32_t symbol) {
 
 const struct tp_sender tp_sender_table = {.setup = setup, .send = send};
 const struct tp_sender tp_sender_table_cross = {.setup = setup, .send = send_cross};
-const struct tp_sender tp_sender_table_cross_alone = {.setup = setup, .send = send_cross_alone};
+const struct tp_sender tp_sender_table_cross_alone = {.setup = setup_alone,
+                                                      .send = send_cross_alone};
 const struct tp_sender tp_sender_kernel_data = {.needs = TP_CAN_KEEP_DATA,
                                                 .send = send_kernel_data};

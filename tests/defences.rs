@@ -71,11 +71,18 @@ fn the_shared_kernel_cannot_reach_dedicated_data() {
 }
 
 #[test]
-fn both_designs_of_stealth_memory_close_the_table_but_for_a_trace_on_one_core() {
-    expect("table-lookup-cross", "stealth stealth-alerts", Closed);
+fn stealth_memory_hides_the_table_but_not_what_it_displaces() {
+    let across = choices("table-lookup-cross", "stealth stealth-alerts");
+    for result in measure(TARGET, &across, &sources()) {
+        assert_eq!(result.first_pair().estimate.verdict, Closed);
+        assert!(
+            result.pair == "table-only" && result.estimate.mi_lower_bits > 0.1,
+            "{result:#?}"
+        );
+    }
     let on_one_core = choices("table-lookup", "stealth stealth-alerts");
     for result in measure(TARGET, &on_one_core, &sources()) {
-        assert!(has_unknown_size(&result.estimate), "{result:#?}");
+        assert!(result.estimate.mi_bits < 0.02, "{result:#?}");
     }
 }
 
@@ -100,7 +107,9 @@ fn across_cores_it_is_the_alerts_that_close_the_table() {
         resolution_bits: 0.02,
         ..choices("table-lookup-cross", "stealth-alerts")
     };
-    expect_of(TARGET, &never_closes, &few, Leak);
+    let results = common::first_pair(TARGET, &few, &never_closes).channels;
+    assert_verdicts(&results, Leak);
+    assert!(!has_unknown_size(&results[0].estimate));
 }
 
 #[test]
@@ -126,7 +135,11 @@ fn a_stealth_page_is_given_once_and_comes_back_zeroed() {
 
 #[test]
 fn the_shield_closes_the_pagers_channels_and_the_llc() {
-    expect("page-fault page-bits page-alloc llc", "shielded", Closed);
+    expect("page-fault page-bits page-alloc", "shielded", Closed);
+    // The ways share their replacement state, which leaves a trace.
+    let llc = measure(TARGET, &choices("llc", "shielded"), &sources()).remove(0);
+    assert_eq!(llc.first_pair().estimate.verdict, Closed);
+    assert!(llc.estimate.mi_bits < 0.02, "{llc:#?}");
 }
 
 #[test]

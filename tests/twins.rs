@@ -153,7 +153,9 @@ fn only_a_run_on_the_model_has_twins_or_a_reset() {
 #[test]
 fn a_leak_that_one_long_batch_can_miss_is_found() {
     let choices = coarse("table-lookup-cross", "stealth-alerts-lru", 2000);
-    let result = measure(TARGET, &choices, &sources()).remove(0);
+    let result = common::first_pair(TARGET, &choices, &sources())
+        .channels
+        .remove(0);
     assert!(result.twins.unwrap().different > 0);
     assert_eq!(result.estimate.verdict, Leak);
 }
