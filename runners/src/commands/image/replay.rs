@@ -1,7 +1,7 @@
 //! A target whose jobs have already run: each console is a part of a log.
 
 use std::collections::BTreeMap;
-use std::slice::Chunks;
+use std::slice::SplitInclusive;
 
 use tpbench_datasets::{ControlKind, Error, Role, Target, Work, tag_of};
 
@@ -13,7 +13,6 @@ use crate::records::log::{Ending, Log};
 use crate::transports::console::{Console, ConsoleEvent};
 
 pub const ABSENT: &str = "the log holds none of its records";
-const CHUNK_BYTES: usize = 4096;
 
 pub struct Replay {
     pub log: Vec<u8>,
@@ -26,13 +25,14 @@ pub struct Replay {
 }
 
 struct Recording<'a> {
-    chunks: Chunks<'a, u8>,
+    /// One at a time, so that no batch is read with facts of the next.
+    lines: SplitInclusive<'a, u8, fn(&u8) -> bool>,
     ending: String,
 }
 
 impl Console for Recording<'_> {
     fn listen(&mut self) -> Result<ConsoleEvent, Error> {
-        Ok(match self.chunks.next() {
+        Ok(match self.lines.next() {
             Some(bytes) => ConsoleEvent::Bytes(bytes.to_vec()),
             None => ConsoleEvent::Stopped(self.ending.clone()),
         })
@@ -79,7 +79,7 @@ impl Launcher for Replay {
             late_ticks: stretched(planned.late_ticks),
         };
         let console = Box::new(Recording {
-            chunks: bytes.chunks(CHUNK_BYTES),
+            lines: bytes.split_inclusive(|byte| b"\r\n".contains(byte)),
             ending,
         });
         Ok(Running { console, schedule })
