@@ -71,6 +71,15 @@ pub struct Cache {
     pub blocks: Blocks,
 }
 
+/// Only the host's speed depends on it, so a copy of a core starts without one.
+pub struct Kept(pub Option<Cache>);
+
+impl Clone for Kept {
+    fn clone(&self) -> Kept {
+        Kept(None)
+    }
+}
+
 impl Default for Cache {
     fn default() -> Cache {
         let empty = Decoded {

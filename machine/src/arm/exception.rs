@@ -75,6 +75,9 @@ impl Core {
         }
         if self.regs.privileged() != was_privileged {
             self.fetched.forget();
+            if was_privileged && self.user_space != self.cp15.ttbr[0] {
+                (self.user_space, self.has_switched) = (self.cp15.ttbr[0], self.stops_at_switch);
+            }
         }
         self.pause();
         Ok(())

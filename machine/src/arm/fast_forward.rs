@@ -20,7 +20,7 @@ const MAX_BACKOFF_READS: u32 = 256;
 const READ_CYCLE_COUNTER: u32 = 0x0e19_0f1d;
 
 /// The search for a polling loop. It decides when to try a skip, never what a skip does.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Polling {
     disabled: bool,
     /// Just after the counter read that is being watched.
@@ -35,13 +35,17 @@ pub struct Polling {
 }
 
 impl Polling {
+    pub fn forget(&mut self) {
+        self.read_at = 0;
+    }
+
     pub fn take_suspicion(&mut self) -> bool {
         std::mem::take(&mut self.suspected)
     }
 }
 
 /// An instruction, and the state that it started from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Executed {
     op: Op,
     cpsr: u32,

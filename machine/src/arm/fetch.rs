@@ -12,6 +12,7 @@ const NOWHERE: u32 = 1;
 const PAGE_MASK: u32 = !0xfff;
 
 /// The line that instructions are coming from. The TLB and the L1-I see only changes of line.
+#[derive(Clone)]
 pub struct Fetched {
     line: u32,
     line_mask: u32,

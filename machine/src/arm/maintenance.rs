@@ -16,7 +16,7 @@ enum Invalidation {
 }
 
 /// Invalidations on their way to other cores, which apply them before they next execute.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Broadcasts {
     /// A core that has never run has no queue, and nothing to invalidate.
     queues: [Option<Vec<Invalidation>>; 4],

@@ -58,6 +58,7 @@ impl Fault {
     }
 }
 
+#[derive(Clone)]
 pub struct Mmu {
     pub instruction: Tlb,
     pub data: Tlb,

@@ -8,6 +8,7 @@ mod exception;
 mod execute;
 mod fast_forward;
 mod fetch;
+mod inspect;
 mod maintenance;
 mod memory;
 mod mmu;
@@ -51,6 +52,7 @@ enum Sleep {
     UntilEvent,
 }
 
+#[derive(Clone)]
 pub struct Core {
     pub regs: Registers,
     pub cycles: u64,
@@ -66,7 +68,12 @@ pub struct Core {
     mmu: mmu::Mmu,
     predictor: Predictor,
     fetched: fetch::Fetched,
-    decoded: Option<decoded::Cache>,
+    decoded: decoded::Kept,
+    /// The first TTBR as user mode last had it.
+    pub(crate) user_space: u32,
+    /// With this, `run` returns and sets `has_switched` once user mode has another.
+    pub(crate) stops_at_switch: bool,
+    pub(crate) has_switched: bool,
     /// Whether common instructions take the path in [`quick`].
     quick: bool,
     polling: fast_forward::Polling,
@@ -93,7 +100,10 @@ impl Core {
             mmu: mmu::Mmu::new(config, id, seed),
             predictor: Predictor::new(config, Rng::new(seed, "btb", id)),
             fetched: fetch::Fetched::new(config),
-            decoded: None,
+            decoded: decoded::Kept(None),
+            user_space: 0,
+            stops_at_switch: false,
+            has_switched: false,
             quick: true,
             polling: fast_forward::Polling::default(),
             sleep: None,
@@ -127,9 +137,9 @@ impl Core {
     /// Executes while `cycles < limit`, or until the [`Bus`] needs the scheduler.
     pub fn run(&mut self, bus: &mut Bus, limit: u64) -> Result<(), Error> {
         // Out of `self`, instructions can be executed where they lie.
-        let mut decoded = self.decoded.take().unwrap_or_default();
+        let mut decoded = self.decoded.0.take().unwrap_or_default();
         let result = self.run_decoded(bus, &mut decoded, limit);
-        self.decoded = Some(decoded);
+        self.decoded.0 = Some(decoded);
         // The quick path does not keep r15 ahead, and which path ran must not show.
         self.regs.r[15] = self.regs.pc;
         result.map_err(|error| *error)
@@ -143,7 +153,11 @@ impl Core {
     ) -> Result<(), Stop> {
         bus.attention = false;
         self.receive_broadcasts(bus);
-        while self.cycles < limit && !bus.attention && (!bus.stray || self.irq_masked()) {
+        while self.cycles < limit
+            && !bus.attention
+            && !self.has_switched
+            && (!bus.stray || self.irq_masked())
+        {
             self.horizon = limit;
             if !self.wake(bus) {
                 self.cycles = limit;

@@ -117,6 +117,26 @@ impl Core {
         self.pmu.counters[index].value
     }
 
+    /// What the cycle counter would read.
+    pub(crate) fn cycle_count(&self) -> u32 {
+        let counter = self.pmu.counters[CYCLES];
+        (counter.value).wrapping_add((self.counter_total(CYCLES) - counter.total) as u32)
+    }
+
+    /// Moves the core's time either way, and the cycle counter with it.
+    pub(crate) fn set_cycles(&mut self, cycles: u64) {
+        self.update_counters();
+        let before = self.counter_total(CYCLES);
+        self.cycles = cycles;
+        self.polling.forget();
+        let total = self.counter_total(CYCLES);
+        let counter = &mut self.pmu.counters[CYCLES];
+        counter.value = counter
+            .value
+            .wrapping_add(total.wrapping_sub(before) as u32);
+        counter.total = total;
+    }
+
     fn update_counters(&mut self) {
         for index in (0..EVENT_COUNTERS).chain([CYCLES]) {
             self.counter(index);

@@ -2,19 +2,21 @@
 
 use super::Config;
 use super::devices::Devices;
+use crate::Memory;
 use crate::config::L1;
+use crate::inspect::Part;
 use crate::timing::{Cache, Rng};
 
 pub const RAM_BASE: u64 = 0x8000_0000;
 
 pub(crate) struct Bus {
-    ram: Vec<u8>,
+    pub memory: Memory,
     pub devices: Devices,
     l1i: Cache,
     l1d: Cache,
     llc: Cache,
     pub line_shift: u32,
-    config: Config,
+    pub config: Config,
 }
 
 impl Bus {
@@ -22,19 +24,21 @@ impl Bus {
         let (line_bytes, llc) = (config.cache.line_bytes, config.llc);
         let l1 = |shape: L1, name| {
             Cache::of_lines(
-                shape.bytes / line_bytes,
+                shape.bytes,
+                line_bytes,
                 shape.ways,
                 shape.policy,
                 Rng::new(seed, name, 0),
             )
         };
         Self {
-            ram: vec![0; (config.scratchpad.bytes + config.dram.bytes) as usize],
+            memory: Memory::new((config.scratchpad.bytes + config.dram.bytes) as usize),
             devices: Devices::new(config),
             l1i: l1(config.l1i, "l1i"),
             l1d: l1(config.l1d, "l1d"),
             llc: Cache::of_lines(
-                llc.bytes / llc.line_bytes,
+                llc.bytes,
+                llc.line_bytes,
                 llc.ways,
                 llc.policy,
                 Rng::new(seed, "llc", 0),
@@ -44,19 +48,40 @@ impl Bus {
         }
     }
 
+    pub fn cache(&self, part: Part) -> &Cache {
+        match part {
+            Part::L1d => &self.l1d,
+            Part::L1i => &self.l1i,
+            _ => &self.llc,
+        }
+    }
+
+    pub fn cache_mut(&mut self, part: Part) -> &mut Cache {
+        match part {
+            Part::L1d => &mut self.l1d,
+            Part::L1i => &mut self.l1i,
+            _ => &mut self.llc,
+        }
+    }
+
+    pub fn restore(&mut self, from: &Self) {
+        self.memory.restore(&from.memory);
+        self.devices = from.devices.clone();
+        (self.l1i, self.l1d, self.llc) = (from.l1i.clone(), from.l1d.clone(), from.llc.clone());
+    }
+
     /// With no cost, and no effect on a cache.
     #[inline(always)]
     pub fn ram(&self, address: u64, bytes: usize) -> Option<&[u8]> {
-        self.ram
+        self.memory
+            .bytes()
             .get(address.wrapping_sub(RAM_BASE) as usize..)?
             .get(..bytes)
     }
 
     #[inline(always)]
     pub fn ram_mut(&mut self, address: u64, bytes: usize) -> Option<&mut [u8]> {
-        self.ram
-            .get_mut(address.wrapping_sub(RAM_BASE) as usize..)?
-            .get_mut(..bytes)
+        (self.memory).slice_mut(address.wrapping_sub(RAM_BASE) as usize, bytes)
     }
 
     /// What fetching from the line at this address of RAM adds.

@@ -39,10 +39,17 @@ tables! {
     Clocks { timer_hz: u64, baud: u64 }
 }
 
+const FILE: &str = include_str!("../../boards/cheshire.toml");
+
 impl Config {
+    /// The dotted keys whose values have no source.
+    pub fn assumed() -> Vec<String> {
+        crate::config::assumed_in(FILE)
+    }
+
     /// The paper's system with `KEY=VALUE` overrides, of which the last for a key wins.
     pub fn with(changes: &[String]) -> Result<Config, Error> {
-        let usual = toml::from_str(include_str!("../../boards/cheshire.toml"));
+        let usual = toml::from_str(FILE);
         let config: Config =
             overrides::apply(usual.expect("the built-in board file is valid"), changes)?;
         config.check()?;

@@ -12,6 +12,7 @@ const UART_STATUS: u64 = UART + 5;
 const TRANSMITTER_EMPTY: u64 = 0x60;
 const BITS_PER_CHARACTER: u64 = 10;
 
+#[derive(Clone)]
 pub(crate) struct Devices {
     /// The cycle from which the timer's interrupt is pending.
     pub timer_due: u64,

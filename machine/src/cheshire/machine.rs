@@ -8,8 +8,8 @@ use crate::riscv::Core;
 use crate::{Error, Model, Status, elf};
 
 pub struct Machine {
-    core: Core,
-    bus: Bus,
+    pub(super) core: Core,
+    pub(super) bus: Bus,
 }
 
 impl Model for Machine {

@@ -4,6 +4,7 @@
 mod bus;
 mod config;
 mod devices;
+mod inspect;
 mod machine;
 
 pub(crate) use bus::Bus;

@@ -94,9 +94,29 @@ tables! {
 impl Config {
     /// The board of the paper.
     pub fn sabre() -> Config {
-        toml::from_str(include_str!("../../boards/sabre.toml"))
-            .expect("the built-in board file is valid")
+        toml::from_str(SABRE).expect("the built-in board file is valid")
     }
+
+    /// The dotted keys whose values have no source.
+    pub fn assumed() -> Vec<String> {
+        assumed_in(SABRE)
+    }
+}
+
+const SABRE: &str = include_str!("../../boards/sabre.toml");
+
+/// The dotted keys of a board file whose comments begin with "assumed".
+pub(crate) fn assumed_in(file: &str) -> Vec<String> {
+    let (mut table, mut keys) = ("", Vec::new());
+    for line in file.lines() {
+        if let Some((name, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+            table = name;
+        } else if let Some((key, _)) = line.split_once(" =").filter(|_| line.contains("# assumed"))
+        {
+            keys.push(format!("{table}.{key}"));
+        }
+    }
+    keys
 }
 
 pub(crate) fn invalid(key: &str, problem: impl Into<String>) -> crate::Error {

@@ -40,7 +40,7 @@ const INSTRET: u32 = 0xc02;
 const MVENDORID: u32 = 0xf11;
 const MCONFIGPTR: u32 = 0xf15;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Csrs {
     pub mstatus: u64,
     mie: u64,
@@ -52,7 +52,7 @@ pub(super) struct Csrs {
     pub mtval: u64,
     pub cspad: u64,
     /// What writes have added to the counters.
-    cycle_offset: u64,
+    pub cycle_offset: u64,
     instret_offset: u64,
 }
 

@@ -38,6 +38,7 @@ enum Cause {
 /// Its value is filled in with the instruction as it was fetched.
 const ILLEGAL: Trap = Trap(Cause::Illegal, 0);
 
+#[derive(Clone)]
 pub(crate) struct Core {
     x: [u64; 32],
     pub pc: u64,
@@ -51,7 +52,10 @@ pub(crate) struct Core {
     reserved: Option<u64>,
     /// The line that the last instruction ended in, which needs no second look.
     fetched_line: u64,
-    predictor: Predictor,
+    pub predictor: Predictor,
+    /// Where the first region of user mode began when it last ran, and whether that is new.
+    pub user_space: u64,
+    pub has_switched: bool,
     expansions: &'static [u32],
     config: Config,
 }
@@ -71,9 +75,21 @@ impl Core {
             reserved: None,
             fetched_line: NO_LINE,
             predictor: Predictor::of_parts(config.btb, config.predictor, rng),
+            user_space: 0,
+            has_switched: false,
             expansions: &compressed::EXPANSIONS,
             config: *config,
         }
+    }
+
+    /// The regions of the PMP that are on.
+    pub fn regions(&self) -> impl Iterator<Item = std::ops::Range<u64>> {
+        self.pmp.regions.iter().map(|(region, _)| region.clone())
+    }
+
+    /// By how much the cycle counter is ahead of `cycles`.
+    pub fn cycle_offset(&self) -> u64 {
+        self.csrs.cycle_offset
     }
 
     /// One instruction or trap, or sleep until `end` at the latest.

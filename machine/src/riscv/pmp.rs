@@ -15,12 +15,12 @@ const ENTRIES: usize = 8;
 const ADDRESS_MASK: u64 = (1 << 54) - 1;
 const LONGEST_LINE_BYTES: u64 = 256;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Pmp {
     settings: [u8; ENTRIES],
     addresses: [u64; ENTRIES],
     /// The entries that are on, in order, each with its setting.
-    regions: Vec<(Range<u64>, u8)>,
+    pub regions: Vec<(Range<u64>, u8)>,
     /// Whether a region may end within a cache line.
     pub splits_lines: bool,
 }

@@ -25,6 +25,10 @@ impl Core {
     fn change_mode(&mut self, user: bool) {
         (self.user, self.reserved, self.fetched_line) = (user, None, NO_LINE);
         self.cycles += u64::from(self.config.cpu.trap_cycles);
+        let space = self.regions().next().map_or(0, |region| region.start);
+        if user && space != self.user_space {
+            (self.user_space, self.has_switched) = (space, true);
+        }
     }
 
     /// Returns the address of the next instruction.

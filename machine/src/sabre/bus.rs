@@ -47,6 +47,17 @@ impl Bus {
         }
     }
 
+    pub(super) fn restore(&mut self, from: &Bus) {
+        self.ram.0.restore(&from.ram.0);
+        *self = Bus {
+            ram: std::mem::take(&mut self.ram),
+            caches: from.caches.clone(),
+            broadcasts: from.broadcasts.clone(),
+            devices: from.devices.clone(),
+            ..*from
+        };
+    }
+
     /// Reads 1, 2 or 4 bytes outside RAM: the value and the stall, or `None` if nothing is there.
     pub fn read_device(&mut self, address: u32, bytes: u32, now: u64) -> Option<(u32, u64)> {
         self.attention = true;

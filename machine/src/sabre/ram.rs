@@ -1,36 +1,38 @@
 //! The contents of DRAM. Caches hold no data, so this is always up to date.
 
-pub struct Ram(Box<[u8]>);
+use crate::Memory;
+
+#[derive(Default)]
+pub struct Ram(pub(super) Memory);
 
 impl Ram {
     pub const BASE: u32 = 0x1000_0000;
 
-    /// The host zeroes each page when it is first touched.
     pub fn new(bytes: u32) -> Ram {
-        Ram(vec![0; bytes as usize].into_boxed_slice())
+        Ram(Memory::new(bytes as usize))
     }
 
     pub fn bytes(&self) -> usize {
-        self.0.len()
+        self.0.bytes().len()
     }
 
     #[inline(always)]
     pub fn contains(&self, address: u32) -> bool {
-        offset(address) < self.0.len()
+        offset(address) < self.0.bytes().len()
     }
 
     /// Reads `N` (1, 2 or 4) little-endian bytes, aligned or not. `None` outside RAM.
     #[inline(always)]
     pub fn read<const N: usize>(&self, address: u32) -> Option<u32> {
         let mut word = [0; 4];
-        word[..N].copy_from_slice(self.0.get(offset(address)..offset(address) + N)?);
+        word[..N].copy_from_slice(self.0.bytes().get(offset(address)..offset(address) + N)?);
         Some(u32::from_le_bytes(word))
     }
 
     /// The aligned `N` bytes around `address`. `None` outside RAM.
     #[inline(always)]
     pub fn aligned<const N: usize>(&self, address: u32) -> Option<&[u8; N]> {
-        self.0.as_chunks().0.get(offset(address) / N)
+        self.0.bytes().as_chunks().0.get(offset(address) / N)
     }
 
     /// Writes the low `N` bytes of `value`. `None` outside RAM.
@@ -43,7 +45,7 @@ impl Ram {
 
     #[inline(always)]
     pub fn slice_mut(&mut self, address: u32, bytes: usize) -> Option<&mut [u8]> {
-        self.0.get_mut(offset(address)..offset(address) + bytes)
+        self.0.slice_mut(offset(address), bytes)
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::config::Config;
 use crate::timing::Rng;
 
+#[derive(Clone)]
 pub struct Stray {
     /// When the next one arrives; never while noise is off.
     pub due_at: u64,

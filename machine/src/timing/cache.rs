@@ -4,6 +4,7 @@ use super::Rng;
 use super::search::bits;
 use super::sets::Sets;
 use crate::config::{Config, Policy};
+use crate::inspect::{Address, Entry, Half, Structure};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Maintenance {
@@ -22,10 +23,12 @@ impl Maintenance {
     }
 }
 
+#[derive(Clone)]
 pub struct Cache {
     pub sets: Sets,
     /// A mask of ways for each set.
     dirty: Vec<u64>,
+    line_bytes: u32,
     flush_resets_replacement: bool,
 }
 
@@ -33,15 +36,16 @@ impl Cache {
     pub fn new(config: &Config, bytes: u32, ways: u32, policy: Policy, rng: Rng) -> Cache {
         Cache {
             flush_resets_replacement: config.flush_resets.replacement,
-            ..Cache::of_lines(bytes / config.cache.line_bytes, ways, policy, rng)
+            ..Cache::of_lines(bytes, config.cache.line_bytes, ways, policy, rng)
         }
     }
 
-    pub fn of_lines(lines: u32, ways: u32, policy: Policy, rng: Rng) -> Cache {
-        let sets = Sets::new(lines, ways, policy, rng);
+    pub fn of_lines(bytes: u32, line_bytes: u32, ways: u32, policy: Policy, rng: Rng) -> Cache {
+        let sets = Sets::new(bytes / line_bytes, ways, policy, rng);
         Cache {
             dirty: vec![0; sets.count()],
             sets,
+            line_bytes,
             flush_resets_replacement: false,
         }
     }
@@ -121,6 +125,24 @@ impl Cache {
             self.sets.reset_replacement(0..self.sets.count());
         }
         written
+    }
+}
+
+impl Structure for Cache {
+    fn entries(&self, half: Half) -> Vec<Entry> {
+        let ways = self.sets.all_ways().count_ones() as usize;
+        self.sets.entries(half, |slot| {
+            let address = u64::from(self.sets.tag(slot)) * u64::from(self.line_bytes);
+            let dirty = self.dirty[slot / ways] >> (slot % ways) & 1;
+            (Address::Physical(address), dirty)
+        })
+    }
+
+    fn copy(&mut self, from: &Self, half: Half) {
+        self.sets.copy(&from.sets, half);
+        if half == Half::Contents {
+            self.dirty.clone_from(&from.dirty);
+        }
     }
 }
 

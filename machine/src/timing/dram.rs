@@ -3,6 +3,7 @@
 use super::Rng;
 use crate::config::{self, Config};
 
+#[derive(Clone)]
 pub struct Dram {
     config: config::Dram,
     refresh: Option<Refresh>,
@@ -63,6 +64,7 @@ impl Dram {
 
 /// One refresh in each interval. Its offset is random, as the DRAM's clock is not the core's, and
 /// depends on the time alone, so that it carries nothing from one domain to the next.
+#[derive(Clone)]
 struct Refresh {
     interval_cycles: u64,
     cycles: u64,
@@ -85,6 +87,7 @@ impl Refresh {
 
 /// Who used the bus when. Cores run a quantum at a time, so the first cannot see what the second
 /// will do. Each therefore waits for the others' transfers of one quantum ago.
+#[derive(Clone)]
 struct Traffic {
     /// A ring of slot numbers, each with a mask of the cores that used it.
     slots: Vec<(u64, u8)>,

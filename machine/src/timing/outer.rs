@@ -15,6 +15,7 @@ pub enum Side {
 const PREFETCH_SLOTS: usize = 4;
 const PREFETCH_BOUNDARY_BITS: u32 = 12;
 
+#[derive(Clone)]
 pub struct Outer {
     pub enabled: bool,
     /// By master and [`Side`], the ways in which it may not allocate. It still hits in them.

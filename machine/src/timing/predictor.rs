@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::{Rng, sets::Sets};
 use crate::config::{self, Config};
+use crate::inspect::{Address, Entry, Half, Part};
 
 const WEAKLY_NOT_TAKEN: u8 = 1;
 
@@ -22,6 +23,7 @@ pub struct Branch {
     pub link: Option<u32>,
 }
 
+#[derive(Clone)]
 pub struct Predictor {
     /// Branches that cost a penalty.
     pub mispredictions: u64,
@@ -196,6 +198,43 @@ impl Predictor {
         if let Some(way) = self.btb.find(set, pc >> 1) {
             self.changes += 1;
             self.btb.invalidate(set, 1 << way);
+        }
+    }
+}
+
+/// It is two parts: [`Part::Btb`], and all the rest.
+impl Predictor {
+    pub(crate) fn entries(&self, part: Part, half: Half) -> Vec<Entry> {
+        if part == Part::Btb {
+            return self.btb.entries(half, |slot| {
+                let pc = Address::Virtual(u64::from(self.btb.tag(slot)) << 1);
+                (pc, self.targets[slot].into())
+            });
+        }
+        let counters = self.counters.iter().enumerate();
+        let trained = counters.filter(|(_, counter)| **counter != WEAKLY_NOT_TAKEN);
+        let returns = self.returns.iter().zip(0..).map(|(&link, value)| Entry {
+            set: None,
+            address: Some(Address::Virtual(link.into())),
+            value,
+        });
+        (trained.map(|(index, &counter)| Entry::plain(Some(index), counter.into())))
+            .chain([Entry::plain(None, self.history.into())])
+            .chain(returns)
+            .collect()
+    }
+
+    pub(crate) fn copy(&mut self, from: &Self, part: Part, half: Half) {
+        self.changes += 1;
+        if part != Part::Btb {
+            self.counters.clone_from(&from.counters);
+            self.returns.clone_from(&from.returns);
+            self.history = from.history;
+            return;
+        }
+        self.btb.copy(&from.btb, half);
+        if half == Half::Contents {
+            self.targets.clone_from(&from.targets);
         }
     }
 }

@@ -5,6 +5,7 @@
 
 use super::search::{bits, matches, matches_among};
 use crate::config::Config;
+use crate::inspect::{Address, Entry, Half, Structure};
 
 const MAX_STREAMS: usize = 64;
 /// The region of a stream that has not started.
@@ -27,6 +28,7 @@ pub struct Advice {
     pub fetch: Option<(usize, u32)>,
 }
 
+#[derive(Clone)]
 pub struct Prefetcher {
     pub enabled: bool,
     streams: [Stream; MAX_STREAMS],
@@ -36,6 +38,7 @@ pub struct Prefetcher {
     next_victim: usize,
     max_stride: u32,
     region_shift: u32,
+    line_bytes: u32,
 }
 
 impl Prefetcher {
@@ -49,6 +52,7 @@ impl Prefetcher {
             next_victim: 0,
             max_stride: config.prefetcher.max_stride_lines,
             region_shift: region_lines.trailing_zeros(),
+            line_bytes: config.cache.line_bytes,
         }
     }
 
@@ -114,5 +118,31 @@ impl Prefetcher {
     pub fn reset(&mut self) {
         self.regions[..self.capacity].fill(NOWHERE);
         self.next_victim = 0;
+    }
+}
+
+impl Structure for Prefetcher {
+    fn entries(&self, half: Half) -> Vec<Entry> {
+        if half == Half::Replacement {
+            return vec![Entry::plain(None, self.next_victim as u64)];
+        }
+        let started = (0..self.capacity).filter(|&index| self.regions[index] != NOWHERE);
+        let entry = |index: usize| {
+            let stream = self.streams[index];
+            let address = u64::from(stream.last_line) * u64::from(self.line_bytes);
+            Entry {
+                set: None,
+                address: Some(Address::Physical(address)),
+                value: u64::from(stream.stride as u32) << 8 | index as u64,
+            }
+        };
+        started.map(entry).collect()
+    }
+
+    fn copy(&mut self, from: &Self, half: Half) {
+        match half {
+            Half::Contents => (self.streams, self.regions) = (from.streams, from.regions),
+            Half::Replacement => self.next_victim = from.next_victim,
+        }
     }
 }

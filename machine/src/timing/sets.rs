@@ -3,6 +3,7 @@
 use super::Rng;
 use super::search::{bits, matches, matches_among};
 use crate::config::Policy;
+use crate::inspect::{Address, Entry, Half};
 
 /// The tag of an invalid way. No user may look it up.
 pub const EMPTY: u32 = u32::MAX;
@@ -14,6 +15,7 @@ struct Set {
     next: u32,
 }
 
+#[derive(Clone)]
 pub struct Sets {
     tags: Vec<u32>,
     sets: Vec<Set>,
@@ -172,5 +174,52 @@ impl Sets {
     pub fn reset_replacement(&mut self, sets: std::ops::Range<usize>) {
         self.rng = self.first_rng;
         self.sets[sets].iter_mut().for_each(|set| set.next = 0);
+    }
+}
+
+impl Sets {
+    /// `describe` takes a valid slot, and gives its address and whatever else runs beside its tag.
+    pub fn entries(&self, half: Half, describe: impl Fn(usize) -> (Address, u64)) -> Vec<Entry> {
+        let sets = self.sets.iter().enumerate();
+        let slots = |set, held: &Set| bits(held.valid).map(move |way| self.slot(set, way));
+        match (half, self.policy) {
+            (Half::Contents, _) => (sets.flat_map(|(set, held)| slots(set, held)))
+                .map(|slot| {
+                    let (address, more) = describe(slot);
+                    Entry {
+                        set: Some((slot / self.ways) as u32),
+                        address: Some(address),
+                        value: more << 8 | (slot % self.ways) as u64,
+                    }
+                })
+                .collect(),
+            (_, Policy::Random) => vec![Entry::plain(None, self.rng.at(0))],
+            (_, Policy::RoundRobin) => sets
+                .map(|(set, held)| Entry::plain(Some(set), held.next.into()))
+                .collect(),
+            (_, Policy::Lru) => sets
+                .map(|(set, held)| {
+                    let mut order = Vec::from_iter(slots(set, held));
+                    order.sort_by_key(|&slot| self.last_use[slot]);
+                    let mix = |sum: u64, &slot: &usize| sum.wrapping_mul(67) ^ slot as u64;
+                    Entry::plain(Some(set), order.iter().fold(0, mix))
+                })
+                .collect(),
+        }
+    }
+
+    pub fn copy(&mut self, from: &Sets, half: Half) {
+        let sets = self.sets.iter_mut().zip(&from.sets);
+        if half == Half::Contents {
+            sets.for_each(|(set, theirs)| set.valid = theirs.valid);
+            self.tags.clone_from(&from.tags);
+            self.occupied.clone_from(&from.occupied);
+        } else {
+            sets.for_each(|(set, theirs)| set.next = theirs.next);
+            (self.rng, self.uses) = (from.rng, from.uses);
+            if self.uses > 0 {
+                self.last_use.clone_from(&from.last_use);
+            }
+        }
     }
 }

@@ -42,7 +42,7 @@ pub struct Hazard {
     pub problem: String,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Chunk {
     /// The bytes ever written, which are stale in any copy that is not listed.
     written: u64,
@@ -64,6 +64,7 @@ impl Chunk {
     }
 }
 
+#[derive(Clone)]
 pub struct Shadow {
     /// By first address. Memory that was never written is up to date everywhere.
     chunks: HashMap<u32, Chunk>,

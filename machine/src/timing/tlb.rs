@@ -3,6 +3,7 @@
 use super::Rng;
 use super::sets::{EMPTY, Sets};
 use crate::config::{self, Policy};
+use crate::inspect::{Address, Entry, Half, Structure};
 
 const PAGE_SHIFT: u32 = 12;
 const HINTS: usize = 1024;
@@ -51,6 +52,7 @@ struct Note {
     attributes: u32,
 }
 
+#[derive(Clone)]
 pub struct Tlb {
     sets: Sets,
     entries: Vec<Translation>,
@@ -164,6 +166,24 @@ impl Tlb {
                 }
             }
         });
+    }
+}
+
+impl Structure for Tlb {
+    fn entries(&self, half: Half) -> Vec<Entry> {
+        self.sets.entries(half, |slot| {
+            let frame = Address::Physical(self.entries[slot].frame.into());
+            (frame, self.sets.tag(slot).into())
+        })
+    }
+
+    fn copy(&mut self, from: &Self, half: Half) {
+        self.sets.copy(&from.sets, half);
+        if half == Half::Contents {
+            self.entries.clone_from(&from.entries);
+            self.kinds = from.kinds;
+            self.epoch += EPOCH_STEP;
+        }
     }
 }
 

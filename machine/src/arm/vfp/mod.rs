@@ -19,7 +19,7 @@ const D32_DISABLED: u32 = 1 << 30;
 pub struct Vfp {
     d: [u64; 32],
     fpscr: Fpscr,
-    fpexc: u32,
+    pub(super) fpexc: u32,
 }
 
 /// `s<number>` or `d<number>`.

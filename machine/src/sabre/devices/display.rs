@@ -1,5 +1,6 @@
 //! As much of the first image processing unit as it takes to stop a display. It moves no data.
 
+#[derive(Clone)]
 pub struct Display {
     /// The clock controller's CCGR3.
     clock_gates: u32,

@@ -38,6 +38,7 @@ impl Comparator {
     }
 }
 
+#[derive(Clone)]
 pub struct GlobalTimer {
     source: Clock,
     control: u32,

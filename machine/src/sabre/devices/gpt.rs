@@ -20,6 +20,7 @@ const KEPT_BY_RESET: u32 = 0x3f;
 const EVENT_BITS: [u32; 4] = [1 << 0, 1 << 1, 1 << 2, 1 << 5];
 const CRYSTAL_HZ: u64 = 24_000_000;
 
+#[derive(Clone)]
 pub struct Gpt {
     cpu_hz: u64,
     ipg_hz: u64,

@@ -59,6 +59,7 @@ fn decode(address: u32) -> Option<(Device, u32)> {
     Some((device, address - base))
 }
 
+#[derive(Clone)]
 pub struct Devices {
     pub gic: gic::Gic,
     pub uart: uart::Uart,
@@ -71,6 +72,8 @@ pub struct Devices {
     private_timers: [private_timer::PrivateTimer; MAX_CORES],
     gpt: gpt::Gpt,
     epits: [epit::Epit; 2],
+    /// The latest cycle at which a timer's line was seen to have risen.
+    pub latest_rise: u64,
 }
 
 impl Devices {
@@ -87,7 +90,17 @@ impl Devices {
             private_timers: [private_timer::PrivateTimer::new(config); MAX_CORES],
             gpt: gpt::Gpt::new(config),
             epits: [epit::Epit::new(config); 2],
+            latest_rise: 0,
         }
+    }
+
+    /// When each EPIT's line rises.
+    pub fn alarms(&self) -> [u64; 2] {
+        self.epits.map(|epit| epit.rises_at())
+    }
+
+    pub fn copy_alarms(&mut self, from: &Devices) {
+        self.epits = from.epits;
     }
 
     /// Shows the GIC the lines as `core` sees them at `now`. Returns when the next one rises.
@@ -104,6 +117,8 @@ impl Devices {
             self.gic.sample(core, irq, rises_at, now);
             if rises_at > now {
                 next = next.min(rises_at);
+            } else {
+                self.latest_rise = self.latest_rise.max(rises_at);
             }
         }
         next

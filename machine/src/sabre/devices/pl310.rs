@@ -50,6 +50,7 @@ fn operation(offset: u32) -> Option<(Maintenance, Scope)> {
     })
 }
 
+#[derive(Clone)]
 pub struct Pl310 {
     cache_type: u32,
     auxiliary: u32,

@@ -1,6 +1,7 @@
 //! The devices that start and stop things: the SCU, the reset controller and the watchdog.
 
 /// The snoop control unit. The L1-Ds are coherent whether or not it is enabled.
+#[derive(Clone)]
 pub struct Scu {
     /// Dirty lines go straight from one core's L1-D to another's.
     pub migrates: bool,
@@ -50,6 +51,7 @@ pub enum PowerRequest {
 }
 
 /// The system reset controller, through which core 0 starts the others.
+#[derive(Clone)]
 pub struct Reset {
     /// By core, for the scheduler to carry out.
     pub requests: Vec<(usize, PowerRequest)>,
@@ -108,7 +110,7 @@ impl Reset {
 }
 
 /// WDOG1, whose software reset ends the run. It never times out.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Watchdog {
     pub powered_off: bool,
 }

@@ -14,7 +14,7 @@ const TRANSMITTER_READY: u32 = 1 << 13;
 const FIFO_EMPTY_AND_COMPLETE: u32 = 1 << 14 | 1 << 3;
 const BOTH_FIFOS_EMPTY: u32 = 1 << 6 | 1 << 5;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Uart {
     pub output: Vec<u8>,
     /// The control and baud rate registers, which read back and have no effect.

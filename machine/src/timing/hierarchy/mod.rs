@@ -3,6 +3,7 @@
 //! Methods take physical addresses and the present cycle, and return the cycles of stall.
 
 mod audit;
+mod inspect;
 
 pub use audit::Route;
 
@@ -21,6 +22,7 @@ pub struct Counts {
     pub uncached: u64,
 }
 
+#[derive(Clone)]
 struct Private {
     core: usize,
     l1i: Cache,
@@ -50,6 +52,7 @@ impl Private {
     }
 }
 
+#[derive(Clone)]
 pub struct Hierarchy {
     own: Private,
     /// The other cores that have run. With none, a store has nobody to snoop.

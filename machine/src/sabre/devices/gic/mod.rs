@@ -42,7 +42,7 @@ impl Bits {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Interface {
     control: u32,
     priority_mask: u8,
@@ -53,6 +53,7 @@ struct Interface {
     sgi_sources: [u8; SGIS],
 }
 
+#[derive(Clone)]
 pub struct Gic {
     cores: usize,
     forwarding: bool,

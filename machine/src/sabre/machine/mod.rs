@@ -1,5 +1,7 @@
 //! The whole board, and the deterministic order in which its cores run.
 
+mod inspect;
+
 use super::devices::{PowerRequest, Scu};
 use super::{Bus, elf, hand_over, stray::Stray};
 use crate::arm::Core;
@@ -8,6 +10,7 @@ use crate::{Config, Error, Model, Status};
 /// Centuries of the board's time, and far enough from overflow for any cost to be added.
 const END_OF_TIME: u64 = 1 << 62;
 
+#[derive(Clone)]
 struct Slot {
     core: Core,
     stray: Stray,
@@ -31,7 +34,11 @@ pub struct Machine {
 impl Model for Machine {
     fn run(&mut self, cycles: u64) -> Result<Status, Error> {
         self.target = self.target.saturating_add(cycles).min(END_OF_TIME);
-        while self.fault.is_none() && !self.powered_off() && self.now < self.target {
+        while self.fault.is_none()
+            && !self.powered_off()
+            && self.now < self.target
+            && !self.has_switched()
+        {
             self.fault = self.round().err();
         }
         match &self.fault {
@@ -63,18 +70,8 @@ impl Machine {
     /// unless `boot.dirty_caches` is set.
     pub fn boot(config: &Config, image: &[u8], seed: u64) -> Result<Machine, Error> {
         config.check()?;
-        let mut bus = Bus::new(config, seed);
-        let loaded = elf::load(image, &mut bus.ram)?;
-        let mut machine = Machine {
-            bus,
-            slots: (0..config.cpu.cores).map(|_| None).collect(),
-            now: 0,
-            target: 0,
-            fault: None,
-            fast_forward: true,
-            config: *config,
-            seed,
-        };
+        let mut machine = Machine::empty(config, seed);
+        let loaded = elf::load(image, &mut machine.bus.ram)?;
         machine.start(0, loaded.entry, 0, 0);
         if let Some(first) = machine.slots[0]
             .as_mut()
@@ -84,6 +81,19 @@ impl Machine {
             first.core.inherit_from_uboot(table);
         }
         Ok(machine)
+    }
+
+    fn empty(config: &Config, seed: u64) -> Machine {
+        Machine {
+            bus: Bus::new(config, seed),
+            slots: (0..config.cpu.cores).map(|_| None).collect(),
+            now: 0,
+            target: 0,
+            fault: None,
+            fast_forward: true,
+            config: *config,
+            seed,
+        }
     }
 
     /// Runs until the guest powers off, which it must do within `limit_cycles` of booting.
@@ -114,6 +124,10 @@ impl Machine {
         self.bus.devices.watchdog.powered_off
     }
 
+    fn has_switched(&self) -> bool {
+        (self.slots[0].as_ref()).is_some_and(|slot| slot.core.has_switched)
+    }
+
     fn alone(&self) -> bool {
         !self.slots[1..].iter().flatten().any(|slot| slot.on)
     }
@@ -132,11 +146,13 @@ impl Machine {
                 && slot.on
                 && slot.core.cycles < end
             {
+                slot.core.stops_at_switch &= alone;
                 let result = slot.run_to_event(&mut self.bus, id, end);
                 let (now, pc) = (slot.core.cycles, slot.core.pc());
                 self.serve_power_requests(now);
                 let result = result.and_then(|()| self.check_migration(pc));
-                if result.is_err() || self.powered_off() || alone && (now >= end || !self.alone()) {
+                let is_stopped = result.is_err() || self.powered_off() || self.has_switched();
+                if is_stopped || alone && (now >= end || !self.alone()) {
                     self.now = now;
                     return result;
                 }
