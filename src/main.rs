@@ -4,6 +4,7 @@ mod checked;
 mod completions;
 mod doctor;
 mod estimate;
+mod explain;
 mod gate;
 mod image;
 mod import;
@@ -20,6 +21,7 @@ mod progress;
 mod report;
 mod run;
 mod schema;
+mod search;
 mod sources;
 mod verify;
 
@@ -34,6 +36,10 @@ use tpbench_datasets::Error;
 enum Command {
     /// Measure a target's timing channels, and what its isolation costs
     Run(run::Args),
+    /// Name the cause of one channel's leak, and what would close it
+    Explain(explain::Args),
+    /// Look for senders and probes that leak, and write each as a channel
+    Search(search::Args),
     /// Compare runs and published results in a static site
     Report(report::Args),
     /// Pass or fail a run by a policy
@@ -67,6 +73,8 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(args) => run::main(args),
+        Command::Explain(args) => explain::main(args),
+        Command::Search(args) => search::main(args),
         Command::Gate(args) => return gate::main(args).unwrap_or_else(stop),
         Command::Report(args) => report::main(args),
         Command::Policy(args) => policy::main(args),

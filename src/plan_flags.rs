@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tpbench_datasets::{Choices, Error, Only, Plan, Scope, Shard, TargetFile};
+use tpbench_datasets::{Choices, Error, Only, Plan, Scope, Shard, TargetFile, first_that_holds};
 
 use crate::on::transports;
 use crate::policy;
@@ -97,6 +97,27 @@ impl PlanFlags {
             || self.policy.is_some()
             || self.only.is_some()
             || lists.iter().any(|list| !list.is_empty())
+    }
+
+    /// For a command that looks at one scenario, and at no benchmark.
+    pub fn refuse_wider_plans(&self, command: &str) -> Result<(), Error> {
+        let given = [
+            ("--benchmark", !self.benchmark.is_empty()),
+            (
+                "--only overheads",
+                self.only.as_deref() == Some("overheads"),
+            ),
+            ("--programs", self.programs.is_some()),
+            ("--mastik", self.mastik.is_some()),
+            ("--shard", self.shard.is_some()),
+            ("--policy", self.policy.is_some()),
+            ("--ablate", self.ablate),
+            ("--defences", self.defences),
+        ];
+        first_that_holds(given).map_or(Ok(()), |flag| {
+            let message = format!("`{command}` has no use for {flag}");
+            Err(Error::usage(message, "leave it out"))
+        })
     }
 
     /// The flags that were given, laid over `base`.

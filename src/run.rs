@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use tpbench_datasets::{Choices, Error, Results, RunDir, TargetFile};
+use tpbench_datasets::{Choices, Error, Results, RunDir, Search, TargetFile};
 use tpbench_reports::terminal::run_table;
 use tpbench_runners::{Observer, open_target, run, settle};
 
@@ -35,6 +35,9 @@ pub struct Args {
     /// A baseline of the gate, so that a benchmark takes more rounds only until it is decided
     #[arg(long, value_name = "RUN", requires = "policy")]
     baseline: Vec<PathBuf>,
+    /// The folder of a `tpbench search` of this target, whose outcome the report then gives; may be repeated
+    #[arg(long, value_name = "DIR", conflicts_with = "resume")]
+    search: Vec<PathBuf>,
     /// Print results.json in place of the table
     #[arg(long)]
     json: bool,
@@ -110,6 +113,10 @@ fn begin(args: &Args) -> Result<Opened, Error> {
     let backend = open_target(&plan, &sources)?;
     let mut results = plan.begin(&backend.target);
     results.target.label = args.plan.label.clone().unwrap_or_default();
+    for folder in &args.search {
+        let summary = Search::read(folder, &backend.target)?.summary();
+        results.target.notes.push(summary);
+    }
     let fresh = || fresh_path(&results.started, &plan.file.name);
     let path = args.out.clone().unwrap_or_else(fresh);
     let directory = RunDir::create(path, &results)?;

@@ -6,9 +6,11 @@ use std::fs;
 use std::path::Path;
 
 /// From the top. `lib.rs`, which is the registry, stands above them all.
-const LAYERS: [&[&str]; 5] = [
+const LAYERS: [&[&str]; 7] = [
     &["commands"],
+    &["search"],
     &["measure"],
+    &["causes"],
     &["kernels"],
     &["transports"],
     &["boards", "toolchain", "records"],

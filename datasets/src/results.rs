@@ -72,6 +72,9 @@ pub struct ChannelResult {
     pub stopped_by_plain_view: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,
+    /// The state that carries most of a leak through a defence, where twins on a model prove one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
     /// Whatever in the pairing or the controls undermines the upper bound, even that of a `leak`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubts: Option<Vec<Warning>>,

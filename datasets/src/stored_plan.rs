@@ -35,8 +35,6 @@ pub struct PlannedScenario {
     pub compared: bool,
     /// The channels that it claims to close.
     pub claims: Vec<String>,
-    /// By claimed channel, why a leak is known to remain.
-    pub remains: std::collections::BTreeMap<String, String>,
     /// Whether it assumes that the hardware resets what no instruction is known to.
     #[serde(default)]
     pub assumes_reset: bool,

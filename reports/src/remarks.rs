@@ -111,8 +111,15 @@ pub(crate) fn on_run(results: &Results) -> Vec<Remark> {
         .collect();
     let pairs = pairs.iter().map(|(cell, name)| (*cell, &**name));
 
+    let causes = (results.channels.iter())
+        .filter_map(|r| Some(((&*r.channel, &*r.scenario), r.cause.as_deref()?)));
+
     let notes = [defences::caveats(results), results.target.notes.clone()];
     vec![
+        (
+            "Main cause (`tpbench explain` says more)",
+            by_reason(results, causes),
+        ),
         ("Strongest pair", by_reason(results, pairs)),
         ("Strongest view (*)", by_reason(results, seen)),
         ("Inconclusive", warnings(true)),

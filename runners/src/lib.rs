@@ -5,6 +5,7 @@
 
 mod commands {
     pub mod doctor;
+    pub mod explain;
     pub mod image {
         pub mod boots;
         pub mod description;
@@ -23,6 +24,7 @@ mod commands {
     }
     pub mod resume;
     pub mod run;
+    pub mod search;
     pub mod skeleton;
     pub mod verify {
         pub mod audit;
@@ -35,6 +37,17 @@ mod commands {
         pub mod run;
         pub mod stored;
     }
+}
+mod search {
+    pub mod by_estimate;
+    pub mod by_twins;
+    pub mod explore;
+    pub mod generator;
+    pub mod mailbox;
+    pub mod oracle;
+    pub mod score;
+    pub mod source;
+    pub mod steps;
 }
 mod measure {
     pub mod bench;
@@ -50,6 +63,16 @@ mod measure {
     pub mod sampler;
     pub mod timings;
     pub mod trace;
+    pub mod twins;
+}
+mod causes {
+    pub mod advice;
+    pub mod difference;
+    pub mod find;
+    pub mod owners;
+    pub mod proof;
+    pub mod scout;
+    pub mod switch;
     pub mod twins;
 }
 mod kernels {
@@ -147,7 +170,7 @@ mod records {
     pub mod tail;
 }
 
-use tpbench_datasets::{Error, ON_BOARD, ON_MODEL, ON_QEMU, Plan, Port, Sources};
+use tpbench_datasets::{Error, ON_BOARD, ON_MODEL, ON_QEMU, Plan, Port, Search, Sources};
 
 use boards::{cheshire::CHESHIRE, sabre::SABRE};
 use kernels::bare_metal::{BareMetal, System};
@@ -156,12 +179,14 @@ use kernels::linux::{mastik, native::Linux};
 use kernels::outside::OutsidePort;
 use transports::transport::OpenTransport;
 
+pub use commands::explain::explain;
 pub use commands::image::{import::Import, write::BootImage};
 pub use commands::merge::{load_shards, merge};
 pub use commands::port_check::all::{Finding, check_port};
 pub use commands::port_check::checker::State;
 pub use commands::resume::{reopen, resume};
 pub use commands::run::run;
+pub use commands::search::SearchRequest;
 pub use commands::skeleton::Skeleton;
 pub use commands::verify::audit::{Audit, Difference};
 pub use commands::verify::run::{check_consistency, verify};
@@ -233,6 +258,15 @@ pub fn open_target(plan: &Plan, sources: &Sources) -> Result<Backend, Error> {
 pub fn check_target(plan: Plan, sources: &Sources) -> Result<Vec<Check>, Error> {
     let plan = settle(plan, sources)?;
     commands::doctor::check(&plan, &open_target(&plan, sources)?)
+}
+
+/// Looks for channels that no pair tests yet.
+pub fn search(request: &SearchRequest) -> Result<Search, Error> {
+    commands::search::search(request, &|plan| {
+        let plan = settle(plan, request.sources)?;
+        let backend = open_target(&plan, request.sources)?;
+        Ok((plan, backend))
+    })
 }
 
 /// The image of a plan from [`BootImage::for_survey`], to be booted `on` this or else on a board.

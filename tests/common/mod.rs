@@ -111,7 +111,7 @@ pub fn forge(results: &mut Value, change: impl FnOnce(&mut Value)) {
             .is_some_and(|pairs| pairs.len() == 1)
         {
             let mut pair = result.as_object().unwrap().clone();
-            pair.retain(|key, _| !["pairs", "pair", "trace"].contains(&&**key));
+            pair.retain(|key, _| !["pairs", "pair", "trace", "cause"].contains(&&**key));
             pair.insert("name".to_owned(), result["pair"].clone());
             result["pairs"][0] = pair.into();
         }

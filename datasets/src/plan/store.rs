@@ -52,7 +52,6 @@ impl Plan {
             silent: one.silent,
             compared: one.is_compared(),
             claims: one.claims.clone(),
-            remains: one.remains.clone(),
             assumes_reset: one.assumes_reset,
             least_slice_us: one.least_slice_us,
             pad_ticks: pad(one),

@@ -46,7 +46,7 @@ impl Port {
                  bystander dkmm dkmm_flush switch_flush stealth stealth_pages alerts trust_lru \
                  open_pages hide_tables map_eagerly batch_frames shielded_ways l1_prefetcher"
             }
-            Self::Sel4 => "colour scrub alone colour_percent one_partition",
+            Self::Sel4 => "colour scrub pad_ns alone colour_percent one_partition",
             Self::Outside => "",
             Self::Guests => "sender_dozes record_bytes",
             Self::Zone => {

@@ -41,9 +41,9 @@ pub struct Scenario {
     /// The channels that this defence claims to close. Any claim puts it in the comparison.
     #[serde(default)]
     pub claims: Vec<String>,
-    /// By claimed channel, why a leak is known to remain. A report says so beside that leak.
-    #[serde(default)]
-    pub remains: BTreeMap<String, String>,
+    /// Stored files may have it. A run now finds the causes that it stated.
+    #[serde(default, rename = "remains")]
+    pub(crate) _remains: BTreeMap<String, String>,
     /// Whether it is in the comparison of defences even with no claim.
     #[serde(default)]
     pub compared: bool,
@@ -95,11 +95,6 @@ impl Scenario {
             if self.claims[..at].contains(claim) {
                 return Err(format!("`{name}` claims `{claim}` twice"));
             }
-        }
-        if let Some(channel) = self.remains.keys().find(|key| !self.claims.contains(key)) {
-            return Err(format!(
-                "`{name}` has `remains` for `{channel}`, which is not among its `claims`"
-            ));
         }
         Ok(())
     }

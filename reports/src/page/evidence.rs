@@ -6,7 +6,11 @@ use tpbench_datasets::{ChannelResult, Control, Pairing};
 use crate::figures::{self, bits, count};
 
 pub(super) fn facts(result: &ChannelResult) -> Vec<(String, String)> {
-    let mut facts = Vec::new();
+    let cause = result
+        .cause
+        .clone()
+        .map(|one| ("main cause".to_owned(), one));
+    let mut facts = Vec::from_iter(cause);
     for pair in result.pairs.iter().filter(|_| result.pairs.len() > 1) {
         facts.push((
             format!("pair {}", figures::pair(result, &pair.name)),

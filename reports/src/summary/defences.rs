@@ -68,19 +68,19 @@ fn matrix(results: &Results, defences: &[PlannedScenario], channels: &[&str]) ->
     table
 }
 
-/// The claims that this run did not bear out, with the reason that the target file gives for each.
+/// The claims that this run did not bear out, with the cause of each where that was proved.
 fn unmet(results: &Results, defence: &PlannedScenario) -> Option<String> {
-    // Its reason is of the model as it comes, and says nothing of a changed one or of a board.
-    let as_described = results.target.timing == Timing::Model && results.settings.model.is_empty();
     let fault = |claim: &String| match verdict(results, claim, &defence.name) {
         Some(Verdict::Closed) => None,
-        _ if cells::estimate(results, claim, &defence.name).is_some_and(has_unknown_size) => {
-            Some(format!("{claim} leaves a trace of unknown size"))
+        Some(Verdict::Leak) => {
+            let result = results.channel(&tpbench_datasets::Cell::new(claim, &defence.name))?;
+            let leaks = match has_unknown_size(&result.estimate) {
+                true => "leaves a trace of unknown size",
+                false => "still leaks",
+            };
+            let cause = (result.cause.as_ref()).map_or(String::new(), |one| format!(" ({one})"));
+            Some(format!("{claim} {leaks}{cause}"))
         }
-        Some(Verdict::Leak) => Some(match defence.remains.get(claim).filter(|_| as_described) {
-            Some(why) => format!("{claim} still leaks (the target file expects some leak: {why})"),
-            None => format!("{claim} still leaks"),
-        }),
         _ => cells::has(results, claim, &defence.name)
             .then(|| format!("{claim} is not shown to be closed")),
     };

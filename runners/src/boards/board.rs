@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use tpbench_datasets::{Error, Params, Timing};
-use tpbench_machine::Model;
+use tpbench_datasets::{Error, Params, Timing, distinct};
+use tpbench_machine::Inspect;
 
 pub struct Board {
     pub name: &'static str,
@@ -32,13 +32,15 @@ pub struct Board {
     pub model: fn(&[String]) -> Result<ModelSettings, Error>,
 }
 
-type Booted = Result<Box<dyn Model>, tpbench_machine::Error>;
+type Booted = Result<Box<dyn Inspect>, tpbench_machine::Error>;
 /// Takes an image and a seed.
 type Boot = dyn Fn(&[u8], u64) -> Booted + Send + Sync;
 
 pub struct ModelSettings {
     /// Every value of its data file.
     pub values: BTreeMap<String, String>,
+    /// The keys whose values have no source, or that the user has changed.
+    pub assumed: Vec<String>,
     pub hz: u64,
     pub cores: u32,
     /// The sizes that no register tells. They come from here, wherever the image runs.
@@ -69,6 +71,16 @@ impl Board {
             )),
         }
     }
+}
+
+/// The keys that a data file marks as assumed, and those of these changes to it.
+pub fn assumed(marked: Vec<String>, changes: &[String]) -> Vec<String> {
+    let changed = changes.iter().filter_map(|change| change.split_once('='));
+    distinct(
+        marked
+            .into_iter()
+            .chain(changed.map(|(key, _)| key.trim().to_owned())),
+    )
 }
 
 impl ModelSettings {

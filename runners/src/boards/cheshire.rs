@@ -3,7 +3,7 @@
 use tpbench_datasets::{Error, params};
 use tpbench_machine::cheshire::{Config, Machine};
 
-use super::board::{Board, ModelSettings};
+use super::board::{Board, ModelSettings, assumed};
 
 pub static CHESHIRE: Board = Board {
     name: "cheshire",
@@ -67,6 +67,7 @@ fn model(changes: &[String]) -> Result<ModelSettings, Error> {
     ];
     Ok(ModelSettings {
         values: config.flattened(),
+        assumed: assumed(Config::assumed(), changes),
         hz: config.cpu.hz,
         cores: 1,
         sizes: params(sizes.map(|(key, size)| (key, size.into()))),

@@ -3,7 +3,7 @@
 use tpbench_datasets::{Error, params};
 use tpbench_machine::{Config, Machine};
 
-use super::board::{Board, ModelSettings};
+use super::board::{Board, ModelSettings, assumed};
 
 pub static SABRE: Board = Board {
     name: "sabre",
@@ -46,6 +46,7 @@ fn model(changes: &[String]) -> Result<ModelSettings, Error> {
     let residue = (!config.flush_resets.replacement).then_some(residue);
     Ok(ModelSettings {
         values: config.flattened(),
+        assumed: assumed(Config::assumed(), changes),
         hz: config.cpu.hz,
         cores: config.cpu.cores.min(2),
         sizes: params([

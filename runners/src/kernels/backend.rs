@@ -1,8 +1,11 @@
 //! What every kernel must provide: a way to start a job.
 
 use serde::Serialize;
-use tpbench_datasets::{Error, Target, Work};
+use tpbench_datasets::{Error, Job, Target, Work};
 
+use tpbench_machine::Inspect;
+
+use crate::boards::board::ModelSettings;
 use crate::transports::console::Console;
 
 /// A target that is ready to run jobs: a kernel on a board, behind a transport.
@@ -18,6 +21,11 @@ pub struct Backend {
 pub trait Launcher: Sync {
     fn start(&self, work: &Work, target: &Target) -> Result<Running<'_>, NotStarted>;
 
+    /// The same work on a machine that can be looked into, if the target is a model.
+    fn boot_model(&self, _work: &Work, _target: &Target) -> Result<Booted<'_>, NotStarted> {
+        skip("the target is not a model")
+    }
+
     /// What `tpbench doctor` should say of this kernel alone.
     fn checks(&self, _target: &Target) -> Result<Vec<Check>, Error> {
         Ok(Vec::new())
@@ -27,6 +35,17 @@ pub trait Launcher: Sync {
 pub struct Running<'a> {
     pub console: Box<dyn Console + 'a>,
     pub schedule: Schedule,
+}
+
+/// A model that has not run yet.
+pub struct Booted<'a> {
+    pub machine: Box<dyn Inspect>,
+    pub model: &'a ModelSettings,
+    pub schedule: Schedule,
+    /// The longest that one round of the schedule should take.
+    pub round_ticks: u64,
+    /// The kernel's ELF file, which may have its symbols. May be empty.
+    pub kernel_elf: &'a [u8],
 }
 
 pub enum NotStarted {
@@ -88,11 +107,19 @@ impl Backend {
         &self,
         work: impl Into<Work<'a>>,
     ) -> Result<Result<Running<'_>, String>, Error> {
-        match self.launcher.start(&work.into(), &self.target) {
-            Ok(running) => Ok(Ok(running)),
-            Err(NotStarted::Skipped(reason)) => Ok(Err(reason)),
-            Err(NotStarted::Failed(error)) => Err(error),
-        }
+        or_skipped(self.launcher.start(&work.into(), &self.target))
+    }
+
+    pub fn boot_model(&self, job: &Job) -> Result<Result<Booted<'_>, String>, Error> {
+        or_skipped(self.launcher.boot_model(&job.into(), &self.target))
+    }
+}
+
+fn or_skipped<T>(outcome: Result<T, NotStarted>) -> Result<Result<T, String>, Error> {
+    match outcome {
+        Ok(started) => Ok(Ok(started)),
+        Err(NotStarted::Skipped(reason)) => Ok(Err(reason)),
+        Err(NotStarted::Failed(error)) => Err(error),
     }
 }
 

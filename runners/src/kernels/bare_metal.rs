@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use tpbench_datasets::{Error, ON_MODEL, Plan, Sources, Target, Timing, Work};
 
-use super::backend::{Backend, Check, Launcher, NotStarted, Running, skip};
+use super::backend::{Backend, Booted, Check, Launcher, NotStarted, Running, skip};
 use super::firmware::{BuildFirmware, Firmware, Parts, SPARE_TURNS, Turns};
 use super::survey::{Survey, survey_job, surveyed_params};
 use crate::boards::board::{Board, ModelSettings};
 use crate::toolchain::image::JOB_BYTES;
 use crate::toolchain::payload::payload;
+use crate::transports::model::broken;
 use crate::transports::transport::{Boots, OpenTransport, Transport};
 
 /// The survey's name for the timer of a machine that has no cycle counter.
@@ -131,6 +132,14 @@ impl BareMetal {
         Ok((work.text(&params), turns))
     }
 
+    fn transport_for(&self, work: &Work) -> Result<&dyn Transport, NotStarted> {
+        match (work.scenario.assumes_reset, &self.resetting) {
+            (false, _) => Ok(&*self.transport),
+            (true, Some(resetting)) => Ok(&**resetting),
+            (true, None) => skip(NO_RESET),
+        }
+    }
+
     pub fn into_backend(self, target: Target) -> Backend {
         let is_parallel = self.transport.is_parallel();
         Backend {
@@ -183,14 +192,26 @@ impl Launcher for BareMetal {
             None => u64::from(work.limit_seconds) * target.platform.timer.hz,
         };
         let image = firmware.image.with_plan(&text)?;
-        let transport = match (work.scenario.assumes_reset, &self.resetting) {
-            (false, _) => &self.transport,
-            (true, Some(resetting)) => resetting,
-            (true, None) => return skip(NO_RESET),
-        };
         Ok(Running {
-            console: transport.boot(&image, work.seed, busy_ticks)?,
+            console: self
+                .transport_for(work)?
+                .boot(&image, work.seed, busy_ticks)?,
             schedule: turns.schedule,
+        })
+    }
+
+    fn boot_model(&self, work: &Work, target: &Target) -> Result<Booted<'_>, NotStarted> {
+        let Some(model) = self.transport_for(work)?.model() else {
+            return skip("the target is not a model");
+        };
+        let (text, turns) = self.prepare(work, target)?;
+        let image = self.firmware.image.with_plan(&text)?;
+        Ok(Booted {
+            machine: (model.boot)(&image, work.seed).map_err(broken)?,
+            model,
+            schedule: turns.schedule,
+            round_ticks: turns.round_ticks,
+            kernel_elf: &self.firmware.kernel_elf,
         })
     }
 

@@ -26,6 +26,8 @@ pub type BuildFirmware = fn(&Parts) -> Result<Firmware, Error>;
 pub struct Firmware {
     pub image: Image,
     pub kernel: Kernel,
+    /// Where that names the kernel's code and data by the addresses at which it runs.
+    pub kernel_elf: Vec<u8>,
     pub notes: Vec<String>,
     /// The rate of what it reads for a counter on QEMU.
     pub qemu_hz: u64,

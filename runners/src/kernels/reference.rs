@@ -8,7 +8,7 @@ use tpbench_datasets::{
 
 use super::backend::{NotStarted, skip};
 use super::firmware::{Firmware, Parts, Scheduler, Turns};
-use crate::toolchain::arm::{cross_compiler, flags};
+use crate::toolchain::arm::{cross_compiler, flags, flags_with_symbols};
 use crate::toolchain::image::Image;
 
 /// A dedicated space maps the boot kernel, and the shield's stock of frames knows no alerts.
@@ -43,16 +43,17 @@ pub fn build(parts: &Parts) -> Result<Firmware, Error> {
     let bytes = compiler.link(
         sources,
         &["kernels/sabre", "ports/freestanding"],
-        &flags(&[
+        &flags_with_symbols(&[
             "-Wl,-T,kernels/sabre/kernel.ld",
             &format!("-DPLAN_ROOM={plan_bytes}"),
         ]),
         &[("program.elf", &program)],
     )?;
-    let image = Image::new(bytes, plan_bytes, &compiler)?;
+    let image = Image::new(bytes.clone(), plan_bytes, &compiler)?;
     Ok(Firmware {
         kernel: image.kernel("reference kernel"),
         image,
+        kernel_elf: bytes,
         notes: Vec::new(),
         qemu_hz: QEMU_GLOBAL_TIMER_HZ,
         qemu_shift: 0,

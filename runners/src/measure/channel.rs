@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use mi_estimator::{Estimate, Samples};
-use tpbench_datasets::{Cell, ChannelResult, Error, Job, PairResult, Role, Twins};
+use mi_estimator::{Estimate, Samples, Verdict};
+use tpbench_datasets::{Cell, ChannelResult, Error, Job, PairResult, RAW, Role, Twins};
 
 use super::bench::Bench;
 use super::budget::{Limit, is_settled};
@@ -11,11 +11,39 @@ use super::judge::{Evidence, estimate_job, judge};
 use super::sampler::{Drawn, Sampler};
 use super::trace::trace;
 use super::twins::may_stop;
+use crate::causes::find::main_cause;
 use crate::transports::retry::retry;
 
 impl Bench<'_> {
     /// The result, or the reason why the target cannot give it.
     pub fn measure(&self, cell: &Cell) -> Result<Result<ChannelResult, String>, Error> {
+        let (file, mut outcome) = (&self.plan.file, self.measure_pairs(cell)?);
+        let is_whole =
+            |result: &&mut ChannelResult| result.each_pair().all(|one| one.stopped.is_none());
+        if let Some(result) = outcome.as_mut().ok().filter(is_whole) {
+            if file.table_of(file.channel(&cell.channel)?).trace {
+                let stem = format!("{}.{}", cell.channel, cell.scenario);
+                result.trace = trace(self, cell, &stem)?;
+            }
+            let is_leak = result.estimate.verdict == Verdict::Leak;
+            if is_leak && self.plan.settings.twins && cell.scenario != RAW {
+                let job = self.job_of(cell, &result.pair, Role::Measurement)?;
+                result.cause = main_cause(self.backend, &job)?;
+            }
+        }
+        Ok(outcome)
+    }
+
+    pub fn job_of(&self, cell: &Cell, pair: &str, role: Role) -> Result<Job, Error> {
+        let pairs = self.plan.pairs(cell)?;
+        let found = pairs.iter().find(|one| one.name == pair);
+        let names = pairs.iter().map(|one| &*one.name);
+        let pair = found.ok_or_else(|| Error::unknown("pair", pair, names))?;
+        self.plan.pair_job(cell, pair, role)
+    }
+
+    /// The same, with no picture of the sets and no cause.
+    pub fn measure_pairs(&self, cell: &Cell) -> Result<Result<ChannelResult, String>, Error> {
         let table = (self.plan.file).table_of(self.plan.file.channel(&cell.channel)?);
         if let Some(reason) = table.skip {
             return Ok(Err(reason));
@@ -44,14 +72,7 @@ impl Bench<'_> {
             }
         }
         let first_reason = skipped.get(&planned[0].name).cloned();
-        let Some(mut result) = ChannelResult::of_pairs(pairs, skipped) else {
-            return Ok(Err(first_reason.unwrap_or_default()));
-        };
-        if table.trace && !has_stalled {
-            let stem = format!("{}.{}", cell.channel, cell.scenario);
-            result.trace = trace(self, cell, &stem)?;
-        }
-        Ok(Ok(result))
+        Ok(ChannelResult::of_pairs(pairs, skipped).ok_or(first_reason.unwrap_or_default()))
     }
 
     fn measure_pair(&self, job: &Job) -> Result<Result<ChannelResult, String>, Error> {

@@ -15,7 +15,7 @@ const FLAGS: [&str; 10] = [
     "-fno-stack-protector",
     "-nostdlib",
     "-static",
-    "-Wl,-z,max-page-size=4096,--build-id=none,--strip-all",
+    "-Wl,-z,max-page-size=4096,--build-id=none",
 ];
 
 const FLOATING: &[&str] = &["-mfloat-abi=softfp", "-mfpu=vfpv3"];
@@ -44,5 +44,9 @@ pub fn cross_compiler() -> Compiler {
 
 /// The cross compiler's flags, with these.
 pub fn flags<'a>(more: &[&'a str]) -> Vec<&'a str> {
+    [&FLAGS, &["-Wl,--strip-all"][..], more].concat()
+}
+
+pub fn flags_with_symbols<'a>(more: &[&'a str]) -> Vec<&'a str> {
     [&FLAGS, more].concat()
 }

@@ -28,6 +28,15 @@ impl<'a> Elf<'a> {
         Some(self.0.symbol_by_name(name)?.address())
     }
 
+    /// Each named function and variable, with its addresses.
+    pub fn symbols(&self) -> impl Iterator<Item = (std::ops::Range<u64>, &'a str)> {
+        let sized = self.0.symbols().filter(|symbol| symbol.size() > 0);
+        sized.filter_map(|symbol| {
+            let end = symbol.address().checked_add(symbol.size())?;
+            Some((symbol.address()..end, symbol.name().ok()?))
+        })
+    }
+
     /// The loaded bytes from `address` on.
     pub fn flat(&self, address: u64) -> Vec<u8> {
         let mut flat = Vec::new();

@@ -14,7 +14,7 @@ use crate::boards::board::ModelSettings;
 /// How far the model runs between two looks at its UART. It changes nothing that the guest sees.
 const STEP_CYCLES: u64 = 1 << 20;
 /// On top of its turns, a batch may take this long to set up and print.
-const SET_UP_SECONDS: f64 = 4.0;
+pub const SET_UP_SECONDS: f64 = 4.0;
 
 pub fn open(boots: &Boots, target: &mut Target) -> Result<Box<dyn Transport>, Error> {
     target.timing = Timing::Model;
@@ -24,7 +24,7 @@ pub fn open(boots: &Boots, target: &mut Target) -> Result<Box<dyn Transport>, Er
     Ok(Box::new(boots.model.clone()))
 }
 
-fn broken(error: tpbench_machine::Error) -> Error {
+pub fn broken(error: tpbench_machine::Error) -> Error {
     Error::target(
         format!("the model stopped: {error}"),
         "docs/model.md and docs/model-riscv.md list what they implement; finished results are kept for --resume",
@@ -39,6 +39,10 @@ impl Transport for Arc<ModelSettings> {
             step: Duration::from_secs_f64(STEP_CYCLES as f64 / hz),
             watchdog: Watchdog::new(2.0 * busy_ticks as f64 / hz + SET_UP_SECONDS),
         }))
+    }
+
+    fn model(&self) -> Option<&ModelSettings> {
+        Some(self)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Puts off the signals that would end tpbench until the board has been released.
+//! Puts off the signals that would end tpbench, until a board has been released or a search has stopped.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock};
@@ -58,6 +58,27 @@ impl Drop for Deferral {
         if is_pending() {
             let _ = low_level::emulate_default_handler(STATE.pending.load(SeqCst) as i32);
         }
+    }
+}
+
+/// While it lives, a signal only asks the work to stop.
+pub struct Interrupt(());
+
+impl Interrupt {
+    pub fn catch() -> Self {
+        STATE.immediate.store(false, SeqCst);
+        Self(())
+    }
+
+    pub fn has_come(&self) -> bool {
+        is_pending()
+    }
+}
+
+impl Drop for Interrupt {
+    fn drop(&mut self) {
+        STATE.pending.store(0, SeqCst);
+        STATE.immediate.store(true, SeqCst);
     }
 }
 

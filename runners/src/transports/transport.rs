@@ -15,6 +15,11 @@ pub trait Transport: Sync {
     fn is_parallel(&self) -> bool {
         true
     }
+
+    /// The model that it boots, if it is one.
+    fn model(&self) -> Option<&ModelSettings> {
+        None
+    }
 }
 
 /// What a transport is opened for.

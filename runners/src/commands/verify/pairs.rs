@@ -18,6 +18,7 @@ impl Stored<'_> {
         match ChannelResult::of_pairs(stored.pairs.clone(), stored.skipped_pairs.clone()) {
             Some(mut strongest) => {
                 strongest.trace.clone_from(&stored.trace);
+                strongest.cause.clone_from(&stored.cause);
                 audit.compare(subject, "", stored, &strongest);
             }
             None => names.push(&planned[0].name),
@@ -55,6 +56,7 @@ impl Stored<'_> {
         };
         Ok(result.map(|result| ChannelResult {
             trace: stored.trace.clone(),
+            cause: stored.cause.clone(),
             ..result
         }))
     }

@@ -86,6 +86,7 @@ pub fn build(parts: &Parts) -> Result<Firmware, Error> {
     Ok(Firmware {
         image,
         kernel: described,
+        kernel_elf: Vec::new(),
         notes: vec![placement.to_owned()],
         qemu_hz: QEMU_CORE_HZ,
         qemu_shift: 0,

@@ -120,6 +120,7 @@ pub fn build(parts: &Parts) -> Result<Firmware, Error> {
     Ok(Firmware {
         kernel: kernel_of(&prefix, &image),
         image,
+        kernel_elf: prefix.kernel.clone(),
         notes: notes(&prefix),
         qemu_hz: QEMU_GPT_HZ,
         qemu_shift: QEMU_SHIFT,

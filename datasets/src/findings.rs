@@ -1,0 +1,103 @@
+//! What `tpbench search` found, as its folder's `search.json` holds it.
+
+use std::path::Path;
+
+use mi_estimator::Estimate;
+use serde::{Deserialize, Serialize};
+
+use crate::text_file::{self, MOST_TOML_KIB};
+use crate::{Cause, Error, Target, atomic};
+
+pub const SEARCH_FILE: &str = "search.json";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Search {
+    pub scenario: String,
+    pub seed: u64,
+    pub tried: u64,
+    /// How long the tries took, without setting up and confirming.
+    pub seconds: f64,
+    /// The kinds of step that the pairs were drawn from.
+    pub steps: Vec<String>,
+    /// On a model, the states that their senders were seen to change.
+    pub reached: Vec<String>,
+    /// The strongest first.
+    pub findings: Vec<FoundChannel>,
+    /// How many more pairs seemed to leak, and were not confirmed on fresh symbols.
+    pub unconfirmed: u64,
+    pub assumes_reset: bool,
+    pub target: Target,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FoundChannel {
+    pub channel: String,
+    /// In the search's folder.
+    pub target_file: String,
+    pub causes: Vec<Cause>,
+    pub estimate: Estimate,
+}
+
+impl Search {
+    pub fn save(&self, folder: &Path) -> Result<(), Error> {
+        let json = serde_json::to_vec_pretty(self).map_err(std::io::Error::other);
+        let written = json.and_then(|json| atomic::write(folder, SEARCH_FILE, &json));
+        written.map_err(|error| {
+            let message = format!("cannot write in {}: {error}", folder.display());
+            Error::usage(message, "check its rights and the free space")
+        })
+    }
+
+    /// Refuses the search of another kernel or machine than this target's.
+    pub fn read(folder: &Path, target: &Target) -> Result<Self, Error> {
+        let path = folder.join(SEARCH_FILE);
+        let text = text_file::read(&path, MOST_TOML_KIB).map_err(|error| error.to_string());
+        let parsed =
+            text.and_then(|text| serde_json::from_str(&text).map_err(|error| error.to_string()));
+        let search: Self = parsed.map_err(|error| {
+            let message = format!("cannot read {}: {error}", path.display());
+            Error::usage(message, "give the --out of a `tpbench search`")
+        })?;
+        let identity = |Target {
+                            name,
+                            timing,
+                            kernel,
+                            platform,
+                            ..
+                        }: &Target| {
+            let (kernel, cpu) = (kernel.clone(), platform.cpu.clone());
+            (name.clone(), *timing, kernel, cpu, platform.model.clone())
+        };
+        if identity(&search.target) != identity(target) {
+            return Err(Error::usage(
+                format!(
+                    "{} is the search of another target, kernel or model",
+                    folder.display()
+                ),
+                "search again, with this run's --target, --kernel and --model",
+            ));
+        }
+        Ok(search)
+    }
+
+    /// In one or two sentences.
+    pub fn summary(&self) -> String {
+        let found = match self.findings.len() {
+            0 => "no channel".to_owned(),
+            1 => "1 channel".to_owned(),
+            count => format!("{count} channels"),
+        };
+        let unconfirmed = match self.unconfirmed {
+            0 => String::new(),
+            count => format!(" Pairs that seemed to leak and were not confirmed: {count}."),
+        };
+        let reach = match self.reached.is_empty() {
+            true => format!("They were made of {}.", self.steps.join(", ")),
+            false => format!("Their senders reached {}.", self.reached.join(", ")),
+        };
+        let (scenario, tried) = (&self.scenario, self.tried);
+        format!(
+            "A search in `{scenario}` tried {tried} pairs and found {found}.{unconfirmed} {reach}"
+        )
+    }
+}
