@@ -23,8 +23,8 @@ pub struct Search {
     pub reached: Vec<String>,
     /// The strongest first.
     pub findings: Vec<FoundChannel>,
-    /// How many more pairs seemed to leak, and were not confirmed on fresh symbols.
-    pub unconfirmed: u64,
+    /// What seemed to cause a leak in some try, and was not confirmed on fresh symbols.
+    pub unconfirmed: Vec<String>,
     pub assumes_reset: bool,
     pub target: Target,
 }
@@ -87,9 +87,9 @@ impl Search {
             1 => "1 channel".to_owned(),
             count => format!("{count} channels"),
         };
-        let unconfirmed = match self.unconfirmed {
-            0 => String::new(),
-            count => format!(" Pairs that seemed to leak and were not confirmed: {count}."),
+        let unconfirmed = match self.unconfirmed.join(", ") {
+            causes if causes.is_empty() => causes,
+            causes => format!(" Some tries seemed to leak, and were not confirmed ({causes})."),
         };
         let reach = match self.reached.is_empty() {
             true => format!("They were made of {}.", self.steps.join(", ")),

@@ -24,7 +24,11 @@ mod commands {
     }
     pub mod resume;
     pub mod run;
-    pub mod search;
+    pub mod search {
+        pub mod confirm;
+        pub mod request;
+        pub mod run;
+    }
     pub mod skeleton;
     pub mod verify {
         pub mod audit;
@@ -186,7 +190,7 @@ pub use commands::port_check::all::{Finding, check_port};
 pub use commands::port_check::checker::State;
 pub use commands::resume::{reopen, resume};
 pub use commands::run::run;
-pub use commands::search::SearchRequest;
+pub use commands::search::request::SearchRequest;
 pub use commands::skeleton::Skeleton;
 pub use commands::verify::audit::{Audit, Difference};
 pub use commands::verify::run::{check_consistency, verify};
@@ -262,7 +266,7 @@ pub fn check_target(plan: Plan, sources: &Sources) -> Result<Vec<Check>, Error> 
 
 /// Looks for channels that no pair tests yet.
 pub fn search(request: &SearchRequest) -> Result<Search, Error> {
-    commands::search::search(request, &|plan| {
+    commands::search::run::search(request, &|plan| {
         let plan = settle(plan, request.sources)?;
         let backend = open_target(&plan, request.sources)?;
         Ok((plan, backend))

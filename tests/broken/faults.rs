@@ -4,6 +4,8 @@ pub struct Fault {
     pub name: &'static str,
     /// The channel that must show it.
     pub channel: &'static str,
+    /// The state that carries it.
+    pub cause: &'static str,
     /// Under `kernels/sabre/`.
     pub file: &'static str,
     pub from: &'static str,
@@ -46,6 +48,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "one way of the L1-D is not flushed",
         channel: "l1d",
+        cause: "l1d.contents",
         file: FLUSH,
         from: L1D,
         to: flush_lines!("c14", "way != 2"),
@@ -53,6 +56,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "one set of the L1-D is not flushed",
         channel: "l1d",
+        cause: "l1d.contents",
         file: FLUSH,
         from: L1D,
         to: flush_lines!("c14", "set != 77"),
@@ -60,6 +64,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "one line of the L1-D is not flushed",
         channel: "l1d",
+        cause: "l1d.contents",
         file: FLUSH,
         from: L1D,
         to: flush_lines!("c14", "set != 200 || way != 1"),
@@ -67,6 +72,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "the L1-D is cleaned and not invalidated",
         channel: "l1d",
+        cause: "l1d.contents",
         file: FLUSH,
         from: L1D,
         to: flush_lines!("c10", "1"),
@@ -74,6 +80,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "one switch in 101 leaves the L1-D",
         channel: "l1d",
+        cause: "l1d.contents",
         file: FLUSH,
         from: L1D,
         to: "static uint32_t count; if (++count % 101) clean_and_invalidate_l1d();",
@@ -81,6 +88,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "the L1-I is left",
         channel: "l1i",
+        cause: "l1i.contents",
         file: FLUSH,
         from: "write_iciallu(0);",
         to: "",
@@ -88,6 +96,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "the TLBs are left",
         channel: "tlb",
+        cause: "main_tlb.contents",
         file: FLUSH,
         from: "write_tlbiall(0);",
         to: "",
@@ -95,6 +104,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "only the new domain's TLB entries are flushed",
         channel: "tlb",
+        cause: "main_tlb.contents",
         file: FLUSH,
         from: "write_tlbiall(0);",
         to: "write_tlbiasid(read_contextidr());",
@@ -102,6 +112,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "the branch predictor is left",
         channel: "btb",
+        cause: "btb.contents",
         file: FLUSH,
         from: "write_bpiall(0);",
         to: "",
@@ -109,6 +120,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "the FPU stays with its last user",
         channel: "fpu",
+        cause: "fpu",
         file: FLUSH,
         from: "release_fpu();",
         to: "",
@@ -116,6 +128,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "both domains have one colour",
         channel: "l2",
+        cause: "l2.contents",
         file: "defences/colour.c",
         from: ".colours = has_the_rest ? all - first : first",
         to: ".colours = has_the_rest ? all - first : first + 1",
@@ -123,6 +136,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "one page of the sender has the wrong colour",
         channel: "l2",
+        cause: "l2.contents",
         file: "memory.c",
         from: PAGE,
         to: concat!(
@@ -137,6 +151,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "one page of the probe has the wrong colour",
         channel: "l2",
+        cause: "l2.contents",
         file: "memory.c",
         from: PAGE,
         to: concat!(
@@ -151,6 +166,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "one page table has the wrong colour",
         channel: "l2",
+        cause: "l2.contents",
         file: "paging.c",
         from: "uint32_t *tables = take_frame(&thread->domain->pool);",
         to: miscoloured!(
@@ -162,6 +178,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "the clones share one page of text",
         channel: "kernel",
+        cause: "l2.contents",
         file: "defences/clone.c",
         from: "(uintptr_t)*frame, MAP_CLONE",
         to: "page == ((uintptr_t)&signal & -PAGE_BYTES) ? page : (uintptr_t)*frame, MAP_CLONE",
@@ -169,6 +186,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "the pad is a few cycles short",
         channel: "flush-offline",
+        cause: "switch-time",
         file: PAD,
         from: "wait_exactly(began + settings.pad_ticks);",
         to: "wait_exactly(began + shared.switches[SWITCH_LONGEST_TICKS] - SETTLING_TICKS - 8);",
@@ -176,6 +194,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "the pad ends with a plain polling loop",
         channel: "flush-offline",
+        cause: "switch-time",
         file: PAD,
         from: "if (settings.cycle_counter_counts)",
         to: "if (0)",
@@ -183,6 +202,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "the pad starts at the kernel's entry, and not at the deadline",
         channel: "flush-offline",
+        cause: "switch-time",
         file: "schedule.c",
         from: "after(thread->domain), core->deadline);",
         to: "after(thread->domain), clock_now());",
@@ -190,6 +210,7 @@ pub const FAULTS: &[Fault] = &[
     Fault {
         name: "the sender's interrupt stays unmasked",
         channel: "interrupt",
+        cause: "interrupt",
         file: "defences/irq.c",
         from: "disable_irq(thread->domain->irq);",
         to: "if (!thread->domain->index) disable_irq(thread->domain->irq);",

@@ -20,7 +20,7 @@ use tpbench_runners::{Observer, open_target, run};
 
 pub use embedded::sources;
 
-struct Unwatched;
+pub struct Unwatched;
 impl Observer for Unwatched {}
 
 /// Splits at commas or spaces.

@@ -8,7 +8,7 @@ use super::owners::{Owner, Owners};
 use super::proof::{Proof, graft};
 use super::twins::Twins;
 
-const TURNS_LOOKED_AT: usize = 4;
+const TURNS_LOOKED_AT: usize = 3;
 const MOST_RANGES: usize = 6;
 const MOST_PLACES: usize = 3;
 
@@ -36,7 +36,8 @@ impl Difference {
             &[state],
             &twins.machines[0].states(),
             |turn, first, second| {
-                if turns.contains(&turn) {
+                // An output may begin in the turn before its own, as the time away does.
+                if turns.contains(&turn) || turns.contains(&(turn + 1)) {
                     let entries =
                         [first, second].map(|one| BTreeSet::from_iter(one.entries(state)));
                     found.add(state, &entries, &mut owner_of);
@@ -79,7 +80,11 @@ impl Difference {
             self.sets.extend(entry.set);
             self.is_shared |= entry.set.is_none();
             if let Some(address) = entry.address.filter(|address| !in_both.contains(address)) {
-                let (owner, place) = owner_of(address);
+                let (owner, mut place) = owner_of(address);
+                // A page of the kernel has many symbols.
+                if matches!(state, State::Of(Part::MicroTlb | Part::MainTlb, _)) {
+                    place = place.filter(|_| [Owner::Sender, Owner::Probe].contains(&owner));
+                }
                 let places = self.held.entry(owner).or_default();
                 places.entry(place).or_default().insert(address);
             }

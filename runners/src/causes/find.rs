@@ -16,15 +16,15 @@ use crate::kernels::backend::{Backend, Booted};
 const SHORT_BATCH: u64 = 16;
 
 /// The strongest first. `None` if its twins do not differ, or cannot be followed.
-pub fn causes(backend: &Backend, job: &Job) -> Result<Option<Vec<Cause>>, Error> {
+pub fn causes(backend: &Backend, job: &Job, is_decoded: bool) -> Result<Option<Vec<Cause>>, Error> {
     with_twins(backend, job, |twins, booted, symbols| {
         let described = |proof: &Proof| describe(job, twins, booted, symbols, proof);
-        prove(twins).iter().map(described).collect()
+        prove(twins, is_decoded).iter().map(described).collect()
     })
 }
 
 /// The name of the strongest alone.
-pub fn main_cause(backend: &Backend, job: &Job) -> Result<Option<String>, Error> {
+pub fn main_cause(backend: &Backend, job: &Job, is_decoded: bool) -> Result<Option<String>, Error> {
     let batch = job.batch.min(SHORT_BATCH);
     let short = Job {
         batch,
@@ -32,7 +32,7 @@ pub fn main_cause(backend: &Backend, job: &Job) -> Result<Option<String>, Error>
         ..job.clone()
     };
     for job in [&short, job] {
-        if let Some(proofs) = with_twins(backend, job, |twins, _, _| prove(twins))? {
+        if let Some(proofs) = with_twins(backend, job, |twins, _, _| prove(twins, is_decoded))? {
             return Ok(proofs.first().map(|proof| proof.state.to_string()));
         }
     }

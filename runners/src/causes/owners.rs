@@ -17,6 +17,7 @@ pub enum Owner {
     Probe,
     /// A predictor knows only virtual addresses, and both domains have the same ones.
     Programs,
+    Kernel,
     Other,
 }
 
@@ -37,6 +38,7 @@ impl Owner {
             Self::ProbesTables => "the probe's page tables",
             Self::Probe => "the probe's memory",
             Self::Programs => "the domains' programs",
+            Self::Kernel => "the kernel",
             Self::Other => "other memory, such as the kernel's objects",
         }
     }
@@ -66,9 +68,8 @@ impl<'a> Owners<'a> {
         let address = match address {
             Address::Physical(address) => address,
             Address::Virtual(address) => {
-                return (self.symbol(address)).map_or((Owner::Programs, None), |name| {
-                    (Owner::SharedKernel, Some(name))
-                });
+                return (self.symbol(address))
+                    .map_or((Owner::Programs, None), |name| (Owner::Kernel, Some(name)));
             }
         };
         let mapped_at = |domain: usize, used_for: Use| {

@@ -6,7 +6,7 @@
 
 use rayon::prelude::*;
 use tpbench_machine::Inspect;
-use tpbench_machine::inspect::State;
+use tpbench_machine::inspect::{Half, Part, State};
 
 use super::twins::{Outputs, Twins};
 
@@ -14,19 +14,28 @@ pub struct Proof {
     pub state: State,
     /// The part of the twins' difference that lies along the change that it makes.
     pub share: f64,
+    /// Whether the state is that of a random replacement policy.
+    pub is_generator: bool,
     /// The turns in which the probe followed.
     pub turns: Vec<usize>,
 }
 
-/// The strongest first.
-pub fn prove(twins: &Twins) -> Vec<Proof> {
+/// The strongest first. A generator can make most of the twins' difference, but no view decodes it. So
+/// where a leak `is_decoded`, generators come last.
+pub fn prove(twins: &Twins, is_decoded: bool) -> Vec<Proof> {
     let differing = twins.differing_states().unwrap_or_default();
     let alone = |&state: &State| proof(twins, state, &[state], &differing);
     let mut proofs: Vec<_> = differing.par_iter().filter_map(alone).collect();
     if proofs.is_empty() {
         proofs = needed_together(twins, &differing);
     }
-    let strength = |proof: &Proof| (proof.share, proof.turns.len());
+    let strength = |proof: &Proof| {
+        (
+            !(is_decoded && proof.is_generator),
+            proof.share,
+            proof.turns.len(),
+        )
+    };
     proofs.sort_by(|one, other| {
         (strength(other).partial_cmp(&strength(one))).unwrap_or(std::cmp::Ordering::Equal)
     });
@@ -64,6 +73,8 @@ fn proof(twins: &Twins, state: State, tested: &[State], all: &[State]) -> Option
     }
     (!turns.is_empty() && whole > 0.0).then(|| Proof {
         state,
+        is_generator: matches!(state, State::Of(part, Half::Replacement) if part != Part::Prefetcher)
+            && (twins.machines[0].entries(state).iter()).all(|entry| entry.set.is_none()),
         share: (along / whole).clamp(0.0, 1.0),
         turns,
     })

@@ -4,12 +4,13 @@ use mi_estimator::{Options, Samples, Verdict, estimate};
 use rayon::prelude::*;
 use tpbench_datasets::{
     Cause, Cell, ChannelResult, Error, Explanation, LeakingOutput, PairExplanation, Plan, Role,
-    RunDir, Timing, has_unknown_size,
+    RunDir, Timing,
 };
 
 use crate::causes::find::causes;
 use crate::kernels::backend::Backend;
 use crate::measure::bench::{Bench, Observer};
+use crate::measure::twins::is_decoded;
 
 /// What a leak of unknown size counts as, when causes are ranked.
 const TRACE_BITS: f64 = 1e-3;
@@ -83,13 +84,25 @@ fn add_causes(bench: &Bench, result: &ChannelResult, into: &mut Explanation) -> 
     let leaking = (result.pairs.iter()).filter(|one| one.result.estimate.verdict == Verdict::Leak);
     for pair in leaking {
         let job = bench.job_of(&cell, &pair.name, Role::Measurement)?;
-        let bits = match has_unknown_size(&pair.result.estimate) {
-            true => TRACE_BITS,
-            false => pair.result.estimate.mi_bits,
+        let estimate = &pair.result.estimate;
+        let mut rank = if is_decoded(estimate) {
+            estimate.mi_bits
+        } else {
+            TRACE_BITS
         };
-        let why = match causes(bench.backend, &job)? {
+        let why = match causes(bench.backend, &job, is_decoded(estimate))? {
             Some(found) if !found.is_empty() => {
-                ranked.extend(found.into_iter().map(|cause| (bits * cause.share, cause)));
+                let bits = rank;
+                for cause in found {
+                    // The first has whatever the pair carries, and each keeps its place behind it.
+                    if ranked
+                        .last()
+                        .is_some_and(|last| last.1.pairs == cause.pairs)
+                    {
+                        rank = rank.min(bits * cause.share);
+                    }
+                    ranked.push((rank, cause));
+                }
                 continue;
             }
             Some(_) => {

@@ -10,7 +10,7 @@ use super::budget::{Limit, is_settled};
 use super::judge::{Evidence, estimate_job, judge};
 use super::sampler::{Drawn, Sampler};
 use super::trace::trace;
-use super::twins::may_stop;
+use super::twins::{is_decoded, may_stop};
 use crate::causes::find::main_cause;
 use crate::transports::retry::retry;
 
@@ -28,7 +28,7 @@ impl Bench<'_> {
             let is_leak = result.estimate.verdict == Verdict::Leak;
             if is_leak && self.plan.settings.twins && cell.scenario != RAW {
                 let job = self.job_of(cell, &result.pair, Role::Measurement)?;
-                result.cause = main_cause(self.backend, &job)?;
+                result.cause = main_cause(self.backend, &job, is_decoded(&result.estimate))?;
             }
         }
         Ok(outcome)

@@ -62,6 +62,7 @@ impl Oracle for ByEstimate<'_> {
         let hit = busiest.map(|step| Hit {
             steps: steps.clone(),
             bits: found.mi_bits,
+            places: 1,
             cause: step.action.names().1.to_owned(),
         });
         Ok(hit.filter(|hit| found.verdict == Verdict::Leak && hit.bits >= least_bits))

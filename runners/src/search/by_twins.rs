@@ -7,7 +7,7 @@ use tpbench_machine::timing::Rng;
 use super::by_estimate::cannot_search;
 use super::generator::Generator;
 use super::mailbox::{MOST_TURNS, Mailbox};
-use super::oracle::{Hit, Oracle, job_with_room};
+use super::oracle::{Hit, Oracle, WEAK_BITS, job_with_room};
 use super::score;
 use super::steps::Steps;
 use crate::causes::proof::prove;
@@ -36,6 +36,7 @@ pub struct ByTwins {
     stops: Stops,
     slice_cycles: u64,
     is_silent: bool,
+    generator: Generator,
     spares: Spares,
 }
 
@@ -92,6 +93,7 @@ impl ByTwins {
             },
             slice_cycles: round_ticks / 3,
             is_silent: job.scenario.silent,
+            generator: *generator,
             spares: Spares::default(),
         })
     }
@@ -148,6 +150,12 @@ impl ByTwins {
         self.finish(&mut *self.sending(loaded, symbols), symbols.len())
     }
 
+    fn bits(&self, loaded: &dyn Inspect) -> Option<f64> {
+        let mut rng = Rng::new(0, "scored symbols", 0);
+        let symbols = Vec::from_iter((0..SCORED_TURNS).map(|_| rng.below(2) == 1));
+        Some(score::bits(&symbols, &self.outputs(loaded, &symbols)?))
+    }
+
     fn hit(&self, steps: &Steps, seed: u64, least_bits: f64) -> Option<Hit> {
         let loaded = self.loaded(steps)?;
         let is_long = seed.is_multiple_of(LONG_TRY_EVERY) && steps.size().1 <= LIGHT_WORK;
@@ -155,33 +163,46 @@ impl ByTwins {
         // One sender acts in two turns of three, and the other in the third.
         let symbols = [false, true]
             .map(|other| Vec::from_iter((0..turns).map(|turn| (turn % 3 == 1) == other)));
-        let outputs = [
-            self.outputs(&*loaded, &symbols[0])?,
-            self.outputs(&*loaded, &symbols[1])?,
-        ];
-        if outputs[0] == outputs[1] {
-            return None;
+        let differing = |loaded: &dyn Inspect| {
+            let outputs = [
+                self.outputs(loaded, &symbols[0])?,
+                self.outputs(loaded, &symbols[1])?,
+            ];
+            (outputs[0] != outputs[1]).then_some(outputs)
+        };
+        let outputs = differing(&*loaded)?;
+        let (mut bits, mut places) = (self.bits(&*loaded)?, 1);
+        // A pair that leans on the harness's own lines would not outlast being compiled by itself.
+        for moved in self.generator.elsewhere(steps) {
+            let moved = self.loaded(&moved).filter(|_| bits >= least_bits)?;
+            let leaks = differing(&*moved).is_some();
+            places += usize::from(leaks);
+            bits = match leaks && bits > 0.0 {
+                true => bits.min(self.bits(&*moved)?),
+                false => 0.0,
+            };
         }
-        let mut rng = Rng::new(0, "scored symbols", 0);
-        let scored = Vec::from_iter((0..SCORED_TURNS).map(|_| rng.below(2) == 1));
-        let bits = score::bits(&scored, &self.outputs(&*loaded, &scored)?);
         if bits < least_bits {
             return None;
         }
         let machines = symbols.map(|symbols| self.sending(&*loaded, &symbols));
-        let proofs = prove(&Twins {
-            machines: [&*machines[0], &*machines[1]],
-            outputs,
-            stops: self.stops,
-            turns,
-            lead_cycles: 0,
-            mappings: &Default::default(),
-            finish: &|machine| self.finish(machine, turns),
-            spares: &self.spares,
-        });
+        let proofs = prove(
+            &Twins {
+                machines: [&*machines[0], &*machines[1]],
+                outputs,
+                stops: self.stops,
+                turns,
+                lead_cycles: 0,
+                mappings: &Default::default(),
+                finish: &|machine| self.finish(machine, turns),
+                spares: &self.spares,
+            },
+            bits >= WEAK_BITS,
+        );
         Some(Hit {
             steps: steps.clone(),
             bits,
+            places,
             cause: proofs
                 .first()
                 .map_or(UNKNOWN.to_owned(), |proof| proof.state.to_string()),

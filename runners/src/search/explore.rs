@@ -2,6 +2,7 @@
 //!
 //! A round is drawn before any of it is tried, so the result does not depend on the threads.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
@@ -9,13 +10,10 @@ use tpbench_datasets::Error;
 use tpbench_machine::timing::Rng;
 
 use super::generator::Generator;
-use super::oracle::{Hit, Oracle};
+use super::oracle::{Hit, Oracle, WEAK_BITS};
 use super::steps::Steps;
 
-/// Half of a round strengthens what has been found, until that is this strong.
-const STRONG_BITS: f64 = 0.85;
-/// A new pair that carries less is often not worth finding a cause for.
-const WEAK_BITS: f64 = 0.1;
+/// Of the new pairs that are weak, one in so many has its cause found.
 const WEAK_PAIRS_EVERY: usize = 8;
 /// What a simpler pair may lose.
 const SHRINKING_KEEPS: f64 = 0.95;
@@ -29,6 +27,8 @@ pub struct Explorer<'a> {
     pub tried: u64,
     /// By cause, with the seed that it was tried with.
     pub best: BTreeMap<String, (Hit, u64)>,
+    /// The causes that need no stronger pair.
+    pub settled: BTreeSet<String>,
     pub reached: BTreeSet<String>,
 }
 
@@ -47,6 +47,7 @@ impl<'a> Explorer<'a> {
             rng: Rng::new(seed, "search", 0),
             tried: 0,
             best: BTreeMap::new(),
+            settled: BTreeSet::new(),
             reached: BTreeSet::new(),
         }
     }
@@ -59,10 +60,11 @@ impl<'a> Explorer<'a> {
         }
     }
 
+    /// Half of its tries are new, and half are changes to what has been found.
     pub fn round(&mut self) -> Result<(), Error> {
-        let weak = Vec::from_iter(self.best.values().filter(|(hit, _)| hit.bits < STRONG_BITS));
+        let known = Vec::from_iter(self.best.values());
         let (rng, count) = (&mut self.rng, if self.is_parallel { 64 } else { 8 });
-        let draw = |at: usize| match weak.get(rng.below(2 * weak.len().max(1) as u64) as usize) {
+        let draw = |at: usize| match known.get(rng.below(2 * known.len().max(1) as u64) as usize) {
             Some((parent, _)) => Try {
                 steps: self.generator.changed(rng, &parent.steps),
                 seed: rng.draw(),
@@ -71,7 +73,9 @@ impl<'a> Explorer<'a> {
             None => Try {
                 steps: self.generator.pair(rng),
                 seed: rng.draw(),
-                least_bits: match weak.is_empty() || at.is_multiple_of(WEAK_PAIRS_EVERY) {
+                least_bits: match known.len() + self.settled.len() == 0
+                    || at.is_multiple_of(WEAK_PAIRS_EVERY)
+                {
                     true => 0.0,
                     false => WEAK_BITS,
                 },
@@ -89,10 +93,9 @@ impl<'a> Explorer<'a> {
     }
 
     fn keep(&mut self, hit: Hit, seed: u64) {
-        let is_better = |(known, _): &(Hit, u64)| {
-            hit.bits > known.bits || hit.bits == known.bits && hit.steps.size() < known.steps.size()
-        };
-        if self.best.get(&hit.cause).is_none_or(is_better) {
+        let rank = |one: &Hit| (one.bits, one.places, Reverse(one.steps.size()));
+        let is_better = |(known, _): &(Hit, u64)| rank(&hit) > rank(known);
+        if !self.settled.contains(&hit.cause) && self.best.get(&hit.cause).is_none_or(is_better) {
             self.best.insert(hit.cause.clone(), (hit, seed));
         }
     }
@@ -113,7 +116,7 @@ impl<'a> Explorer<'a> {
                     .judge(few)?
                     .into_iter()
                     .flatten()
-                    .find(|one| one.cause == hit.cause);
+                    .find(|one| one.cause == hit.cause && one.places >= hit.places);
                 if found.is_some() {
                     break;
                 }

@@ -120,7 +120,8 @@ impl Generator {
                 } else {
                     USUAL_COUNT
                 };
-                let most = most.min(room.saturating_sub(step.offset + PAGE_BYTES) / step.stride);
+                let most = most
+                    .min(room.saturating_sub(step.offset + room / 16 + PAGE_BYTES) / step.stride);
                 step.count = if one_in(rng, 3) {
                     most - rng.below(most / 2 + 1)
                 } else {
@@ -226,7 +227,17 @@ impl Generator {
         found
     }
 
+    /// The pair in two other places, where other lines and branches of the harness are in its way.
+    pub fn elsewhere(&self, pair: &Steps) -> [Steps; 2] {
+        let pages = u64::from(self.code_bytes > 16 * PAGE_BYTES) * PAGE_BYTES;
+        [pages + 704, 3 * pages + 1344].map(|bytes| pair.moved(bytes))
+    }
+
     fn fits(&self, pair: &Steps) -> bool {
+        self.fits_in_place(pair) && self.fits_in_place(&self.elsewhere(pair)[1])
+    }
+
+    fn fits_in_place(&self, pair: &Steps) -> bool {
         (0..).zip(pair.ends()).all(|(domain, end)| {
             let actions = self.actions(domain);
             let is_sound = |step: &Step| {

@@ -5,12 +5,17 @@ use tpbench_datasets::{Error, Job};
 use super::generator::Generator;
 use super::steps::Steps;
 
+/// A hit that carries less may be only a trace.
+pub const WEAK_BITS: f64 = 0.1;
+
 /// A pair through which the sender reaches the probe.
 #[derive(Clone, Debug)]
 pub struct Hit {
     pub steps: Steps,
     /// About how many bits of a symbol it carries. It only guides the search.
     pub bits: f64,
+    /// In how many places of memory it was seen to leak.
+    pub places: usize,
     /// Hits with one cause make one finding.
     pub cause: String,
 }

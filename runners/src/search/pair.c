@@ -72,12 +72,12 @@ static void send(uint32_t symbol) {
 }
 
 static void prime(void) {
+    if (mailbox->is_new)
+        load();
     tp_steps_prime(&steps);
 }
 
 static void measure(struct tp_switch arrival, tp_ticks *outputs) {
-    if (mailbox->is_new)
-        load();
     tp_steps_measure(&steps, arrival, outputs);
     if (mailbox->turn < mailbox->turns) {
         for (uint32_t index = 0; index < steps.length; index++)

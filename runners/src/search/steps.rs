@@ -131,6 +131,15 @@ impl Steps {
         (self.ends()).map(|end| std::array::from_fn(|at| end.get(at).map_or(0, Step::packed)))
     }
 
+    /// The same, so much further into the buffers and the code.
+    pub fn moved(&self, bytes: u64) -> Self {
+        let mut moved = self.clone();
+        let all = moved.probe.iter_mut().chain(&mut moved.sender);
+        all.filter(|step| step.stride > 0)
+            .for_each(|step| step.offset += bytes);
+        moved
+    }
+
     /// Fewer steps come first, and then less work.
     pub fn size(&self) -> (usize, u64) {
         let all = self.probe.iter().chain(&self.sender);
