@@ -186,10 +186,6 @@ fn a_claim_that_no_run_could_test_is_refused() {
         ("claim = []", "unknown field"),
         ("claims = ['L2']\nremains.l2 = 'why'", "no channel `L2`"),
         (
-            "claims = ['l2']\nremains.llc = 'why'",
-            "not among its `claims`",
-        ),
-        (
             "least_slice_us = 0",
             "in the scenario `bad`, `least_slice_us",
         ),

@@ -1,7 +1,7 @@
 //! What `tpbench explain` shows.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{Cause, Explanation, PairExplanation, SwitchTimes};
+use tpbench_datasets::{Cause, Explanation, PairExplanation, SwitchTimes, has_unknown_size};
 
 use super::layout::{BOLD, COLUMNS, GAP, heading, points};
 use super::tables::bare;
@@ -11,6 +11,7 @@ use crate::text::wrap;
 use crate::views;
 
 const MOST_ROWS: usize = 16;
+const MINOR_SHARE: f64 = 0.01;
 
 pub fn explanation_text(found: &Explanation, colour: bool) -> String {
     let (channel, scenario) = (&found.channel, &found.scenario);
@@ -25,8 +26,17 @@ pub fn explanation_text(found: &Explanation, colour: bool) -> String {
     );
     let mut out = wrap(&headline, COLUMNS, GAP);
     out += &format!("\n{}", bare(&pairs(found), colour));
-    for (number, cause) in (1..).zip(&found.causes) {
+    let is_minor = |&(number, cause): &(usize, &Cause)| number > 1 && cause.share < MINOR_SHARE;
+    let (minor, major): (Vec<_>, Vec<_>) = (1..).zip(&found.causes).partition(is_minor);
+    for (number, (_, cause)) in (1..).zip(major) {
         out += &cause_text(number, cause, colour);
+    }
+    if !minor.is_empty() {
+        let states = Vec::from_iter(minor.iter().map(|(_, cause)| &*cause.state)).join(", ");
+        let text = format!(
+            "Each of these makes under 1% of the difference, and --json says more: {states}."
+        );
+        out += &heading(&text, GAP, None);
     }
     let carriers = Vec::from_iter(found.pairs.iter().filter_map(carriers));
     let carriers = if found.causes.is_empty() {
@@ -55,7 +65,7 @@ fn pairs(found: &Explanation) -> Table {
 
 fn cause_text(number: usize, cause: &Cause, colour: bool) -> String {
     let share = match cause.share {
-        ..0.005 => "under 1%".to_owned(),
+        ..MINOR_SHARE => "under 1%".to_owned(),
         share => format!("{:.0}%", 100.0 * share),
     };
     let title = format!(
@@ -110,7 +120,8 @@ fn switches(times: &SwitchTimes) -> Table {
 }
 
 fn carriers(pair: &PairExplanation) -> Option<String> {
-    let estimate = Some(&pair.estimate).filter(|one| one.verdict == Verdict::Leak)?;
+    let estimate = Some(&pair.estimate)
+        .filter(|one| one.verdict == Verdict::Leak && !has_unknown_size(one))?;
     let view = views::aside(estimate).filter(|_| !estimate.is_plain());
     let view = view.unwrap_or_else(|| "seen in each output against its own input".to_owned());
     let outputs = pair.outputs.iter().take(MOST_ROWS);

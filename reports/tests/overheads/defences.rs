@@ -14,7 +14,6 @@ fn compared() -> Results {
     };
     let dkmm = PlannedScenario {
         about: "<b>own</b> memory".into(),
-        remains: [("l1d".into(), "a pointer".into())].into(),
         ..defence("dkmm", &["kernel-data", "l1d"])
     };
     results.plan.scenarios = vec![dkmm, defence("shielded", &["page-bits"])];
@@ -42,6 +41,7 @@ fn compared() -> Results {
             );
         }
     }
+    results.channels[4].cause = Some("l1d.replacement".into());
     results
 }
 
@@ -52,7 +52,7 @@ fn the_matrix_marks_claims_and_names_those_that_fail() {
         &[
             "kernel-data LEAK 1.500 closed * LEAK 1.500",
             "l1d LEAK 1.500 LEAK 1.500 * closed page-bits LEAK 1.500 LEAK 1.500 ? *",
-            "in `dkmm` l1d still leaks (the target file expects some leak: a pointer).",
+            "in `dkmm` l1d still leaks (l1d.replacement).",
             "in `shielded` page-bits is not shown to be closed.",
             "dkmm 1 of 2 1 of 3 +25.0% shielded 0 of 1 1 of 3 +50.0%",
             "an analogue of DKMM's threat, Foreshadow, and no exploit",

@@ -61,6 +61,11 @@ pub fn remedy(state: State, difference: &Difference, has_fence: bool) -> (String
              leaves this state as it is."
                 .to_owned()
         }
+        State::Of(Part::L2, Half::Replacement) if !has_fence => {
+            "All sets share this generator, so colouring cannot divide it. Select round-robin \
+             replacement, which has a pointer for each set (bit 25 of the PL310's auxiliary control)."
+                .to_owned()
+        }
         State::Of(Part::L2, Half::Replacement) => {
             let text = "All sets share this generator, so colouring cannot divide it and no \
                         instruction resets it. It takes another replacement policy, or a cache that \
@@ -103,9 +108,12 @@ fn shared_cache(difference: &Difference, has_fence: bool) -> String {
                    and kernel objects.";
     let kernel = "Give each domain its own copy of the kernel, in its own colours, and have each \
                   switch touch every line that the copies still share.";
-    match (has(Owner::Probe), has(Owner::SharedKernel)) {
+    let compete = has(Owner::Probe) && (has(Owner::Sender) || has(Owner::SendersTables));
+    match (compete, has(Owner::SharedKernel)) {
         (true, true) => format!("{colours} {kernel}"),
-        (false, true) => format!("{kernel} Colour the rest of their memory, if it is not."),
+        (false, true) => {
+            format!("{kernel} That needs the rest of their memory to be coloured too.")
+        }
         _ => colours.to_owned(),
     }
 }
@@ -131,7 +139,7 @@ pub fn pad_remedy(times: &SwitchTimes) -> String {
     format!("{fault} {length}")
 }
 
-/// The assumed values in the state's table that bear on it.
+/// The assumed values in the state's table that bear on it. A cost changes only a leak's size.
 pub fn assumed(state: State, model: &ModelSettings) -> Vec<String> {
     let State::Of(part, half) = state else {
         return Vec::new();
@@ -139,6 +147,7 @@ pub fn assumed(state: State, model: &ModelSettings) -> Vec<String> {
     let bears = |key: &&String| {
         let (table, name) = key.split_once('.').unwrap_or_default();
         (table == part.name() || (table, part) == ("llc", Part::L2))
+            && !name.ends_with("_cycles")
             && (name == "policy") == (half == Half::Replacement)
     };
     model.assumed.iter().filter(bears).cloned().collect()

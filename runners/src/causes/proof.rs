@@ -90,11 +90,14 @@ pub fn graft(
 ) -> Option<Outputs> {
     let [mut first, mut second] = twins.copies();
     let mut grafted = twins.spares.snapshot(&*first);
-    for turn in 0..twins.turns {
-        twins.stops.advance(&mut *first, 0, turn)?;
-        twins.stops.advance(&mut *second, 1, turn)?;
-        twins.stops.advance(&mut *grafted, 0, turn)?;
-        look(turn, &*first, &*second);
+    // After an earlier batch, the twins already differ where they stand.
+    for turn in [None].into_iter().chain((0..twins.turns).map(Some)) {
+        if let Some(turn) = turn {
+            twins.stops.advance(&mut *first, 0, turn)?;
+            twins.stops.advance(&mut *second, 1, turn)?;
+            twins.stops.advance(&mut *grafted, 0, turn)?;
+            look(turn, &*first, &*second);
+        }
         for &state in all {
             if tested.contains(&state) {
                 twins.copy(state, &*second, &mut *grafted, -twins.lead_cycles);

@@ -106,8 +106,9 @@ fn add_causes(bench: &Bench, result: &ChannelResult, into: &mut Explanation) -> 
                 continue;
             }
             Some(_) => {
-                "follows no cache, predictor or timer, and not the switch's time. So it leaks \
-                 through memory: what the kernel keeps or tells, or what the domains share"
+                "follows no cache, predictor or timer, and not the switch's time. It may leak \
+                 through memory, such as what the kernel keeps or tells. A rare trace may also \
+                 have begun before the batch that was looked at"
             }
             None => "leaks, but its twins showed no difference that could be followed",
         };

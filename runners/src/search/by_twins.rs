@@ -91,7 +91,7 @@ impl ByTwins {
                 probe: space,
                 within: 8 * round_ticks,
             },
-            slice_cycles: round_ticks / 3,
+            slice_cycles: schedule.slice_ticks,
             is_silent: job.scenario.silent,
             generator: *generator,
             spares: Spares::default(),

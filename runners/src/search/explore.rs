@@ -87,7 +87,10 @@ impl<'a> Explorer<'a> {
                 self.keep(hit, one.seed);
             }
         }
-        self.reached.extend(self.oracle.reach(&tries[0].steps));
+        let looked_at = if self.tried == 0 { count } else { 1 };
+        for one in &tries[..looked_at] {
+            self.reached.extend(self.oracle.reach(&one.steps));
+        }
         self.tried += count as u64;
         Ok(())
     }
