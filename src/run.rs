@@ -114,7 +114,7 @@ fn begin(args: &Args) -> Result<Opened, Error> {
     let mut results = plan.begin(&backend.target);
     results.target.label = args.plan.label.clone().unwrap_or_default();
     for folder in &args.search {
-        let summary = Search::read(folder, &backend.target)?.summary();
+        let summary = Search::read(folder, &plan.file, &backend.target)?.summary();
         results.target.notes.push(summary);
     }
     let fresh = || fresh_path(&results.started, &plan.file.name);

@@ -66,6 +66,7 @@ fn a_search_that_finds_nothing_says_what_it_reached_and_a_report_carries_that() 
     );
     assert_eq!(found["findings"], serde_json::json!([]));
     assert_eq!(found["unconfirmed"], serde_json::json!([]));
+    assert_eq!(found["lost"], 0);
     assert!(
         found["reached"]
             .as_array()
@@ -82,6 +83,13 @@ fn a_search_that_finds_nothing_says_what_it_reached_and_a_report_carries_that() 
         &format!("{words} --model l1d.ways=4"),
         "another target",
     );
+    let weak = "extends = 'ref-riscv'\n[[scenario]]\nname = 'protected'\n";
+    fs::write(folder.join("weak.toml"), weak).unwrap();
+    assert_refused(
+        folder,
+        &words.replace("ref-riscv", "weak.toml"),
+        "or defence",
+    );
 }
 
 #[test]
@@ -91,6 +99,7 @@ fn bad_flags_are_refused_and_no_file_is_overwritten() {
     for (words, cause) in [
         ("--scenario raw --out .", "not empty"),
         ("--out new", "one scenario"),
+        ("--scenario raw --alpha 1e-7 --out new", "too small"),
         ("--scenario raw --minutes 0 --out new", "0 minutes"),
         ("--scenario raw --minutes nan --out new", "NaN minutes"),
         (

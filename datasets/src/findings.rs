@@ -6,15 +6,19 @@ use mi_estimator::Estimate;
 use serde::{Deserialize, Serialize};
 
 use crate::text_file::{self, MOST_TOML_KIB};
-use crate::{Cause, Error, Target, atomic};
+use crate::{Cause, Error, Port, Target, TargetFile, atomic};
 
 pub const SEARCH_FILE: &str = "search.json";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Search {
     pub scenario: String,
+    /// As [`crate::Scenario::definition`] gives it.
+    pub scenario_definition: String,
     pub seed: u64,
     pub tried: u64,
+    /// Those of the tries that did not run to their end, and so say nothing.
+    pub lost: u64,
     /// How long the tries took, without setting up and confirming.
     pub seconds: f64,
     /// The kinds of step that the pairs were drawn from.
@@ -48,8 +52,8 @@ impl Search {
         })
     }
 
-    /// Refuses the search of another kernel or machine than this target's.
-    pub fn read(folder: &Path, target: &Target) -> Result<Self, Error> {
+    /// Refuses the search of another kernel, machine or defence than this target has.
+    pub fn read(folder: &Path, file: &TargetFile, target: &Target) -> Result<Self, Error> {
         let path = folder.join(SEARCH_FILE);
         let text = text_file::read(&path, MOST_TOML_KIB).map_err(|error| error.to_string());
         let parsed =
@@ -65,16 +69,22 @@ impl Search {
                             platform,
                             ..
                         }: &Target| {
-            let (kernel, cpu) = (kernel.clone(), platform.cpu.clone());
+            let (mut kernel, cpu) = (kernel.clone(), platform.cpu.clone());
+            // The hash of our own kernels covers the user's channels, such as a search's findings.
+            kernel
+                .sha256
+                .take_if(|_| matches!(file.port, Port::Ref | Port::Zone));
             (name.clone(), *timing, kernel, cpu, platform.model.clone())
         };
-        if identity(&search.target) != identity(target) {
+        let definition = file.scenario(&search.scenario)?.definition();
+        if identity(&search.target) != identity(target) || definition != search.scenario_definition
+        {
             return Err(Error::usage(
                 format!(
-                    "{} is the search of another target, kernel or model",
+                    "{} is the search of another target, kernel, model or defence",
                     folder.display()
                 ),
-                "search again, with this run's --target, --kernel and --model",
+                "search again, with this run's --target, --kernel, --model and --noise",
             ));
         }
         Ok(search)
@@ -91,13 +101,20 @@ impl Search {
             causes if causes.is_empty() => causes,
             causes => format!(" Some tries seemed to leak, and were not confirmed ({causes})."),
         };
+        let lost = match self.lost {
+            0 => String::new(),
+            count => format!(" {count} of the tries did not run to their end, and say nothing."),
+        };
         let reach = match self.reached.is_empty() {
-            true => format!("They were made of {}.", self.steps.join(", ")),
+            true => format!(
+                "Their steps were drawn from {}, as far as the target has them.",
+                self.steps.join(", ")
+            ),
             false => format!("Their senders reached {}.", self.reached.join(", ")),
         };
         let (scenario, tried) = (&self.scenario, self.tried);
         format!(
-            "A search in `{scenario}` tried {tried} pairs and found {found}.{unconfirmed} {reach}"
+            "A search in `{scenario}` tried {tried} pairs and found {found}.{unconfirmed}{lost} {reach}"
         )
     }
 }

@@ -73,6 +73,12 @@ impl Scenario {
         self.compared || !self.claims.is_empty()
     }
 
+    /// All that makes its defence, and nothing that only describes it.
+    pub fn definition(&self) -> String {
+        let how = (self.placement, self.silent, self.assumes_reset);
+        format!("{:?} {how:?} {:?}", self.params, self.command_line)
+    }
+
     pub fn has_channels(&self) -> bool {
         !self.alone && !self.benchmarks_only
     }

@@ -48,7 +48,7 @@ pub fn search_text(search: &Search, folder: &Path, colour: bool) -> String {
         first.channel
     );
     format!(
-        "{out}\n{}\nTo measure one, with any --kernel and --model of this search:\n{GAP}tpbench run {command}\n",
+        "{out}\n{}\nTo measure one, with any --kernel, --model and --noise of this search:\n{GAP}tpbench run {command}\n",
         bare(&table, colour)
     )
 }

@@ -1,5 +1,7 @@
 //! Tries a pair on two copies of one booted model, whose senders get different symbols.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use tpbench_datasets::{Error, Job};
 use tpbench_machine::Inspect;
 use tpbench_machine::timing::Rng;
@@ -38,6 +40,7 @@ pub struct ByTwins {
     is_silent: bool,
     generator: Generator,
     spares: Spares,
+    lost: AtomicU64,
 }
 
 impl ByTwins {
@@ -95,6 +98,7 @@ impl ByTwins {
             is_silent: job.scenario.silent,
             generator: *generator,
             spares: Spares::default(),
+            lost: AtomicU64::new(0),
         })
     }
 
@@ -157,30 +161,36 @@ impl ByTwins {
     }
 
     fn hit(&self, steps: &Steps, seed: u64, least_bits: f64) -> Option<Hit> {
-        let loaded = self.loaded(steps)?;
         let is_long = seed.is_multiple_of(LONG_TRY_EVERY) && steps.size().1 <= LIGHT_WORK;
         let turns = if is_long { MOST_TURNS - 1 } else { SHORT_TURNS };
         // One sender acts in two turns of three, and the other in the third.
         let symbols = [false, true]
             .map(|other| Vec::from_iter((0..turns).map(|turn| (turn % 3 == 1) == other)));
-        let differing = |loaded: &dyn Inspect| {
+        let twins = |steps: &Steps| {
+            let loaded = self.loaded(steps)?;
             let outputs = [
-                self.outputs(loaded, &symbols[0])?,
-                self.outputs(loaded, &symbols[1])?,
+                self.outputs(&*loaded, &symbols[0])?,
+                self.outputs(&*loaded, &symbols[1])?,
             ];
-            (outputs[0] != outputs[1]).then_some(outputs)
+            Some((loaded, outputs))
         };
-        let outputs = differing(&*loaded)?;
-        let (mut bits, mut places) = (self.bits(&*loaded)?, 1);
+        let differ = |(_, outputs): &(Snapshot, [Outputs; 2])| outputs[0] != outputs[1];
+        let tried = twins(steps);
+        self.lost
+            .fetch_add(tried.is_none().into(), Ordering::Relaxed);
+        let (loaded, outputs) = tried.filter(differ)?;
+        let (mut bits, mut places) = (self.bits(&*loaded).unwrap_or(0.0), 1);
         // A pair that leans on the harness's own lines would not outlast being compiled by itself.
         for moved in self.generator.elsewhere(steps) {
-            let moved = self.loaded(&moved).filter(|_| bits >= least_bits)?;
-            let leaks = differing(&*moved).is_some();
-            places += usize::from(leaks);
-            bits = match leaks && bits > 0.0 {
-                true => bits.min(self.bits(&*moved)?),
-                false => 0.0,
-            };
+            if bits < least_bits {
+                return None;
+            }
+            let moved = twins(&moved).filter(differ);
+            places += usize::from(moved.is_some());
+            let there = moved
+                .filter(|_| bits > 0.0)
+                .and_then(|(moved, _)| self.bits(&*moved));
+            bits = bits.min(there.unwrap_or(0.0));
         }
         if bits < least_bits {
             return None;
@@ -213,6 +223,10 @@ impl ByTwins {
 impl Oracle for ByTwins {
     fn judge(&self, steps: &Steps, seed: u64, least_bits: f64) -> Result<Option<Hit>, Error> {
         Ok(self.hit(steps, seed, least_bits))
+    }
+
+    fn lost(&self) -> u64 {
+        self.lost.load(Ordering::Relaxed)
     }
 
     /// It looks at the twins halfway through the sender's turn, before any switch has flushed them.

@@ -20,7 +20,7 @@ const SHRINKING_KEEPS: f64 = 0.95;
 const MOST_CUTS: usize = 24;
 
 pub struct Explorer<'a> {
-    oracle: &'a dyn Oracle,
+    pub oracle: &'a dyn Oracle,
     generator: Generator,
     is_parallel: bool,
     rng: Rng,

@@ -25,6 +25,11 @@ pub trait Oracle: Sync {
     /// how it is tried.
     fn judge(&self, steps: &Steps, seed: u64, least_bits: f64) -> Result<Option<Hit>, Error>;
 
+    /// How many tries so far did not run to their end.
+    fn lost(&self) -> u64 {
+        0
+    }
+
     /// The states that this pair's sender changes, where that can be seen.
     fn reach(&self, _steps: &Steps) -> Vec<String> {
         Vec::new()

@@ -1,7 +1,7 @@
 //! Puts off the signals that would end tpbench, until a board has been released or a search has stopped.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::{mem, ptr};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
@@ -14,12 +14,15 @@ struct State {
     /// Whether a signal takes effect at once.
     immediate: Arc<AtomicBool>,
     pending: Arc<AtomicUsize>,
+    /// How many deferrals live. They may overlap in any order.
+    deferrals: Mutex<usize>,
 }
 
 static STATE: LazyLock<State> = LazyLock::new(|| {
     let state = State {
         immediate: Arc::new(AtomicBool::new(true)),
         pending: Arc::default(),
+        deferrals: Mutex::default(),
     };
     for signal in [SIGINT, SIGQUIT, SIGTERM, SIGHUP] {
         // Under nohup, a hang-up must stay harmless.
@@ -42,11 +45,13 @@ fn is_ignored(signal: i32) -> bool {
     }
 }
 
-/// Dropping it lets a signal that came meanwhile end the process.
+/// Dropping the last one lets a signal that came meanwhile end the process.
 pub struct Deferral(());
 
 impl Deferral {
     pub fn begin() -> Self {
+        let mut deferrals = STATE.deferrals.lock().expect("no holder panics");
+        *deferrals += 1;
         STATE.immediate.store(false, SeqCst);
         Self(())
     }
@@ -54,20 +59,24 @@ impl Deferral {
 
 impl Drop for Deferral {
     fn drop(&mut self) {
-        STATE.immediate.store(true, SeqCst);
-        if is_pending() {
+        let mut deferrals = STATE.deferrals.lock().expect("no holder panics");
+        *deferrals -= 1;
+        STATE.immediate.store(*deferrals == 0, SeqCst);
+        if *deferrals == 0 && is_pending() {
             let _ = low_level::emulate_default_handler(STATE.pending.load(SeqCst) as i32);
         }
     }
 }
 
-/// While it lives, a signal only asks the work to stop.
-pub struct Interrupt(());
+/// While it lives, a signal only asks the work to stop. Any but Ctrl-C then ends the process.
+pub struct Interrupt {
+    _deferral: Deferral,
+}
 
 impl Interrupt {
     pub fn catch() -> Self {
-        STATE.immediate.store(false, SeqCst);
-        Self(())
+        let _deferral = Deferral::begin();
+        Self { _deferral }
     }
 
     pub fn has_come(&self) -> bool {
@@ -77,8 +86,7 @@ impl Interrupt {
 
 impl Drop for Interrupt {
     fn drop(&mut self) {
-        STATE.pending.store(0, SeqCst);
-        STATE.immediate.store(true, SeqCst);
+        let _ = (STATE.pending).compare_exchange(SIGINT as usize, 0, SeqCst, SeqCst);
     }
 }
 

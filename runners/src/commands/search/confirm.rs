@@ -125,6 +125,7 @@ impl Findings<'_> {
         if self.bits(cause).is_none() {
             self.causes.push(cause.to_owned());
         }
+        self.search.unconfirmed.retain(|other| other != cause);
         let findings = &mut self.search.findings;
         findings.retain(|one| one.channel != *name);
         findings.push(found);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use tpbench_datasets::{AddedChannel, Cell, Error, Plan, Role, Search, Timing};
+use tpbench_datasets::{AddedChannel, Cell, Choices, Error, Plan, Role, Search, Timing};
 
 use super::confirm::Findings;
 use super::request::{Open, SearchRequest};
@@ -23,6 +23,8 @@ const CONFIRMING: Duration = Duration::from_secs(5);
 const STRONG_BITS: f64 = 0.75;
 /// After so many strong hits that did not stay strong, a cause is left as it is.
 const MOST_ATTEMPTS: u32 = 5;
+/// The error rate must reach for so many, each with the share of one channel of a run.
+const USUAL_CONFIRMATIONS: f64 = 30.0;
 
 pub fn search(request: &SearchRequest, open: Open) -> Result<Search, Error> {
     let (began, choices) = (Instant::now(), request.choices);
@@ -31,9 +33,21 @@ pub fn search(request: &SearchRequest, open: Open) -> Result<Search, Error> {
         let message = format!("only benchmarks run in `{}`", scenario.name);
         return Err(Error::usage(message, "choose another scenario"));
     }
+    let last = Choices {
+        alpha: choices.alpha / (USUAL_CONFIRMATIONS * USUAL_CONFIRMATIONS),
+        ..choices.clone()
+    };
+    let plan = Plan::new(request.file.clone(), choices)?;
+    Plan::new(request.file.clone(), &last).map_err(|_| {
+        let message = format!(
+            "--alpha {} is too small to share among a search's findings",
+            choices.alpha
+        );
+        Error::usage(message, "raise it")
+    })?;
     request.make_folder()?;
     (request.progress)("Building the probes and surveying the target");
-    let target = open(Plan::new(request.file.clone(), choices)?)?.1.target;
+    let target = open(plan)?.1.target;
     if target.timing == Timing::Untimed {
         let help = "use the model, or real hardware";
         return Err(Error::usage("an untimed target has no leak to find", help));
@@ -65,7 +79,9 @@ pub fn search(request: &SearchRequest, open: Open) -> Result<Search, Error> {
         search: Search {
             scenario: scenario.name.clone(),
             seed: choices.seed,
+            scenario_definition: scenario.definition(),
             tried: 0,
+            lost: 0,
             seconds: 0.0,
             steps: actions.map(|action| action.names().1.to_owned()).collect(),
             reached: Vec::new(),
@@ -87,7 +103,6 @@ pub fn search(request: &SearchRequest, open: Open) -> Result<Search, Error> {
             confirm(&explorer, &mut findings, hit, seed)?;
         }
     }
-    findings.search.save(request.out)?;
     Ok(findings.search)
 }
 
@@ -130,6 +145,13 @@ fn round(
     let search = &mut findings.search;
     search.seconds += began.elapsed().as_secs_f64();
     (search.tried, search.reached) = (explorer.tried, explorer.reached.iter().cloned().collect());
+    search.lost = explorer.oracle.lost();
+    // Whenever the search ends, its file must not hide what it has seen.
+    for cause in explorer.best.keys() {
+        if !findings.causes.contains(cause) && !search.unconfirmed.contains(cause) {
+            search.unconfirmed.push(cause.clone());
+        }
+    }
     let strong = explorer
         .best
         .values()
@@ -160,5 +182,5 @@ fn confirm(explorer: &Explorer, findings: &mut Findings, hit: Hit, seed: u64) ->
     let unconfirmed = &mut findings.search.unconfirmed;
     unconfirmed.retain(|cause| *cause != hit.cause);
     unconfirmed.extend((!is_known).then_some(hit.cause));
-    Ok(())
+    findings.search.save(findings.request.out)
 }
