@@ -45,7 +45,7 @@ find_sources() {
     done
     # shellcheck disable=SC2034 # the callers read it
     mapfile -d '' files < <(find "$root" -mindepth 1 -type d \
-        \( -name '.*' -o -name target -o -name runs \) -prune -o -type f \( "${names[@]}" \) -print0)
+        \( -name '.*' -o -name target -o -name runs -o -path '*/rocket/build' \) -prune -o -type f \( "${names[@]}" \) -print0)
 }
 
 select_rust

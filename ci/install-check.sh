@@ -25,7 +25,8 @@ done
 # A copy of the working tree is checked, so uncommitted changes count and a tarball needs no history.
 commit_working_tree() {
     mkdir "$repository"
-    tar -C "$root" --exclude=./.git --exclude=./target --exclude=./runs -cf - . |
+    tar -C "$root" --exclude=./.git --exclude=./target --exclude=./runs --exclude=./examples/rocket/build \
+        -cf - . |
         tar -C "$repository" -xf -
     git -C "$repository" init --quiet
     git -C "$repository" add --all

@@ -66,7 +66,7 @@ install_system_packages() {
 
 install_test_packages() {
     local package missing=()
-    for package in qemu-user device-tree-compiler openssh-client openssh-server \
+    for package in qemu-user device-tree-compiler openssh-client openssh-server verilator g++ make python3-venv \
         texlive-latex-recommended gcc-{aarch64-linux-gnu,arm-linux-gnueabihf,riscv64-linux-gnu} \
         libc6-dev-{arm64,armhf,riscv64}-cross; do
         [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||

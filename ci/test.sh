@@ -46,7 +46,7 @@ list_skips() {
 
 step cargo fmt --all --check
 
-find_sources '*.c' '*.h'
+find_sources '*.c' '*.cpp' '*.h'
 lint clang-format --dry-run -Werror
 
 find_sources '*.sh'
@@ -60,7 +60,7 @@ lint mypy --strict --cache-dir target/mypy
 
 step check-jsonschema --builtin-schema vendor.github-workflows ci/templates/github.yml
 step check-jsonschema --builtin-schema vendor.gitlab-ci ci/templates/gitlab.yml
-step check-jsonschema --schemafile schemas/target.schema.json targets/*.toml examples/boards/*.toml
+step check-jsonschema --schemafile schemas/target.schema.json targets/*.toml examples/{boards,rocket}/*.toml
 step check-jsonschema --schemafile schemas/results.schema.json datasets/tests/format-1/results.json
 
 step cargo clippy --workspace --all-targets --locked -- -D warnings

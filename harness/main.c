@@ -45,6 +45,7 @@ static void run_channel(const struct channel *channel) {
     size_t log_bytes = (tp_job.batch + TP_ANCHORS) * sizeof(struct tp_slot);
     struct tp_slot *log = (struct tp_slot *)tp_memory(log_bytes, TP_SMALL_PAGES);
     tp_ticks *vectors = probing ? tp_room_for_vectors(probe) : NULL;
+    tp_prepare_turns();
     uint32_t left = tp_job.samples, index = 0;
     for (uint32_t batch = 0; left && port_rendezvous(); batch++) {
         uint32_t samples = left < tp_job.batch ? left : tp_job.batch;

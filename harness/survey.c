@@ -40,7 +40,8 @@ static void print_size(const char *key, uint64_t *size) {
 }
 
 void tp_survey(void) {
-    tp_job.timer_step_ticks = timer_step();
+    if (!tp_param("timer_step_ticks", 0))
+        tp_job.timer_step_ticks = timer_step();
     tp_measure_unknown_sizes();
     /* Only the claim to be hardware is checked, and an emulator's sizes would be its host's. */
     if (tp_param("hardware", 0)) {

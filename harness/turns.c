@@ -5,7 +5,9 @@
 /* The timer control's delay for each step of the symbol, in steps of the timer. */
 #define DELAY_STEPS 8
 
-static tp_ticks probe_due;
+static tp_ticks probe_due, whole_slice;
+static uint64_t acts_by;
+static uint32_t rounds;
 
 tp_ticks tp_probe_due(void) {
     return probe_due;
@@ -20,8 +22,8 @@ static uint32_t slot_of(uint32_t turn) {
 }
 
 uint32_t tp_rounds(void) {
-    uint32_t rounds = (uint32_t)tp_param("rounds", 1);
-    return rounds && !tp_job.slice_ticks ? rounds : 1;
+    uint32_t given = (uint32_t)tp_param("rounds", 1);
+    return given && !tp_job.slice_ticks ? given : 1;
 }
 
 static void send(const struct tp_sender *sender, uint32_t symbol) {
@@ -31,12 +33,15 @@ static void send(const struct tp_sender *sender, uint32_t symbol) {
         sender->send(tp_job.symbols / 2);
 }
 
+void tp_prepare_turns(void) {
+    rounds = tp_rounds();
+    whole_slice = tp_param("whole_slice_ticks", tp_job.slice_ticks);
+    /* A twin logs the job's symbols, and acts on others that are independent of them. */
+    acts_by = tp_job.seed + tp_param("twin", 0) % 2;
+}
+
 void tp_sender_turns(const struct tp_sender *sender, struct tp_slot *log, uint32_t index,
                      uint32_t slots) {
-    tp_ticks whole_slice = tp_param("whole_slice_ticks", tp_job.slice_ticks);
-    uint32_t rounds = tp_rounds();
-    /* A twin logs the job's symbols, and acts on others that are independent of them. */
-    uint64_t acts_by = tp_job.seed + tp_param("twin", 0) % 2;
     for (uint32_t turn = 0; turn < TP_WARM_UP + slots; turn++) {
         struct tp_slot *slot = &log[slot_of(turn)];
         uint32_t symbol = tp_random(acts_by, index + slot_of(turn), tp_job.symbols);
@@ -121,7 +126,7 @@ static inline tp_ticks observe(const struct tp_probe *probe, const struct tp_sen
 
 void tp_probe_turns(const struct tp_probe *probe, const struct tp_sender *sender,
                     struct tp_slot *log, tp_ticks *vectors, uint32_t index, uint32_t slots) {
-    uint32_t rounds = tp_rounds(), width = vectors ? probe->outputs : 0;
+    uint32_t width = vectors ? probe->outputs : 0;
     prime(probe);
     struct tp_switch next = port_end_turn();
     for (uint32_t turn = 0; turn < TP_WARM_UP + slots; turn++) {

@@ -24,6 +24,9 @@ uint32_t tp_rounds(void);
 /* Room for one batch's vectors, or NULL if the job has one output for each sample. */
 tp_ticks *tp_room_for_vectors(const struct tp_probe *probe);
 
+/* Reads the job's keys before the first batch, since that could outlast a short slot. */
+void tp_prepare_turns(void);
+
 /* Each fills `log` with `slots` slots, numbered from `index`. */
 void tp_sender_turns(const struct tp_sender *sender, struct tp_slot *log, uint32_t index,
                      uint32_t slots);

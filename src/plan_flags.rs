@@ -12,7 +12,7 @@ pub struct PlanFlags {
     /// A built-in target or a target file [default: linux]
     #[arg(long, value_name = "NAME|FILE")]
     pub target: Option<String>,
-    /// Where the image runs [default: board if the target file describes one, else model]
+    /// Where the image runs [default: the board or simulator that the target file describes, else model]
     #[arg(long, value_name = "WHERE", value_parser = transports())]
     on: Option<String>,
     /// The Linux image to boot, or the installed seL4 to measure [default for seL4: $SEL4_PREFIX]
@@ -69,7 +69,7 @@ pub struct PlanFlags {
     /// The chance that any verdict of the whole run is wrong [default: 0.01]
     #[arg(long, value_name = "P")]
     alpha: Option<f64>,
-    /// The largest leak, in bits per sample, that counts as closed [default: 0.01]
+    /// The largest leak, in bits per sample, that counts as closed [default: 0.01; 0.15 on RTL]
     #[arg(long, value_name = "BITS")]
     resolution: Option<f64>,
     /// Seeds the symbols and the shuffles [default: 1]
@@ -159,7 +159,7 @@ impl PlanFlags {
             samples: self.samples.or(base.samples),
             all_samples: self.all_samples || base.all_samples,
             alpha: self.alpha.unwrap_or(base.alpha),
-            resolution_bits: self.resolution.unwrap_or(base.resolution_bits),
+            resolution_bits: self.resolution.or(base.resolution_bits),
             seed: self.seed.unwrap_or(base.seed),
         }
     }

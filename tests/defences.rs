@@ -104,7 +104,7 @@ fn across_cores_it_is_the_alerts_that_close_the_table() {
         "if (0)",
     );
     let few = Choices {
-        resolution_bits: 0.02,
+        resolution_bits: Some(0.02),
         ..choices("table-lookup-cross", "stealth-alerts")
     };
     let results = common::first_pair(TARGET, &few, &never_closes).channels;

@@ -6,7 +6,7 @@ use toml::{Table, Value};
 pub const WITHHELD: &str = "withheld";
 
 /// The keys of each table that only say how to measure. Any other counts as the lab's.
-const PUBLIC: [(&str, &str); 7] = [
+const PUBLIC: [(&str, &str); 8] = [
     ("board", "timing retries"),
     (
         "device",
@@ -23,6 +23,11 @@ const PUBLIC: [(&str, &str); 7] = [
         "outside",
         "kernel isa cpu virtualisation fpu paced preemptive probe_core other_core sibling_core \
          retries reads sizes",
+    ),
+    (
+        "simulator",
+        "cpu hz cycles_per_tick counts_in_wfi ram uart uart_register_bytes timer finisher \
+         spare_percent sizes",
     ),
     ("vm", "accelerator memory_mib boot_seconds trial_seconds"),
 ];
@@ -64,6 +69,7 @@ pub fn withhold(file: &mut Table) {
         let (key, value): (_, Value) = match &*path {
             "guests" => ("hypervisor_file", word.into()),
             "vm" => ("qemu", word.into()),
+            "simulator" => ("command", vec![word].into()),
             "device" => ("run", vec![&*word, "{local}"].into()),
             "outside" => ("console", console(vec![&word, "{job}"]).into()),
             _ => ("console", console(vec![&word]).into()),
@@ -75,11 +81,12 @@ pub fn withhold(file: &mut Table) {
 }
 
 /// Runs that were launched differently do not compare, so the word tells them apart. Its 16 bits
-/// are too few to give back what was left out. How a board or a device is reached does not matter.
+/// are too few to give back what was left out. How a board, a device or a simulator is reached
+/// does not matter.
 fn word_for(path: &str, taken: &str) -> String {
     let start = format!("{WITHHELD}-");
     match taken.split('"').find(|word| word.starts_with(&start)) {
-        _ if matches!(path, "board" | "device") => WITHHELD.to_owned(),
+        _ if matches!(path, "board" | "device" | "simulator") => WITHHELD.to_owned(),
         Some(earlier) if earlier.len() == start.len() + 4 => earlier.to_owned(),
         _ => format!("{start}{:.4}", crate::sha256(taken)),
     }

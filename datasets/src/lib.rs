@@ -30,6 +30,7 @@ mod plan {
     mod pairs;
     pub mod resolve;
     mod rows;
+    pub mod rtl;
     mod store;
     mod trials;
     pub mod work;
@@ -66,6 +67,7 @@ mod target_file {
     pub mod own_channel;
     pub mod port;
     pub mod scenario;
+    pub mod simulator;
     pub mod values;
     pub mod vm;
 }
@@ -82,6 +84,7 @@ pub use hash::*;
 pub use lists::*;
 pub use medians::{LEAST_RUNS, median, median_interval, ticks_per_unit};
 pub use overheads::*;
+pub use plan::rtl::samples_until_every_pair;
 pub use plan::{cells::ABLATION, choices::*, controls::*, job::*, mastik, resolve::Plan, work::*};
 pub use programs::{manifest::Manifest, program::*};
 pub use results::*;
@@ -95,6 +98,6 @@ pub use target_file::added_channel::AddedChannel;
 pub use target_file::own_channel::check_channel_name;
 pub use target_file::values::{MAX_RUNS, MAX_SAMPLES, Params};
 pub use target_file::{board::*, commands::*, device::*, file::*, guests::*, outside::*};
-pub use target_file::{port::Port, scenario::*, vm::*};
+pub use target_file::{port::Port, scenario::*, simulator::*, vm::*};
 pub use twins::*;
 pub use withhold::for_publishing;

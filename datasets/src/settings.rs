@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{OverheadSettings, Row, Shard};
+use crate::{LEAST_TWIN_SAMPLES, OverheadSettings, Row, Shard};
 
 /// What the user asked for. With the seed, it fixes the plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -97,12 +97,22 @@ impl Settings {
     pub fn is_exact(&self) -> bool {
         let changes = self.model.iter().filter_map(|one| one.split_once('='));
         let noise = changes.rev().find(|(key, _)| key.trim() == "noise.enabled");
-        self.is_on(ON_MODEL) && noise.is_none_or(|(_, value)| value.trim() == "false")
+        self.is_on(ON_RTL)
+            || self.is_on(ON_MODEL) && noise.is_none_or(|(_, value)| value.trim() == "false")
     }
 
     /// Twins need a boot each, and one image has only one.
     pub fn allows_twins(&self) -> bool {
         self.is_exact() && !self.image
+    }
+
+    /// The fewest samples over which identical twins bound a leak. On RTL every ordered pair of
+    /// symbols stands in for that.
+    pub fn least_twin_samples(&self) -> u64 {
+        match self.is_on(ON_RTL) {
+            true => 1,
+            false => LEAST_TWIN_SAMPLES,
+        }
     }
 
     /// Whether this scenario's results come from Mastik's probes.
@@ -129,6 +139,7 @@ pub struct Budget {
 pub const ON_MODEL: &str = "model";
 pub const ON_QEMU: &str = "qemu";
 pub const ON_BOARD: &str = "board";
+pub const ON_RTL: &str = "rtl";
 
 /// The flags that say what to measure. An empty list leaves the choice to the target.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -4,7 +4,7 @@ use mi_estimator::{Estimate, Samples, Verdict};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// The fewest samples over which identical twins close a channel.
+/// The fewest samples over which identical twins close a channel on a model.
 pub const LEAST_TWIN_SAMPLES: u64 = 2000;
 /// The code of the warning that only the twins show a leak.
 pub const SIZE_UNKNOWN: &str = "size-unknown";
@@ -54,7 +54,7 @@ impl Twins {
 
     /// So many that the bound is within `bits`.
     pub fn samples_for(symbols: u32, bits: f64) -> u64 {
-        LEAST_TWIN_SAMPLES.max((Self::hidden_bits(symbols) / bits + 1.0) as u64)
+        (Self::hidden_bits(symbols) / bits + 1.0) as u64
     }
 
     /// What all the samples together might carry, though none of them differed.

@@ -1,27 +1,44 @@
-/* The devices, at the addresses of QEMU's `virt`. */
+/* The devices, at the addresses of QEMU's `virt` unless a target file gives others. */
 #ifndef ZONES_BOARD_H
 #define ZONES_BOARD_H
 
 #include <stdint.h>
 
-#define RAM_BASE 0x80000000u
-#define UART_BASE 0x10000000u
-#define UART_BYTES 0x100u
+#ifndef RAM_BASE
+#define RAM_BASE 0x80000000
+#define UART_BASE 0x10000000
+#define UART_REGISTER_BYTES 1
+#define CLINT_BASE 0x2000000
+/* 0 if there is none. */
+#define FINISHER 0x100000
+#define COUNTS_IN_WFI 1
+#endif
 
-#define MTIMECMP (*(volatile uint64_t *)0x2004000)
-#define MTIME (*(volatile uint64_t *)0x200bff8)
+#define UART_BYTES 0x100u
+#define MTIMECMP (*(volatile uint64_t *)((uintptr_t)CLINT_BASE + 0x4000))
+#define MTIME (*(volatile uint64_t *)((uintptr_t)CLINT_BASE + 0xbff8))
+#define TIMER_INTERRUPT (1u << 7)
+
+#if UART_REGISTER_BYTES == 1
+typedef volatile uint8_t uart_register;
+#else
+typedef volatile uint32_t uart_register;
+#endif
 
 static inline void put_character(char character) {
     enum { LINE_STATUS = 5, TRANSMITTER_HAS_ROOM = 1 << 5 };
-    volatile uint8_t *uart = (volatile uint8_t *)UART_BASE;
+    uart_register *uart = (uart_register *)UART_BASE;
     while (!(uart[LINE_STATUS] & TRANSMITTER_HAS_ROOM))
         ;
     uart[0] = (uint8_t)character;
 }
 
 static inline _Noreturn void power_off(void) {
-    for (;;)
-        *(volatile uint32_t *)0x100000 = 0x5555;
+    for (;;) {
+#if FINISHER
+        *(volatile uint32_t *)FINISHER = 0x5555;
+#endif
+    }
 }
 
 #define READ_CSR(name)                                                                             \
@@ -31,5 +48,11 @@ static inline _Noreturn void power_off(void) {
         value;                                                                                     \
     })
 #define WRITE_CSR(name, value) __asm__ volatile("csrw " #name ", %0" ::"r"((uint64_t)(value)))
+
+static inline void await_timer(void) {
+    while (!(READ_CSR(mip) & TIMER_INTERRUPT))
+        if (COUNTS_IN_WFI)
+            __asm__ volatile("wfi");
+}
 
 #endif

@@ -1,6 +1,8 @@
 /* Time protection: the temporal fence with its pad, and a record of how long switches needed. */
 #include "kernels/riscv/kernel.h"
 
+/* tpbench defines FENCE_INSTRUCTION, and PAD_REGISTER, which is 0 if there is none. */
+
 /* What mcycle read when the timer read 0, and how long a fence takes with no pad. */
 static uint64_t cycles_at_zero, fence_cycles;
 static uint64_t figures[SWITCH_FIGURES];
@@ -11,13 +13,16 @@ static uint64_t began_ticks, ready_cycles;
 /* Returns when it began. The two share a cache line, so that no miss comes between them. */
 static inline uint64_t fence(void) {
     uint64_t cycles;
-    __asm__ volatile(".balign 8\ncsrr %0, mcycle\n.4byte 0x0000000b" : "=r"(cycles)::"memory");
+    __asm__ volatile(".balign 8\ncsrr %0, mcycle\n.4byte %1"
+                     : "=r"(cycles)
+                     : "i"(FENCE_INSTRUCTION)
+                     : "memory");
     return cycles;
 }
 
-/* The register is cspad. */
 static void set_pad(uint32_t cycles) {
-    WRITE_CSR(0x7c3, cycles);
+    if (PAD_REGISTER)
+        __asm__ volatile("csrw %0, %1" ::"i"(PAD_REGISTER), "r"((uint64_t)cycles));
 }
 
 void start_fence(void) {

@@ -1,7 +1,6 @@
 /* The three schedulers, and slack zones (section 3.1 of the paper). */
 #include "kernels/riscv/kernel.h"
 
-#define TIMER_INTERRUPT (1u << 7)
 #define NEVER UINT64_MAX
 
 struct config config;
@@ -20,11 +19,6 @@ static _Noreturn void switch_to(struct zone *zone, uint64_t padded_from) {
     WRITE_CSR(pmpcfg0, zone->config->pmp_settings);
     protect(padded_from);
     resume(zone);
-}
-
-static void await_timer(void) {
-    while (!(READ_CSR(mip) & TIMER_INTERRUPT))
-        __asm__ volatile("wfi");
 }
 
 static bool is_runnable(const struct zone *zone) {

@@ -4,11 +4,13 @@
 
 /* Volatile, so that the compiler does not turn these loops into calls of themselves. */
 typedef volatile uint8_t byte;
-typedef volatile uint32_t __attribute__((may_alias)) word;
+typedef volatile uintptr_t __attribute__((may_alias)) word;
 
 void *memcpy(void *to, const void *from, size_t bytes) {
     size_t at = 0;
-    if (((uintptr_t)to | (uintptr_t)from) % sizeof(word) == 0)
+    for (; at < bytes && ((uintptr_t)to + at) % sizeof(word); at++)
+        ((byte *)to)[at] = ((const byte *)from)[at];
+    if (((uintptr_t)from + at) % sizeof(word) == 0)
         for (; bytes - at >= sizeof(word); at += sizeof(word))
             *(word *)((byte *)to + at) = *(const word *)((const byte *)from + at);
     for (; at < bytes; at++)
@@ -20,7 +22,7 @@ void *memset(void *to, int value, size_t bytes) {
     size_t at = 0;
     if ((uintptr_t)to % sizeof(word) == 0)
         for (; bytes - at >= sizeof(word); at += sizeof(word))
-            *(word *)((byte *)to + at) = (uint8_t)value * 0x01010101u;
+            *(word *)((byte *)to + at) = (uint8_t)value * (UINTPTR_MAX / 0xff);
     for (; at < bytes; at++)
         ((byte *)to)[at] = (uint8_t)value;
     return to;

@@ -138,6 +138,7 @@ mod transports {
     pub mod retry;
     pub mod shell;
     pub mod signals;
+    pub mod simulator;
     pub mod stream;
     pub mod telnet;
     pub mod transport;
@@ -174,7 +175,7 @@ mod records {
     pub mod tail;
 }
 
-use tpbench_datasets::{Error, ON_BOARD, ON_MODEL, ON_QEMU, Plan, Port, Search, Sources};
+use tpbench_datasets::{Error, ON_BOARD, ON_MODEL, ON_QEMU, ON_RTL, Plan, Port, Search, Sources};
 
 use boards::{cheshire::CHESHIRE, sabre::SABRE};
 use kernels::bare_metal::{BareMetal, System};
@@ -212,6 +213,11 @@ pub const TRANSPORTS: &[(&str, &str, OpenTransport)] = &[
         ON_BOARD,
         "A board that the target file describes",
         transports::lab::board::open,
+    ),
+    (
+        ON_RTL,
+        "A simulator of a core's design that the target file describes",
+        transports::simulator::open,
     ),
 ];
 
@@ -253,7 +259,11 @@ pub fn open_target(plan: &Plan, sources: &Sources) -> Result<Backend, Error> {
         Port::Outside => OutsidePort::build(file, sources)?.open(file),
         _ => {
             let (kernel, target) = BareMetal::open(system(plan)?, transport(plan)?, plan, sources)?;
-            Ok(kernel.into_backend(target))
+            let backend = kernel.into_backend(target);
+            match plan.simulator() {
+                Some(table) => kernels::partitioning::fitted::wrap(backend, plan, table),
+                None => Ok(backend),
+            }
         }
     }
 }

@@ -1,7 +1,9 @@
 //! The command that measures a run again.
 
 use tpbench_datasets::lab::WITHHELD;
-use tpbench_datasets::{Choices, Only, Plan, Results, Selection, TargetFile};
+use tpbench_datasets::{
+    Choices, Only, Plan, Results, Selection, TargetFile, usual_resolution_bits,
+};
 use tpbench_reports::site::Recipe;
 use tpbench_reports::text::printable;
 
@@ -105,7 +107,10 @@ fn flags(results: &Results, selection: &Selection) -> Vec<String> {
         ("alpha", unusual(settings.alpha, usual.alpha)),
         (
             "resolution",
-            unusual(settings.resolution_bits, usual.resolution_bits),
+            unusual(
+                settings.resolution_bits,
+                usual_resolution_bits(settings.on.as_deref()),
+            ),
         ),
         ("shard", settings.shard.map(|shard| shard.to_string())),
         ("seed", Some(results.seed.to_string())),

@@ -35,7 +35,7 @@ pub fn coarse(channels: &str, scenarios: &str, samples: u64) -> Choices {
         channels: list(channels),
         scenarios: list(scenarios),
         samples: Some(samples),
-        resolution_bits: 0.1,
+        resolution_bits: Some(0.1),
         ..Choices::default()
     }
 }

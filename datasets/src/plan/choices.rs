@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::{Only, Selection, Shard};
+use super::rtl;
+use crate::{ON_RTL, Only, Selection, Shard};
 
 /// What the user asked for. An empty list leaves the choice to the target.
 #[derive(Clone, Debug)]
@@ -15,7 +16,7 @@ pub struct Choices {
     pub samples: Option<u64>,
     pub all_samples: bool,
     pub alpha: f64,
-    pub resolution_bits: f64,
+    pub resolution_bits: Option<f64>,
     pub seed: u64,
     pub on: Option<String>,
     /// Changes to the model's data file, each as `key=value`.
@@ -60,7 +61,7 @@ impl Default for Choices {
             samples: None,
             all_samples: false,
             alpha: options.alpha,
-            resolution_bits: options.resolution_bits,
+            resolution_bits: None,
             seed: 1,
             on: None,
             model: Vec::new(),
@@ -74,6 +75,14 @@ impl Default for Choices {
             programs: None,
             shard: None,
         }
+    }
+}
+
+/// The resolution of a run on this transport, unless the user gives one.
+pub fn usual_resolution_bits(on: Option<&str>) -> f64 {
+    match on {
+        Some(ON_RTL) => rtl::RESOLUTION_BITS,
+        _ => mi_estimator::Options::default().resolution_bits,
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::choices::Choices;
 use crate::lists::first_that_holds;
 use crate::text_file::stored_path;
-use crate::{Accelerator, Error, ON_BOARD, ON_MODEL, ON_QEMU, Port, Settings, TargetFile};
+use crate::{Accelerator, Error, ON_BOARD, ON_MODEL, ON_QEMU, ON_RTL, Port, Settings, TargetFile};
 
 /// Refuses a flag that would have no effect, and a plan with nothing in it.
 pub(super) fn check_halves(choices: &Choices, settings: &Settings) -> Result<(), Error> {
@@ -51,6 +51,7 @@ pub(super) fn transport(file: &TargetFile, choices: &Choices) -> Result<Option<S
             return refuse("has no model, so --on does not apply", help);
         }
         (_, None) if file.board.is_some() => Some(ON_BOARD),
+        (_, None) if file.simulator.is_some() => Some(ON_RTL),
         (_, Some(ON_BOARD)) if file.board.is_none() => {
             let help = "use --on model or --on qemu, or a target file with a [board] table (docs/boards.md)";
             return refuse("describes no board", help);

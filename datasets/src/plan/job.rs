@@ -75,6 +75,9 @@ pub struct Trial {
     pub kind: TimingKind,
 }
 
+/// A batch has a slot at either end that gives no sample, as in `harness/turns.h`.
+pub const ANCHORS: u64 = 2;
+
 /// The job's key that tells twins apart. With an odd value, the sender acts on other symbols.
 pub(super) const TWIN: &str = "twin";
 

@@ -5,9 +5,10 @@ use mi_estimator::Options;
 use super::job::{Job, Role, TWIN};
 use super::pairs::symbols_within;
 use super::resolve::Plan;
+use super::rtl;
 use crate::{
-    Budget, Cell, ControlKind, Error, MAX_SAMPLES, ON_BOARD, ON_MODEL, ON_QEMU, Pair, Target,
-    Timing, Twins, short_hash,
+    Budget, Cell, ControlKind, Error, LEAST_TWIN_SAMPLES, MAX_SAMPLES, ON_BOARD, ON_MODEL, ON_QEMU,
+    ON_RTL, Pair, SimulatorTable, Target, Timing, Twins, short_hash,
 };
 
 /// A control stops once it has shown its point, so it starts small.
@@ -43,8 +44,14 @@ impl Plan {
             (Some(ON_BOARD), Some(board)) => Some(board.timing),
             (Some(ON_QEMU), _) => Some(Timing::Untimed),
             (Some(ON_MODEL), _) => Some(Timing::Model),
+            (Some(ON_RTL), _) => Some(Timing::Rtl),
             _ => self.file.timing,
         }
+    }
+
+    /// The simulator, if the plan runs on it.
+    pub fn simulator(&self) -> Option<&SimulatorTable> {
+        (self.file.simulator.as_ref()).filter(|_| self.settings.is_on(ON_RTL))
     }
 
     pub fn is_untimed(&self) -> bool {
@@ -143,14 +150,15 @@ impl Plan {
         params.extend(scenario.params.clone());
         let mut first_look = batch;
         if has_twin {
-            let needed = Twins::samples_for(channel.symbols, twin_bits).min(samples);
+            let needed = Twins::samples_for(channel.symbols, twin_bits);
+            let needed = needed.max(LEAST_TWIN_SAMPLES).min(samples);
             first_look = match self.settings.all_samples {
                 true => samples,
                 false => needed.next_multiple_of(batch),
             };
             params.insert(TWIN.to_owned(), 0);
         }
-        Ok(Job {
+        let mut job = Job {
             seed: self.seed_for(&format!("{} {} {role}", channel.key(pair), cell.scenario)),
             channel,
             pair: pair.clone(),
@@ -162,7 +170,12 @@ impl Plan {
             batch: batch.min(samples),
             first_look: first_look.min(samples),
             alpha: self.alpha_of_a_pair()?,
-        })
+        };
+        if self.settings.is_on(ON_RTL) {
+            let settings = &self.settings;
+            rtl::shrink(&mut job, settings.samples, settings.all_samples, twin_bits);
+        }
+        Ok(job)
     }
 
     /// The bound that identical twins must give, for the resolution and for any budget.

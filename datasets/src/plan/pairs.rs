@@ -1,7 +1,7 @@
 //! The pairs of each cell. A run stores their names, so a later release may have more.
 
 use super::resolve::Plan;
-use crate::{Cell, Error, Pair, Twins};
+use crate::{Cell, Error, LEAST_TWIN_SAMPLES, Pair, Twins};
 
 /// The samples that a statistical bound needs grow with the symbols. A control has no twin either.
 const MOST_SYMBOLS_WITHOUT_TWINS: u32 = 16;
@@ -11,8 +11,8 @@ const SAMPLES_PER_SYMBOL: u64 = 20;
 
 /// As many of a pair's symbols as twins of so many samples can bound by `bits`.
 pub(super) fn symbols_within(most: u32, twin_samples: u64, bits: f64) -> u32 {
-    let needs =
-        |symbols| Twins::samples_for(symbols, bits).max(SAMPLES_PER_SYMBOL * u64::from(symbols));
+    let least = |symbols| LEAST_TWIN_SAMPLES.max(SAMPLES_PER_SYMBOL * u64::from(symbols));
+    let needs = |symbols| Twins::samples_for(symbols, bits).max(least(symbols));
     let mut symbols = most;
     while symbols > MOST_SYMBOLS_WITHOUT_TWINS && needs(symbols) > twin_samples {
         symbols /= 2;

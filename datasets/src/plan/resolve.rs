@@ -1,13 +1,13 @@
 //! A plan: independent jobs, whose seeds and error rates do not depend on their order.
 
 use super::cells::cells;
-use super::choices::Choices;
+use super::choices::{Choices, usual_resolution_bits};
 use super::flags::{check_halves, kernel, transport};
 use super::job::Role;
 use super::mastik;
 use super::rows::rows;
 use crate::{
-    Cell, ControlKind, Error, MAX_RUNS, MAX_SAMPLES, Manifest, ON_BOARD, OverheadSettings,
+    Cell, ControlKind, Error, MAX_RUNS, MAX_SAMPLES, Manifest, ON_BOARD, ON_RTL, OverheadSettings,
     Scenario, Settings, TargetFile,
 };
 
@@ -35,6 +35,7 @@ impl Plan {
             programs,
             limits: Vec::new(),
         };
+        let on = transport(&file, choices)?;
         let mut settings = Settings {
             target: choices.target.clone(),
             target_file: file.text.clone(),
@@ -44,8 +45,9 @@ impl Plan {
             samples: choices.samples,
             all_samples: choices.all_samples,
             alpha: choices.alpha,
-            resolution_bits: choices.resolution_bits,
-            on: transport(&file, choices)?,
+            resolution_bits: (choices.resolution_bits)
+                .unwrap_or(usual_resolution_bits(on.as_deref())),
+            on,
             model: choices.model.clone(),
             kernel: kernel(&file, choices)?,
             mastik,
@@ -79,6 +81,12 @@ impl Plan {
         };
         options.validate()?;
         let mut file = TargetFile::parse(&settings.target, &settings.target_file)?;
+        if settings.is_on(ON_RTL) && file.simulator.is_none() {
+            return Err(Error::usage(
+                format!("{} describes no simulator", file.name),
+                "use a target file with a [simulator] table (docs/rtl.md)",
+            ));
+        }
         mastik::add_scenario(&mut file, &settings)?;
         let manifest = settings.overheads.programs.as_ref();
         let plan = Self {

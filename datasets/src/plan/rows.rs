@@ -2,9 +2,11 @@
 
 use super::cells::chosen_scenarios;
 use super::choices::{Choices, Scope};
+use super::flags::transport;
 use crate::target_file::benchmark::BenchmarkEntry;
 use crate::{
-    Benchmark, Error, JITTER, Manifest, Only, RAW, Row, SPLASH, Scenario, TargetFile, distinct,
+    Benchmark, Error, JITTER, Manifest, ON_RTL, Only, RAW, Row, SPLASH, Scenario, TargetFile,
+    distinct,
 };
 
 /// Every row that the choices ask for, each after the one that it is set against.
@@ -16,6 +18,8 @@ pub(super) fn rows(
     let benchmarks: Vec<_> = match (&*choices.benchmarks, choices.only) {
         (_, Some(Only::Channels)) => Vec::new(),
         ([], None) if !choices.channels.is_empty() && programs.is_none() => Vec::new(),
+        // They would take hours.
+        ([], None) if transport(file, choices)?.as_deref() == Some(ON_RTL) => Vec::new(),
         ([], _) => Benchmark::all().iter().collect(),
         (names, _) => names
             .iter()

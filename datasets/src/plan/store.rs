@@ -99,7 +99,7 @@ impl Plan {
             samples: settings.samples,
             all_samples: settings.all_samples,
             alpha: settings.alpha,
-            resolution_bits: settings.resolution_bits,
+            resolution_bits: Some(settings.resolution_bits),
             seed: self.seed,
             on: settings.on.clone(),
             model: settings.model.clone(),

@@ -65,7 +65,7 @@ fn usual_prompt() -> String {
 impl BoardTable {
     pub fn check(&self) -> Result<(), String> {
         if self.timing == Timing::Rtl {
-            return Err("a board's `timing` is `hardware`, `model` or `untimed`".to_owned());
+            return Err("a board's `timing` is `hardware`, `model` or `untimed`; RTL has a [simulator] table".to_owned());
         }
         if self.retries > 10 {
             return Err(format!("`retries = {}` is more than 10", self.retries));

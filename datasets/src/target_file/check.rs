@@ -89,6 +89,9 @@ fn check_tables(file: &TargetFile) -> Result<(), String> {
         _ if file.board.is_some() && !port.is_bare_metal() => {
             "only the ref, sel4 and zone ports take a [board]"
         }
+        _ if (file.simulator.is_some() || file.fence.is_some()) && port != Port::Zone => {
+            "only the zone port takes a [simulator] or a [fence]; use `extends = \"ref-riscv\"`"
+        }
         _ if has_timing && port.is_bare_metal() => {
             "--on sets the timing of this port; `timing` belongs under [board]"
         }
@@ -130,6 +133,8 @@ fn check_each_table(file: &TargetFile) -> Result<(), String> {
     }
     file.board.iter().try_for_each(|table| table.check())?;
     file.device.iter().try_for_each(|table| table.check())?;
+    file.simulator.iter().try_for_each(|table| table.check())?;
+    file.fence.iter().try_for_each(|table| table.check())?;
     file.vm.iter().try_for_each(|table| table.check())?;
     file.outside.iter().try_for_each(|table| table.check())?;
     (file.scenarios.iter()).try_for_each(|one| check_command_line(&one.command_line))

@@ -14,11 +14,12 @@ impl TargetFile {
             let mut table: Table = file.text.parse().unwrap_or_default();
             let mut lab = lab::take(&mut table);
             // One folder has many spellings.
-            if let Some(Value::String(folder)) =
-                (lab.get_mut("outside")).and_then(|port| port.get_mut("directory"))
-                && let Ok(real) = fs::canonicalize(&folder)
-            {
-                *folder = real.display().to_string();
+            for (_, keys) in lab.iter_mut() {
+                if let Some(Value::String(folder)) = keys.get_mut("directory")
+                    && let Ok(real) = fs::canonicalize(&folder)
+                {
+                    *folder = real.display().to_string();
+                }
             }
             let own = table.get("own_channel").and_then(Value::as_array);
             let texts = own

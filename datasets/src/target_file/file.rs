@@ -13,6 +13,7 @@ use super::outside::OutsideTable;
 use super::own_channel::OwnChannel;
 use super::port::Port;
 use super::scenario::{RAW, Scenario};
+use super::simulator::{FenceTable, SimulatorTable};
 use super::values::{Params, number};
 use super::vm::VmTable;
 use crate::{Benchmark, CHANNELS, Channel, Error, Pair, Row, SPLASH, Sources, Timing};
@@ -45,6 +46,8 @@ pub struct TargetFile {
     pub guests: Option<GuestsTable>,
     pub device: Option<DeviceTable>,
     pub board: Option<BoardTable>,
+    pub simulator: Option<SimulatorTable>,
+    pub fence: Option<FenceTable>,
     pub vm: Option<VmTable>,
     pub outside: Option<OutsideTable>,
     #[serde(default, rename = "own_channel")]

@@ -17,15 +17,24 @@ fn read_source(path: &Path) -> io::Result<String> {
     text_file::read(path, MOST_SOURCE_KIB)
 }
 
-/// The file's text with that of its own channels, and with a port's folder made absolute.
+/// The file's text with that of its own channels, and with its commands' folder made absolute.
 pub(super) fn located(file: &TargetFile, origin: &str) -> Result<String, Error> {
-    if file.outside.is_none() && file.own_channels.is_empty() {
+    let directories = [
+        file.outside
+            .as_ref()
+            .map(|port| ("outside", &port.directory)),
+        (file.simulator.as_ref()).map(|table| ("simulator", &table.directory)),
+    ];
+    if directories.iter().all(Option::is_none) && file.own_channels.is_empty() {
         return Ok(file.text.clone());
     }
     let folder = Path::new(origin).parent().unwrap_or(Path::new(""));
     let mut table: Table = file.text.parse().unwrap_or_default();
-    if let (Some(port), Some(Value::Table(stored))) = (&file.outside, table.get_mut("outside")) {
-        let path = folder.join(&port.directory);
+    for (name, directory) in directories.into_iter().flatten() {
+        let Some(Value::Table(stored)) = table.get_mut(name) else {
+            continue;
+        };
+        let path = Path::new(".").join(folder).join(directory);
         let absolute = path::absolute(&path).ok().filter(|path| path.is_dir());
         let text = absolute.as_deref().and_then(Path::to_str).ok_or_else(|| {
             Error::usage(

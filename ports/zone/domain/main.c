@@ -51,7 +51,7 @@ static void *take(uint8_t **next, const uint8_t *end, size_t bytes) {
     if (start > end || bytes > (size_t)(end - start))
         return NULL;
     *next = start + bytes;
-    return start;
+    return __builtin_memset(start, 0, bytes);
 }
 
 /* What a probe or a sender uses always lies where its zone does. */

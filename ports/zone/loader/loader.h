@@ -14,7 +14,11 @@ _Noreturn void restart(void);
 /* plan.c. It switches the board off when no job is left. */
 void take_job(char job[JOB_BYTES]);
 
-/* place.c. Memory that is zero, and aligned to a page. It skips the job if there is none. */
+/* clocks.c. It fails the job unless the counter and the timer are as the kernel takes them. */
+void check_clocks(uint32_t cycles_per_tick);
+
+/* place.c. Memory that is aligned to a page. It skips the job if there is none. Clearing it all
+ * would take a simulator many seconds, so whoever uses a part clears that. */
 uint8_t *take_memory(size_t bytes, bool in_scratchpad);
 /* As take_memory(), in DRAM, and aligned to its size, which is a power of two. */
 uint8_t *take_region(size_t bytes);

@@ -1,9 +1,9 @@
-/* The loader lies high in DRAM, above all that it hands out. */
+/* The loader lies high in DRAM, above all that it hands out. tpbench defines `ram`. */
 ENTRY(_start)
 
 SECTIONS {
-    .first 0x80000000 : { KEEP(*(.first)) }
-    . = 0x80e00000;
+    .first ram : { KEEP(*(.first)) }
+    . = ram + 0xe00000;
     loader_start = .;
     .text : { *(.text .text.*) *(.rodata .rodata.* .srodata .srodata.*) }
     .data : { *(.data .data.* .sdata .sdata.*) }

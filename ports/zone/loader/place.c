@@ -26,14 +26,14 @@ extern uint8_t loader_start[];
 
 static uint8_t *take(size_t bytes, size_t alignment, bool in_scratchpad) {
     static uintptr_t next[2];
-    uintptr_t dram = RAM_BASE + (uintptr_t)tp_param("scratchpad_bytes", 0);
+    uintptr_t dram = (uintptr_t)RAM_BASE + (uintptr_t)tp_param("scratchpad_bytes", 0);
     uintptr_t first = in_scratchpad ? RAM_BASE : dram;
     uintptr_t start = (first + next[in_scratchpad] + alignment - 1) & -alignment;
     if (start + bytes > (in_scratchpad ? dram : (uintptr_t)loader_start))
         tp_skip(in_scratchpad ? "the zones do not fit the scratchpad; raise scratchpad.bytes"
                               : "the zones do not fit in DRAM");
     next[in_scratchpad] = start + bytes - first;
-    return __builtin_memset((void *)start, 0, bytes);
+    return (uint8_t *)start;
 }
 
 uint8_t *take_memory(size_t bytes, bool in_scratchpad) {
@@ -76,8 +76,12 @@ static void relocate(uint8_t *base, const uint64_t *dynamic) {
 uintptr_t place_program(const uint8_t *elf, uint8_t *base) {
     const struct segment *segment;
     for (uint32_t index = 0; (segment = segment_of(elf, index)); index++)
-        if (segment->type == LOADABLE)
-            __builtin_memcpy(base + segment->address, elf + segment->offset, segment->file_bytes);
+        if (segment->type == LOADABLE) {
+            uint8_t *start = base + segment->address;
+            __builtin_memcpy(start, elf + segment->offset, segment->file_bytes);
+            __builtin_memset(start + segment->file_bytes, 0,
+                             segment->memory_bytes - segment->file_bytes);
+        }
     for (uint32_t index = 0; (segment = segment_of(elf, index)); index++)
         if (segment->type == DYNAMIC)
             relocate(base, (const uint64_t *)(base + segment->address));

@@ -46,6 +46,8 @@ static struct zone add_zone(enum zone_role role, size_t heap_bytes, bool in_scra
     size_t heap = stack_top + aligned(sizeof(struct zone_info) + (is_domain ? JOB_BYTES : 0));
     uint8_t *base = take_memory(heap + heap_bytes, in_scratchpad), *end = base + heap + heap_bytes;
     struct zone zone = {&config.zones[config.zone_count++], (struct zone_info *)(base + stack_top)};
+    if (!is_domain)
+        __builtin_memset(base + heap, 0, heap_bytes);
     *zone.info = (struct zone_info){.role = role,
                                     .heap = base + heap,
                                     .heap_end = end,
@@ -110,7 +112,7 @@ static void add_noise(void) {
 
 /* Each pair of stages shares a buffer behind the LLC, as in the paper's section 4.3. */
 static void add_pipeline(struct zone probe, bool prints) {
-    uint8_t *shared = take_region(HANDOVERS_BYTES);
+    uint8_t *shared = __builtin_memset(take_region(HANDOVERS_BYTES), 0, HANDOVERS_BYTES);
     struct handover *out = (struct handover *)shared;
     probe.info->out = out;
     probe.info->in = (struct handover *)(shared + (TP_IMAGE_STAGES - 1) * HANDOVER_BYTES);
@@ -143,11 +145,16 @@ _Noreturn void load(void) {
     config.fence = tp_param("fence", 0);
     config.pad_cycles = (uint32_t)tp_param("pad_ticks", 0);
     config.cycles_per_tick = (uint32_t)tp_param("cycles_per_tick", 1);
+    if (tp_job.role == TP_SURVEY && tp_param("check_clocks", 0))
+        check_clocks(config.cycles_per_tick);
     uint8_t *kernel = take_memory(program_bytes(kernel_elf), !tp_param("kernel_in_llc", 0));
 
     /* The probe's slot directly follows the sender's. */
     struct zone sender = add_domain(ZONE_SENDER, "sender_in_llc");
     struct zone probe = add_domain(ZONE_PROBE, "probe_in_llc");
+    uint64_t sender_slot = tp_param("sender_slot_ticks", 0);
+    if (sender_slot)
+        sender.config->slot_ticks = (uint32_t)(sender_slot / config.cycles_per_tick);
     bool prints = tp_param_is("operation", "pipeline-with-uart");
     if (prints || tp_param_is("operation", "pipeline-without-uart")) {
         add_pipeline(probe, prints);

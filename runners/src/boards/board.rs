@@ -51,7 +51,7 @@ pub struct ModelSettings {
 }
 
 impl Board {
-    /// The counter's rate. A model's or an emulator's is known exactly. A board's is whatever its
+    /// The counter's rate. A model's, a simulator's or an emulator's is known exactly. A board's is whatever its
     /// boot loader chose, within what the chip can do.
     pub fn checked_rate(
         &self,
@@ -60,7 +60,7 @@ impl Board {
         timing: Timing,
     ) -> Result<u64, Error> {
         match timing {
-            Timing::Untimed => Ok(nominal_hz),
+            Timing::Untimed | Timing::Rtl => Ok(nominal_hz),
             Timing::Hardware if self.hz.contains(&surveyed_hz) => Ok(surveyed_hz),
             Timing::Model if surveyed_hz.abs_diff(nominal_hz) <= nominal_hz / 100 => Ok(nominal_hz),
             _ => Err(Error::target(

@@ -1,6 +1,6 @@
 //! Cheshire, with a CVA6 that has the temporal fence, and its devices where QEMU's `virt` has them.
 
-use tpbench_datasets::{Error, params};
+use tpbench_datasets::{Error, MOST_CYCLES_PER_TICK, params};
 use tpbench_machine::cheshire::{Config, Machine};
 
 use super::board::{Board, ModelSettings, assumed};
@@ -28,9 +28,7 @@ pub static CHESHIRE: Board = Board {
 
 /// As `ports/zone/loader/loader.ld` needs them.
 const LEAST_DRAM_BYTES: u32 = 16 << 20;
-const MOST_SCRATCHPAD_BYTES: u32 = 4 << 20;
-/// A slot of 2^12 cycles must have several.
-const MOST_CYCLES_PER_TICK: u64 = 1000;
+pub const MOST_SCRATCHPAD_BYTES: u32 = 4 << 20;
 
 fn model(changes: &[String]) -> Result<ModelSettings, Error> {
     let help = "docs/model-riscv.md lists the keys of --model; for noise, use --scenario raw-noisy,protected-noisy";

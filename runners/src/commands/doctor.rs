@@ -33,6 +33,10 @@ pub fn check(plan: &Plan, backend: &Backend) -> Result<Vec<Check>, Error> {
         0 => Check::limited(key, "unknown"),
         _ => Check::ok(key, size.to_string()),
     }));
+    // Trying each channel would take a good part of a run.
+    if plan.simulator().is_some() {
+        return Ok(checks);
+    }
 
     let choices = Choices {
         samples: Some(TRIAL_SAMPLES),

@@ -60,7 +60,7 @@ pub fn explain(
             outputs: leaking_outputs(&bench, &pair.result)?,
         });
     }
-    if plan.settings.twins {
+    if plan.settings.twins && plan.simulator().is_none() {
         add_causes(&bench, &result, &mut explanation)?;
     } else if explanation.interferes {
         explanation.notes.push(NO_TWINS.to_owned());

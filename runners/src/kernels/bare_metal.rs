@@ -44,7 +44,11 @@ impl BareMetal {
         sources: &Sources,
     ) -> Result<(Self, Target), Error> {
         let board = system.board;
-        let model = Arc::new((board.model)(&plan.settings.model)?);
+        let mut model = (board.model)(&plan.settings.model)?;
+        if let Some(table) = plan.simulator() {
+            (model.hz, model.sizes) = (table.hz, table.sizes.clone());
+        }
+        let model = Arc::new(model);
         let parts = Parts {
             plan,
             sources,
@@ -91,8 +95,14 @@ impl BareMetal {
     fn survey(&self, board: &Board, plan: &Plan, target: &mut Target) -> Result<(), Error> {
         let timing = target.timing;
         let image = self.firmware.image.with_plan(&self.survey_job(timing))?;
-        let remedy =
-            "the kernel must start, and run both domains; `tpbench doctor` checks its settings";
+        let remedy = match timing {
+            Timing::Rtl => {
+                "check the keys under [simulator], and that the command prints each line at once; raise `stall_seconds` for a slow one"
+            }
+            _ => {
+                "the kernel must start, and run both domains; `tpbench doctor` checks its settings"
+            }
+        };
         let mut survey =
             Survey::take(plan.retries(), || self.transport.boot(&image, 0, 0), remedy)?;
         // An emulator behind a console would otherwise pass for hardware on which nothing leaks.

@@ -176,8 +176,14 @@ pub fn control_fault(kind: ControlKind, pairing: &Pairing, facts: &Params) -> Op
         .next()
 }
 
-/// The estimator's own reasons, other than too few samples, why a bound may not hold.
-const ESTIMATOR_DOUBTS: [&str; 3] = ["too-many-outputs", "outputs-never-repeat", "grouped-inputs"];
+pub const MISSING_PAIRS: &str = "missing-pairs";
+/// An estimate's own reasons, other than too few samples, why its bound may not hold.
+const ESTIMATOR_DOUBTS: [&str; 4] = [
+    "too-many-outputs",
+    "outputs-never-repeat",
+    "grouped-inputs",
+    MISSING_PAIRS,
+];
 
 pub fn estimator_doubts(estimate: &Estimate) -> impl Iterator<Item = &Warning> {
     (estimate.warnings.iter()).filter(|warning| ESTIMATOR_DOUBTS.contains(&&*warning.code))

@@ -42,7 +42,7 @@ pub fn estimate_job(
     let (_, options) = plan.looks(&job.attempt(report.attempt));
     let mut found = estimate(samples, &options)?;
     if let Some(twins) = twins {
-        twins::bound(&mut found, twins, job.channel.symbols);
+        twins::weigh(&mut found, plan, job, samples, twins);
     }
     weigh_pairing(&mut found, report, job.channel.symbols);
     Ok(found)

@@ -1,7 +1,7 @@
 //! Draws one job's samples from its console, a batch at a time.
 
 use mi_estimator::Samples;
-use tpbench_datasets::{Error, Job, Params, Timer, tag_of};
+use tpbench_datasets::{ANCHORS, Error, Job, Params, Timer, tag_of};
 
 use super::faults::JobReport;
 use super::neighbours::disturbed;
@@ -11,9 +11,6 @@ use crate::records::log::{Ending, Log};
 use crate::records::record::Slot;
 use crate::transports::console::{Console, read_until};
 use crate::transports::other_load::OtherLoad;
-
-/// A batch has a slot at either end that gives no sample, as in `harness/turns.h`.
-const ANCHORS: u64 = 2;
 
 /// What a job has given so far.
 #[derive(Debug, Default)]

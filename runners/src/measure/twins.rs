@@ -1,16 +1,37 @@
 //! What a measurement's twins add to its estimate.
 
-use mi_estimator::{Estimate, Verdict, Warning};
-use tpbench_datasets::{Job, LEAST_TWIN_SAMPLES, Plan, SIZE_UNKNOWN, Twins};
+use mi_estimator::{Estimate, Samples, Verdict, Warning};
+use tpbench_datasets::{Job, ON_RTL, Plan, SIZE_UNKNOWN, Twins, samples_until_every_pair};
+
+use super::faults::{Doubt, MISSING_PAIRS, Voids, withdraw};
+
+/// Lets identical twins bound the estimate, if they were compared over enough.
+pub fn weigh(estimate: &mut Estimate, plan: &Plan, job: &Job, samples: &Samples, twins: &Twins) {
+    let symbols = job.channel.symbols;
+    let compared = samples.iter().take(twins.samples as usize);
+    let sent = compared.map(|(symbol, _)| symbol);
+    let lacks_a_pair = plan.settings.is_on(ON_RTL)
+        && twins.are_identical()
+        && samples_until_every_pair(sent, symbols, job.batch).is_none();
+    if lacks_a_pair {
+        let message = format!(
+            "in {} samples, not each of the {symbols} symbols has followed each. Raise --samples",
+            twins.samples
+        );
+        withdraw(estimate, Doubt::new(Voids::Closed, MISSING_PAIRS, message));
+    } else if twins.samples >= plan.settings.least_twin_samples() {
+        bound(estimate, twins, symbols);
+    }
+}
 
 /// Identical twins bound a leak more tightly than any statistic of so few samples.
-pub fn bound(estimate: &mut Estimate, twins: &Twins, symbols: u32) {
+fn bound(estimate: &mut Estimate, twins: &Twins, symbols: u32) {
     let bits = twins.upper_bits(symbols);
     // A leak within their samples and their bound is chance. Any other is one that they missed.
     let missed = estimate.verdict == Verdict::Leak
         && (estimate.samples > twins.samples || estimate.mi_lower_bits > bits);
     let is_tighter = bits <= estimate.closing_bits.max(estimate.resolution_bits);
-    if !twins.are_identical() || twins.samples < LEAST_TWIN_SAMPLES || missed || !is_tighter {
+    if !twins.are_identical() || missed || !is_tighter {
         return;
     }
     let closes = bits <= estimate.resolution_bits;

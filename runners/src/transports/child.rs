@@ -35,17 +35,24 @@ impl Child {
         unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?)) };
         Self::spawn(command)
     }
+
+    /// Signals its whole group, unless it has ended.
+    pub fn signal(&mut self, signal: Signal) {
+        // Only while it is unreaped is its number still its own.
+        if let Ok(None) = self.0.try_wait() {
+            let _ = kill_process_group(Pid::from_child(&self.0), signal);
+        }
+    }
 }
 
 impl Drop for Child {
     fn drop(&mut self) {
         let deadline = Instant::now() + GRACE;
         let mut signals = [Signal::TERM, Signal::CONT].into_iter();
-        // Only while it is unreaped is its number still its own.
         while let Ok(None) = self.0.try_wait() {
             let overdue = (Instant::now() > deadline).then_some(Signal::KILL);
             if let Some(signal) = signals.next().or(overdue) {
-                let _ = kill_process_group(Pid::from_child(&self.0), signal);
+                self.signal(signal);
             }
             sleep(POLL);
         }

@@ -1,8 +1,8 @@
 //! Writes a whole plan into one image.
 
 use tpbench_datasets::{
-    Choices, Error, ON_BOARD, ON_MODEL, ON_QEMU, Plan, Sources, Target, TargetFile, Timing, Work,
-    tag_of,
+    Choices, Error, ON_BOARD, ON_MODEL, ON_QEMU, ON_RTL, Plan, Sources, Target, TargetFile, Timing,
+    Work, tag_of,
 };
 
 use super::description::{Description, Planned, SURVEYS};
@@ -47,6 +47,13 @@ impl BootImage {
             return Err(Error::usage(
                 "each program of --programs needs a boot of its own, so one image cannot hold them",
                 "time them with `tpbench run` and a [board] table (docs/boards.md)",
+            ));
+        }
+        let on = choices.on.as_deref();
+        if on == Some(ON_RTL) || on.is_none() && file.simulator.is_some() && file.board.is_none() {
+            return Err(Error::usage(
+                "a result on RTL rests on twins, which one image cannot hold",
+                "use `tpbench run`, which starts the simulator for each job",
             ));
         }
         let is_on_qemu = choices.on.as_deref() == Some(ON_QEMU);

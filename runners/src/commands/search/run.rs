@@ -38,6 +38,12 @@ pub fn search(request: &SearchRequest, open: Open) -> Result<Search, Error> {
         ..choices.clone()
     };
     let plan = Plan::new(request.file.clone(), choices)?;
+    if plan.simulator().is_some() {
+        return Err(Error::usage(
+            "RTL is too slow to search",
+            "search with --on model, and run the findings on RTL",
+        ));
+    }
     Plan::new(request.file.clone(), &last).map_err(|_| {
         let message = format!(
             "--alpha {} is too small to share among a search's findings",

@@ -1,7 +1,7 @@
 //! Whether a result's figures can all be true together, which needs no samples.
 
 use mi_estimator::Verdict;
-use tpbench_datasets::{ChannelResult, ControlKind, LEAST_TWIN_SAMPLES, Twins, has_unknown_size};
+use tpbench_datasets::{ChannelResult, ControlKind, Twins, has_unknown_size};
 
 use super::audit::Audit;
 use crate::measure::faults::schedule_faults;
@@ -14,7 +14,13 @@ fn is_interval([lower, value, upper]: [f64; 3], symbols: u32) -> bool {
     ladder.is_sorted_by(|one, next| *one <= next + ROUNDING_BITS)
 }
 
-pub fn check(subject: &str, result: &ChannelResult, symbols: u32, audit: &mut Audit) {
+pub fn check(
+    subject: &str,
+    result: &ChannelResult,
+    symbols: u32,
+    least_twin_samples: u64,
+    audit: &mut Audit,
+) {
     let estimate = &result.estimate;
     let mut require = |holds: bool, figure: &str, message: &str| {
         if !holds {
@@ -37,7 +43,7 @@ pub fn check(subject: &str, result: &ChannelResult, symbols: u32, audit: &mut Au
     let twins = result.twins.as_ref();
     let leaks = estimate.p_value <= estimate.alpha;
     let by_chance =
-        twins.is_some_and(|twins| twins.samples >= estimate.samples.max(LEAST_TWIN_SAMPLES));
+        twins.is_some_and(|twins| twins.samples >= estimate.samples.max(least_twin_samples));
     let differ = twins.is_some_and(|twins| twins.different > 0);
     let follows = match estimate.verdict {
         Verdict::Inconclusive => true,

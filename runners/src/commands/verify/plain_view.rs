@@ -2,7 +2,7 @@
 //! against each other, and their samples are judged afresh.
 
 use mi_estimator::{Estimate, Verdict};
-use tpbench_datasets::{ChannelResult, Control, ControlKind};
+use tpbench_datasets::{ChannelResult, Control, ControlKind, LEAST_TWIN_SAMPLES};
 
 use super::audit::{Audit, VerdictChange};
 use super::consistency;
@@ -19,7 +19,7 @@ pub fn weigh_control(stored: &Control, again: &mut Estimate) -> bool {
 /// Checks the counts, names the rest as not checked, and says whether today's verdict differs.
 pub fn check(stored: &ChannelResult, today: &ChannelResult, symbols: u32, audit: &mut Audit) {
     let (subject, then, now) = (stored.cell().to_string(), &stored.estimate, &today.estimate);
-    consistency::check(&subject, stored, symbols, audit);
+    consistency::check(&subject, stored, symbols, LEAST_TWIN_SAMPLES, audit);
     audit.compare(&subject, "pairing", &stored.pairing, &today.pairing);
     audit.compare(&subject, "estimate.samples", &then.samples, &now.samples);
     audit.compare(&subject, "estimate.inputs", &then.inputs, &now.inputs);

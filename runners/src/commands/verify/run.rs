@@ -40,7 +40,8 @@ pub fn check_consistency(results: &Results) -> Result<Audit, Error> {
     for stored in run.planned_channels() {
         for (job, result) in run.pairs(stored, &mut audit)? {
             let (subject, planned) = (job.to_string(), results.settings.resolution_bits);
-            consistency::check(&subject, result, job.channel.symbols, &mut audit);
+            let least = results.settings.least_twin_samples();
+            consistency::check(&subject, result, job.channel.symbols, least, &mut audit);
             let stored = result.estimate.resolution_bits;
             audit.compare(&subject, "estimate.resolution_bits", &stored, &planned);
             audit.compare(&subject, "own", &result.own, &job.channel.own);

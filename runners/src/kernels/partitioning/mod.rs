@@ -1,11 +1,13 @@
 //! The partitioning kernel of `kernels/riscv/`, the zones' two programs, and the loader that
 //! carries them.
 
+pub mod fitted;
 mod turns;
 
-use tpbench_datasets::Error;
+use tpbench_datasets::{Error, FenceTable, ON_BOARD, Plan};
 
 use super::firmware::{Firmware, Parts};
+use crate::boards::cheshire::MOST_SCRATCHPAD_BYTES;
 use crate::toolchain::compiler::Compiler;
 use crate::toolchain::elf::Elf;
 use crate::toolchain::export::without_fpu;
@@ -31,9 +33,45 @@ const MOVABLE: &[&str] = &[
 ];
 const COPYING: &str = "ports/freestanding/memory.c";
 const EMIT: &str = "arch/riscv64/emit.c";
+/// CVA6's, which the model has too.
+const USUAL_FENCE: FenceTable = FenceTable {
+    instruction: 0x0000_000b,
+    pad_register: Some(0x7c3),
+};
+const USUAL_RAM: u64 = 0x8000_0000;
+
+fn fence_of(plan: &Plan) -> Option<FenceTable> {
+    match plan.file.fence {
+        given if plan.simulator().is_some() => given,
+        Some(given) if plan.settings.is_on(ON_BOARD) => Some(given),
+        _ => Some(USUAL_FENCE),
+    }
+}
+
+/// The compiler's flags that fit `kernels/riscv/board.h` to the core.
+fn definitions(plan: &Plan) -> Vec<String> {
+    let fence = fence_of(plan).unwrap_or(USUAL_FENCE);
+    let mut values = vec![
+        ("FENCE_INSTRUCTION", fence.instruction.into()),
+        ("PAD_REGISTER", fence.pad_register.map_or(0, u64::from)),
+    ];
+    if let Some(table) = plan.simulator() {
+        values.extend([
+            ("RAM_BASE", table.ram),
+            ("UART_BASE", table.uart),
+            ("UART_REGISTER_BYTES", table.uart_register_bytes),
+            ("CLINT_BASE", table.timer),
+            ("FINISHER", table.finisher.unwrap_or(0)),
+            ("COUNTS_IN_WFI", table.counts_in_wfi.into()),
+        ]);
+    }
+    let flag = |(name, value): (&str, u64)| format!("-D{name}={value:#x}");
+    values.into_iter().map(flag).collect()
+}
 
 pub fn build(parts: &Parts) -> Result<Firmware, Error> {
     let Parts {
+        plan,
         sources,
         model,
         plan_bytes,
@@ -41,7 +79,10 @@ pub fn build(parts: &Parts) -> Result<Firmware, Error> {
     } = *parts;
     let compiler = Compiler::clang(TARGET);
     let (sources, stand_in) = without_fpu(sources);
-    let link = |folders: &[&str]| compiler.link(&sources, folders, MOVABLE, &[]);
+    let definitions = definitions(plan);
+    let definitions = Vec::from_iter(definitions.iter().map(String::as_str));
+    let movable = [MOVABLE, &definitions].concat();
+    let link = |folders: &[&str]| compiler.link(&sources, folders, &movable, &[]);
     let kernel = link(&["kernels/riscv", COPYING])?;
     let apps = link(&[
         "ports/zone/apps",
@@ -57,7 +98,13 @@ pub fn build(parts: &Parts) -> Result<Firmware, Error> {
         COPYING,
         stand_in,
     ];
-    let domain = compiler.build(&sources, &port, MOVABLE, &[])?;
+    let domain = compiler.build(&sources, &port, &movable, &[])?;
+    let ram = plan.simulator().map_or(USUAL_RAM, |table| table.ram);
+    let placing = [
+        &format!("-Wl,--defsym=ram={ram:#x}"),
+        "-Wl,-T,ports/zone/loader/loader.ld",
+        &format!("-DPLAN_ROOM={plan_bytes}"),
+    ];
     let loader = compiler.link(
         &sources,
         &[
@@ -66,10 +113,7 @@ pub fn build(parts: &Parts) -> Result<Firmware, Error> {
             "harness/records.c",
             COPYING,
         ],
-        &[
-            "-Wl,-T,ports/zone/loader/loader.ld",
-            &format!("-DPLAN_ROOM={plan_bytes}"),
-        ],
+        &[&placing[..], &definitions].concat(),
         &[
             ("kernel.elf", &kernel),
             ("apps.elf", &apps),
@@ -83,17 +127,31 @@ pub fn build(parts: &Parts) -> Result<Firmware, Error> {
     (described.config).insert("kernel_bytes".to_owned(), kernel_bytes);
     let placement = "Zones lie in the scratchpad, except for `l2`. The fence leaves the LLC as it \
                      is, so zones that share it are not protected.";
+    let (cycles_per_tick, scratchpad_bytes, notes) = match plan.simulator() {
+        // All its memory is alike.
+        Some(table) => (
+            table.cycles_per_tick,
+            MOST_SCRATCHPAD_BYTES.into(),
+            Vec::new(),
+        ),
+        None => (
+            model.hz / model.number("clocks.timer_hz"),
+            model.number("scratchpad.bytes"),
+            vec![placement.to_owned()],
+        ),
+    };
     Ok(Firmware {
         image,
         kernel: described,
         kernel_elf: Vec::new(),
-        notes: vec![placement.to_owned()],
+        notes,
         qemu_hz: QEMU_CORE_HZ,
         qemu_shift: 0,
         code_address: None,
         scheduler: Box::new(Zones {
-            cycles_per_tick: model.hz / model.number("clocks.timer_hz"),
-            scratchpad_bytes: model.number("scratchpad.bytes"),
+            cycles_per_tick,
+            scratchpad_bytes,
+            fence: fence_of(plan),
         }),
     })
 }

@@ -1,6 +1,8 @@
 //! How the partitioning kernel's zones take turns.
 
-use tpbench_datasets::{Params, Placement, Target, Timing, TimingKind, Work, pad_ticks, params};
+use tpbench_datasets::{
+    FenceTable, Params, Placement, Target, Timing, TimingKind, Work, pad_ticks, params,
+};
 
 use crate::kernels::backend::{NotStarted, Schedule, skip};
 use crate::kernels::firmware::{Scheduler, Turns};
@@ -13,13 +15,23 @@ const NOISE_SLOTS: u64 = 3;
 /// Short, so that they disturb what a probe has primed and do not wipe it.
 const NOISE_SLOT_CYCLES: u64 = 5000;
 /// A slot must outlast a switch.
-const LEAST_SLOT_CYCLES: u64 = 1 << 12;
+pub const LEAST_SLOT_CYCLES: u64 = 1 << 12;
+/// A job's keys for the probe's slot and the sender's. Where it has them, they stand for its slice.
+pub const SLOT_KEYS: [&str; 2] = ["slot_ticks", "sender_slot_ticks"];
+
+/// Whether each slot lasts its time, whatever its zone does.
+pub fn is_cyclic(work: &Work) -> bool {
+    !["cooperative", "timed", "alone"]
+        .iter()
+        .any(|key| work.is_on(key))
+}
 
 /// What the loader must know of the board.
 pub struct Zones {
     /// Of the timer that ends a slot.
     pub cycles_per_tick: u64,
     pub scratchpad_bytes: u64,
+    pub fence: Option<FenceTable>,
 }
 
 impl Zones {
@@ -43,6 +55,10 @@ impl Scheduler for Zones {
             ("timer_hz", timer_hz),
             ("slot_ticks", timer_hz),
         ]));
+        if timing == Timing::Rtl {
+            // Measuring the counter's step would take minutes.
+            keys.extend(params([("timer_step_ticks", 1), ("check_clocks", 1)]));
+        }
         keys
     }
 
@@ -58,6 +74,12 @@ impl Scheduler for Zones {
         if target.timing == Timing::Untimed && work.is_on("fence") {
             return skip("QEMU has no fence.t");
         }
+        if work.is_on("fence") && self.fence.is_none() {
+            return skip("the target file gives this core no [fence]");
+        }
+        if work.is_on("pad_ns") && self.fence.is_some_and(|one| one.pad_register.is_none()) {
+            return skip("the target file gives this core's [fence] no `pad_register`");
+        }
         let mut keys = self.board_params(target.timing);
         let (core_hz, cycles_per_tick) = (target.platform.timer.hz, keys["cycles_per_tick"]);
         if work.placement() != Placement::SameCore {
@@ -67,7 +89,7 @@ impl Scheduler for Zones {
         if schedulers == [true; 2] {
             return skip("the scheduler cannot be both `cooperative` and `timed`");
         }
-        let cyclic = schedulers == [false; 2] && !work.is_on("alone");
+        let cyclic = is_cyclic(work);
         if !cyclic && work.is_on("slack") {
             return skip("only the cyclic scheduler has slack zones");
         }
@@ -88,6 +110,8 @@ impl Scheduler for Zones {
                 "it needs a `slice_us` of 2^12 to 2^32 cycles, and at least twice the pad",
             );
         }
+        let slots = SLOT_KEYS.map(|key| work.params.get(key).copied().unwrap_or(slot));
+        let slot = slots[0].max(slots[1]);
         let slice_ticks = if cyclic { slot } else { 0 };
         let noise_slot = NOISE_SLOT_CYCLES
             .max(2 * pad)
@@ -113,7 +137,7 @@ impl Scheduler for Zones {
                 late_ticks,
                 ..Schedule::default()
             },
-            round_ticks: 2 * slot + noise,
+            round_ticks: slots[0] + slots[1] + noise,
         })
     }
 }
