@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::job::{ANCHORS, Job, Role};
-use crate::Twins;
+use crate::{ControlKind, Twins};
 
 /// Twins of about 60 samples bound four symbols by this.
 pub(super) const RESOLUTION_BITS: f64 = 0.15;
@@ -12,6 +12,8 @@ const MOST_SYMBOLS: u32 = 4;
 const SAMPLES: u64 = 512;
 const BATCH: u64 = 32;
 const CONTROL_SAMPLES: u64 = 256;
+/// With no noise, a harness that lets the symbol through shows that at once.
+const SILENT_SAMPLES: u64 = 32;
 const CONTROL_BATCH: u64 = 16;
 
 /// Shrinks a job that was sized for a model. `asked` is the user's budget of samples, and `bits`
@@ -25,6 +27,7 @@ pub(super) fn shrink(job: &mut Job, asked: Option<u64>, all_samples: bool, bits:
     let (samples, batch) = match job.role {
         Role::Trace => return,
         Role::Measurement => (asked.unwrap_or(SAMPLES.max(for_the_bound)), BATCH),
+        Role::Control(ControlKind::Silent) => (SILENT_SAMPLES, CONTROL_BATCH),
         Role::Control(_) => (CONTROL_SAMPLES, CONTROL_BATCH),
     };
     job.samples = job.samples.min(samples);

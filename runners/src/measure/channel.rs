@@ -1,9 +1,11 @@
 //! Gathers the evidence on one channel in one scenario.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use mi_estimator::{Estimate, Samples, Verdict};
-use tpbench_datasets::{Cell, ChannelResult, Error, Job, PairResult, RAW, Role, Twins};
+use rayon::prelude::*;
+use tpbench_datasets::{Cell, ChannelResult, Error, Job, Pair, PairResult, RAW, Role, Twins};
 
 use super::bench::Bench;
 use super::budget::{Limit, is_settled};
@@ -50,25 +52,31 @@ impl Bench<'_> {
             return Ok(Err(reason));
         }
         let planned = self.plan.pairs(cell)?;
-        let (mut pairs, mut skipped) = (Vec::new(), BTreeMap::new());
-        let mut has_stalled = false;
-        for pair in &planned {
-            let (name, job) = (
-                pair.name.clone(),
-                self.plan.pair_job(cell, pair, Role::Measurement)?,
-            );
-            // Each further pair would wait as long again.
+        let has_stalled = AtomicBool::new(false);
+        let measure = |&pair: &&Pair| {
+            let job = self.plan.pair_job(cell, pair, Role::Measurement)?;
             let own = self.plan.file.channel(&pair.name).ok().filter(|_| pair.own);
             let outcome = match own.and_then(|own| self.plan.file.table_of(own).skip) {
-                _ if has_stalled => Err("an earlier pair's job did not finish".to_owned()),
+                // Each further pair would wait as long again.
+                _ if has_stalled.load(Relaxed) => {
+                    Err("an earlier pair's job did not finish".to_owned())
+                }
                 Some(reason) => Err(reason),
                 None => self.measure_pair(&job)?,
             };
+            let stalled = outcome.as_ref().is_ok_and(|one| one.stopped.is_some());
+            has_stalled.fetch_or(stalled, Relaxed);
+            Ok::<_, Error>((pair.name.clone(), outcome))
+        };
+        // On RTL a pair takes minutes, so one channel alone should use every core.
+        let outcomes: Result<Vec<_>, _> = match self.plan.simulator() {
+            Some(_) => planned.par_iter().map(measure).collect(),
+            None => planned.iter().map(measure).collect(),
+        };
+        let (mut pairs, mut skipped) = (Vec::new(), BTreeMap::new());
+        for (name, outcome) in outcomes? {
             match outcome {
-                Ok(result) => {
-                    has_stalled = result.stopped.is_some();
-                    pairs.push(PairResult { name, result });
-                }
+                Ok(result) => pairs.push(PairResult { name, result }),
                 Err(reason) => drop(skipped.insert(name, reason)),
             }
         }
