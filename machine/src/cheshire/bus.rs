@@ -95,6 +95,14 @@ impl Bus {
         self.beyond_l1(address, false)
     }
 
+    /// As `fetch_cycles`, for a line that no cache keeps. It is taken to be no further than the LLC.
+    pub fn wasted_fetch_cycles(&self, address: u64) -> u64 {
+        match self.l1i.holds((address >> self.line_shift) as u32) {
+            true => 0,
+            false => self.config.scratchpad.access_cycles.into(),
+        }
+    }
+
     /// The value, and what the load adds. `None` where nothing answers.
     #[inline(always)]
     pub fn load<const BYTES: usize>(&mut self, address: u64, now: u64) -> Option<(u64, u64)> {
@@ -117,7 +125,7 @@ impl Bus {
     pub fn store<const BYTES: usize>(&mut self, address: u64, value: u64, now: u64) -> Option<u64> {
         let Some(bytes) = self.ram_mut(address, BYTES) else {
             self.devices.write(address, BYTES, value, now)?;
-            return Some(self.config.bus.device_cycles.into());
+            return Some(0);
         };
         bytes.copy_from_slice(&value.to_le_bytes()[..BYTES]);
         let line = (address >> self.line_shift) as u32;

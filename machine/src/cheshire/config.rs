@@ -13,6 +13,7 @@ tables! {
         cpu: Cpu,
         l1i: L1,
         l1d: L1,
+        write_buffer: WriteBuffer,
         cache: Cache,
         llc: Llc,
         scratchpad: Scratchpad,
@@ -31,6 +32,7 @@ tables! {
         taken_cycles: u32,
         trap_cycles: u32,
     }
+    WriteBuffer { words: u32, word_cycles: u32, reload_cycles: u32 }
     Cache { line_bytes: u32 }
     Llc { bytes: u32, ways: u32, line_bytes: u32, policy: Policy, hit_cycles: u32 }
     Scratchpad { bytes: u32, access_cycles: u32 }

@@ -16,7 +16,7 @@ impl Inspect for Machine {
     }
 
     fn set_cycles(&mut self, cycles: u64) {
-        self.core.cycles = cycles;
+        self.core.set_cycles(cycles);
     }
 
     fn cycle_of(&self, reading: u64) -> u64 {

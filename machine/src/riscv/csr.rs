@@ -86,6 +86,8 @@ impl Core {
         if function == 4 || self.user && !counts || writes && number >> 10 == 3 {
             return Err(ILLEGAL);
         }
+        // It takes effect as it commits.
+        self.cycles = self.cycles.max(self.pipeline.committed);
         let old = self.read_csr(bus, number).ok_or(ILLEGAL)?;
         if writes {
             let new = match function & 3 {
@@ -146,9 +148,10 @@ impl Core {
             _ => {}
         }
         // These change how later instructions are fetched or run.
-        if matches!(number, MSTATUS | PMPCFG0 | PMPADDR0..=PMPADDR15) {
-            self.cycles += u64::from(self.config.cpu.trap_cycles);
-            self.fetched_line = NO_LINE;
+        match number {
+            MSTATUS => self.refill(0),
+            PMPCFG0 | PMPADDR0..=PMPADDR15 => self.fetched_line = NO_LINE,
+            _ => {}
         }
     }
 }

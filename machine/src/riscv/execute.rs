@@ -1,5 +1,6 @@
 //! Decodes and executes one full instruction.
 
+use super::pipeline::COMMIT_CYCLES;
 use super::{Core, ILLEGAL, Trap, alu};
 use crate::cheshire::Bus;
 use crate::timing::Branch;
@@ -23,6 +24,19 @@ const SYSTEM: u32 = 0x73;
 /// By convention, these two hold return addresses.
 fn is_link(register: usize) -> bool {
     register == 1 || register == 5
+}
+
+/// The serial divider takes one for each bit that the quotient may have.
+fn division_steps(is_narrow: bool, is_signed: bool, operands: [u64; 2]) -> u64 {
+    let [dividend, divisor] = operands.map(|operand| match (is_narrow, is_signed) {
+        (true, true) => (operand as i32).unsigned_abs().into(),
+        (true, false) => (operand as u32).into(),
+        (false, true) => (operand as i64).unsigned_abs(),
+        (false, false) => operand,
+    });
+    (divisor.leading_zeros() + 1)
+        .saturating_sub(dividend.leading_zeros())
+        .into()
 }
 
 impl Core {
@@ -54,11 +68,14 @@ impl Core {
                     OP => alu::wide(function, variant, a, b),
                     _ => alu::narrow(function, variant, a, b),
                 };
-                self.cycles += u64::from(match (variant, function) {
-                    (1, 0..4) => self.config.cpu.multiply_cycles,
-                    (1, _) => self.config.cpu.divide_cycles,
-                    _ => 0,
-                });
+                match (variant, function) {
+                    (1, 0..4) => self.result_cycles = self.config.cpu.multiply_cycles.into(),
+                    (1, _) => {
+                        let steps = division_steps(opcode == OP_32, function & 1 == 0, [a, b]);
+                        self.cycles += steps + u64::from(self.config.cpu.divide_cycles);
+                    }
+                    _ => {}
+                }
                 result.ok_or(ILLEGAL)?
             }
             LOAD => self.load(bus, function, a.wrapping_add(signed(20)))?,
@@ -70,7 +87,7 @@ impl Core {
             BRANCH => {
                 let offset = signed(31) << 12 | field(7, 1, 11) | field(25, 6, 5) | field(8, 4, 1);
                 return self
-                    .branch(function, a, b, offset)
+                    .branch(bus, function, [a, b], offset)
                     .map(|target| target.unwrap_or(next));
             }
             JAL => {
@@ -78,7 +95,7 @@ impl Core {
                     signed(31) << 20 | field(12, 8, 12) | field(20, 1, 11) | field(21, 10, 1);
                 let link = std::mem::replace(&mut next, self.pc.wrapping_add(offset));
                 self.predictor.decoded_branch(self.jump(next, rd, link));
-                self.cycles += u64::from(self.config.cpu.taken_cycles);
+                self.steer(bus, true, 0);
                 link
             }
             JALR if function == 0 => {
@@ -89,16 +106,12 @@ impl Core {
                     returns,
                     ..self.jump(next, rd, link)
                 };
-                self.cycles += self
-                    .predictor
-                    .branch(branch)
-                    .max(self.config.cpu.taken_cycles.into());
+                let penalty = self.predictor.branch(branch);
+                self.steer(bus, true, penalty);
                 link
             }
             FENCE if function < 2 => {
-                if function == 1 {
-                    self.fence_instructions(bus);
-                }
+                self.refill(if function == 1 { bus.empty_l1i() } else { 0 });
                 return Ok(next);
             }
             FENCE_T => {
@@ -110,6 +123,29 @@ impl Core {
             _ => return Err(ILLEGAL),
         };
         Ok(next)
+    }
+
+    /// A branch that the front end predicts costs only that, and any other is found as it issues.
+    #[inline(always)]
+    fn steer(&mut self, bus: &Bus, taken: bool, penalty: u64) {
+        if penalty > 0 {
+            let is_free = if taken { self.wasted_miss_ends(bus) } else { 0 };
+            self.pipeline.redirect(is_free.max(self.cycles + penalty));
+        } else if taken {
+            let lost = u64::from(self.config.cpu.taken_cycles);
+            self.pipeline.redirect(self.pipeline.fetched + lost);
+        }
+    }
+
+    /// Until a branch resolves, the front end fetches on. If that misses, the L1-I waits for the
+    /// line and then drops it.
+    fn wasted_miss_ends(&self, bus: &Bus) -> u64 {
+        let next_line = (self.fetched_line + 1) << bus.line_shift;
+        let asked = self.pipeline.would_fetch(next_line);
+        match asked <= self.cycles + COMMIT_CYCLES {
+            true => asked + bus.wasted_fetch_cycles(next_line),
+            false => 0,
+        }
     }
 
     fn jump(&self, target: u64, rd: usize, link: u64) -> Branch {
@@ -124,7 +160,13 @@ impl Core {
 
     /// The target, if it is taken.
     #[inline(always)]
-    fn branch(&mut self, function: u32, a: u64, b: u64, offset: u64) -> Result<Option<u64>, Trap> {
+    fn branch(
+        &mut self,
+        bus: &Bus,
+        function: u32,
+        [a, b]: [u64; 2],
+        offset: u64,
+    ) -> Result<Option<u64>, Trap> {
         let holds = match function >> 1 {
             0 => a == b,
             2 => (a as i64) < b as i64,
@@ -134,12 +176,13 @@ impl Core {
         let taken = holds != (function & 1 == 1);
         let branch = Branch {
             pc: self.pc as u32,
+            target: self.pc.wrapping_add(offset) as u32,
             taken,
             conditional: true,
             ..Branch::default()
         };
-        let redirect = u64::from(taken) * u64::from(self.config.cpu.taken_cycles);
-        self.cycles += self.predictor.decoded_branch(branch).max(redirect);
+        let penalty = self.predictor.decoded_branch(branch);
+        self.steer(bus, taken, penalty);
         Ok(taken.then(|| self.pc.wrapping_add(offset)))
     }
 }

@@ -29,10 +29,12 @@ impl Core {
         {
             return Err(fault);
         }
+        let mut miss_cycles = 0;
         if line != self.fetched_line {
-            self.cycles += bus.fetch_cycles(address);
+            miss_cycles = bus.fetch_cycles(address);
             self.fetched_line = line;
         }
+        self.pipeline.fetch(address, miss_cycles);
         Ok(half.into())
     }
 
@@ -55,9 +57,13 @@ impl Core {
     #[inline(always)]
     fn read<const BYTES: usize>(&mut self, bus: &mut Bus, address: u64) -> Result<u64, Trap> {
         self.check(address, BYTES, READ)?;
+        self.cycles = self.pipeline.load(address, self.cycles);
         let loaded = bus.load::<BYTES>(address, self.cycles);
         let (value, cycles) = loaded.ok_or(Trap(Cause::LoadFault, address))?;
-        self.cycles += cycles + u64::from(self.config.cpu.load_cycles);
+        self.result_cycles = cycles + u64::from(self.config.cpu.load_cycles);
+        if cycles > 0 {
+            self.pipeline.can_load = self.cycles + self.result_cycles;
+        }
         Ok(value)
     }
 
@@ -69,6 +75,7 @@ impl Core {
         value: u64,
     ) -> Result<(), Trap> {
         self.check(address, BYTES, WRITE)?;
+        self.cycles = (self.pipeline).store(address, self.cycles, &self.config.write_buffer);
         let stored = bus.store::<BYTES>(address, value, self.cycles);
         self.cycles += stored.ok_or(Trap(Cause::StoreFault, address))?;
         Ok(())

@@ -6,6 +6,7 @@ mod compressed;
 mod csr;
 mod execute;
 mod memory;
+mod pipeline;
 mod pmp;
 mod system;
 
@@ -13,6 +14,7 @@ use crate::Error;
 use crate::cheshire::{Bus, Config};
 use crate::timing::{Predictor, Rng};
 use csr::Csrs;
+use pipeline::{COMMIT_CYCLES, Pipeline};
 use pmp::Pmp;
 
 const NO_LINE: u64 = u64::MAX;
@@ -42,7 +44,11 @@ const ILLEGAL: Trap = Trap(Cause::Illegal, 0);
 pub(crate) struct Core {
     x: [u64; 32],
     pub pc: u64,
+    /// When the last instruction issued.
     pub cycles: u64,
+    pipeline: Pipeline,
+    /// What the result of the instruction at hand takes beyond one cycle.
+    result_cycles: u64,
     pub instructions: u64,
     user: bool,
     sleeping: bool,
@@ -67,6 +73,8 @@ impl Core {
             x: [0; 32],
             pc,
             cycles: 0,
+            pipeline: Pipeline::empty(),
+            result_cycles: 0,
             instructions: 0,
             user: false,
             sleeping: false,
@@ -92,6 +100,21 @@ impl Core {
         self.csrs.cycle_offset
     }
 
+    /// What is under way moves with the clock.
+    pub fn set_cycles(&mut self, cycles: u64) {
+        self.pipeline
+            .postpone(cycles.wrapping_sub(self.cycles) as i64);
+        self.cycles = cycles;
+    }
+
+    /// Waits for every earlier instruction, and then fetches the next one afresh.
+    fn refill(&mut self, more_cycles: u64) {
+        self.cycles = self.cycles.max(self.pipeline.committed);
+        self.cycles += more_cycles + u64::from(self.config.cpu.trap_cycles);
+        self.pipeline.redirect(self.cycles);
+        self.fetched_line = NO_LINE;
+    }
+
     /// One instruction or trap, or sleep until `end` at the latest.
     #[inline(always)]
     pub fn step(&mut self, bus: &mut Bus, end: u64) -> Result<(), Error> {
@@ -110,7 +133,6 @@ impl Core {
             self.enter_trap(TIMER_INTERRUPT, 0);
             return Ok(());
         }
-        self.cycles += 1;
         let outcome = self.fetch_and_execute(bus);
         self.x[0] = 0;
         match outcome {
@@ -138,7 +160,12 @@ impl Core {
             3 => (raw, 4),
             _ => (self.expansions[raw as usize], 2),
         };
-        match self.execute(bus, instruction, bytes) {
+        let rd;
+        (self.cycles, rd) = self.pipeline.issue(instruction, self.cycles + 1);
+        self.result_cycles = 0;
+        let outcome = self.execute(bus, instruction, bytes);
+        (self.pipeline).finish(rd, self.cycles + COMMIT_CYCLES + self.result_cycles);
+        match outcome {
             Err(Trap(Cause::Illegal, _)) => Err(Trap(Cause::Illegal, raw.into())),
             outcome => outcome,
         }

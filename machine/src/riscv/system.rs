@@ -1,7 +1,8 @@
-//! Traps, the return from them, sleep, and the two fences that change a cache.
+//! Traps, the return from them, sleep, and the temporal fence.
 
 use super::csr::{MIE, MPIE, MPP, MPRV, TW};
-use super::{Cause, Core, ILLEGAL, NO_LINE, Trap};
+use super::pipeline::Pipeline;
+use super::{Cause, Core, ILLEGAL, Trap};
 use crate::cheshire::Bus;
 
 const ECALL: u32 = 0x0000_0073;
@@ -23,8 +24,8 @@ impl Core {
     }
 
     fn change_mode(&mut self, user: bool) {
-        (self.user, self.reserved, self.fetched_line) = (user, None, NO_LINE);
-        self.cycles += u64::from(self.config.cpu.trap_cycles);
+        (self.user, self.reserved) = (user, None);
+        self.refill(0);
         let space = self.regions().next().map_or(0, |region| region.start);
         if user && space != self.user_space {
             (self.user_space, self.has_switched) = (space, true);
@@ -55,20 +56,18 @@ impl Core {
         }
     }
 
-    pub(super) fn fence_instructions(&mut self, bus: &mut Bus) {
-        self.cycles += bus.empty_l1i();
-        self.fetched_line = NO_LINE;
-    }
-
     /// It empties the L1-D and drains the bus, waits until `cspad` cycles have passed since the
     /// timer's interrupt, and then resets all of the core's state that software cannot see.
     #[inline(never)]
     pub(super) fn fence_time(&mut self, bus: &mut Bus) {
         let fence = self.config.fence;
-        let ready = self.cycles + bus.reset_l1s() + u64::from(fence.drain_cycles);
+        let (sweep, pipeline) = (bus.reset_l1s(), &self.pipeline);
+        let quiet = self.cycles.max(pipeline.committed).max(pipeline.written);
+        let ready = quiet + sweep + u64::from(fence.drain_cycles);
         let padded = (bus.devices.latest_interrupt(ready)).map_or(0, |rose| rose + self.csrs.cspad);
-        self.cycles = ready.max(padded) + u64::from(fence.reset_cycles);
+        (self.cycles, self.pipeline) = (ready.max(padded), Pipeline::empty());
         self.predictor.reset();
-        self.fetched_line = NO_LINE;
+        // After the reset the caches sweep their sets again.
+        self.refill(u64::from(fence.reset_cycles) + sweep);
     }
 }

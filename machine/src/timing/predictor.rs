@@ -7,12 +7,14 @@ use crate::config::{self, Config};
 use crate::inspect::{Address, Entry, Half, Part};
 
 const WEAKLY_NOT_TAKEN: u8 = 1;
+/// On CVA6, this marks a counter that a branch has used. The others hold `WEAKLY_NOT_TAKEN`.
+const VALID: u8 = 4;
 
 /// A branch as it turned out. Addresses are virtual.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Branch {
     pub pc: u32,
-    /// Ignored unless `taken`.
+    /// Where it would go if taken.
     pub target: u32,
     pub taken: bool,
     pub conditional: bool,
@@ -93,11 +95,31 @@ impl Predictor {
     #[inline(always)]
     pub(crate) fn decoded_branch(&mut self, branch: Branch) -> u64 {
         self.remember_link(&branch);
-        if !branch.conditional || self.direction(branch.pc, branch.taken) {
+        if !branch.conditional || self.direction_or_sign(&branch) {
             return 0;
         }
         self.mispredictions += 1;
         self.config.mispredict_cycles.into()
+    }
+
+    /// As CVA6 does: a branch with no counter yet is taken if it goes backwards, and its counter
+    /// starts from zero. There is one for each halfword.
+    #[inline(always)]
+    fn direction_or_sign(&mut self, branch: &Branch) -> bool {
+        let index = (branch.pc >> 1 ^ self.history) as usize & (self.counters.len() - 1);
+        let old = self.counters[index];
+        let (count, guess) = match old.checked_sub(VALID) {
+            Some(count) => (count, count > 1),
+            None => (0, branch.target < branch.pc),
+        };
+        let new = match branch.taken {
+            true => VALID + (count + 1).min(3),
+            false => VALID + count.saturating_sub(1),
+        };
+        self.changes += u64::from(new != old);
+        self.counters[index] = new;
+        self.history = (self.history << 1 | u32::from(branch.taken)) & self.history_mask;
+        guess == branch.taken
     }
 
     #[inline(always)]

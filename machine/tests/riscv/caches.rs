@@ -5,7 +5,7 @@ use crate::{board, sent};
 /// A load's time when it hits the L1-D, comes from the LLC, from DRAM, and from the scratchpad.
 fn load_cycles(changes: &[&str]) -> [u64; 4] {
     let config = board::config(changes);
-    let (l1, llc) = (1 + config.cpu.load_cycles, config.llc.hit_cycles);
+    let (l1, llc) = (2 + config.cpu.load_cycles, config.llc.hit_cycles);
     let (dram, scratchpad) = (config.dram.latency_cycles, config.scratchpad.access_cycles);
     [l1, l1 + llc, l1 + llc + dram, l1 + scratchpad].map(u64::from)
 }
@@ -56,8 +56,9 @@ fn code_stays_in_the_l1i_until_fence_i() {
          # Ten lines follow the one that starts the clock.
          timed: start; .rept 80; c.nop; .endr; stop; ret",
     );
-    let cold = 80 + 10 * u64::from(board::config(&[]).scratchpad.access_cycles);
-    assert_eq!(times, [cold, 80, 80, load_cycles(&[])[0], cold, 80]);
+    // A line then takes its miss and four fetches, which hide its eight instructions.
+    let cold = 10 * (4 + u64::from(board::config(&[]).scratchpad.access_cycles)) + 2;
+    assert_eq!(times, [cold, 81, 81, load_cycles(&[])[0], cold, 81]);
 }
 
 #[test]

@@ -106,16 +106,17 @@ fn fence_end(pad_cycles: u64, work: &str) -> u64 {
     );
     let config = board::config(&[]);
     let edge = 100 * config.cpu.hz / config.clocks.timer_hz;
-    // The CSRR misses the emptied L1-I, and counts its own cycle.
-    sent(&[], &source)[0] - edge - u64::from(config.scratchpad.access_cycles) - 1
+    // The L1-D sweeps its 256 sets, and the CSRR misses the emptied L1-I and counts its own cycle.
+    let restart = 256 + config.cpu.trap_cycles + config.scratchpad.access_cycles + 1;
+    sent(&[], &source)[0] - edge - u64::from(restart)
 }
 
 /// With the interrupt still pending, put off, and set again to a time that has passed.
 const WORK: [&str; 4] = [
     "",
     "li a0, 101; 1: addi a0, a0, -1; bnez a0, 1b",
-    ".rept 7; div a0, a0, a0; .endr; alarm 1000",
-    ".rept 3; div a0, a0, a0; .endr; alarm 101",
+    "li a0, -1; li a1, 1; .rept 4; divu a2, a0, a1; .endr; alarm 1000",
+    "li a0, -1; li a1, 1; .rept 2; divu a2, a0, a1; .endr; alarm 101",
 ];
 
 #[test]
@@ -130,7 +131,7 @@ fn a_long_enough_pad_fixes_its_end_to_the_cycle() {
 fn a_short_pad_lets_the_work_show() {
     let reset = u64::from(board::config(&[]).fence.reset_cycles);
     let unpadded = fence_end(0, WORK[1]);
-    assert!(unpadded > fence_end(0, WORK[0]) + 300);
+    assert!(unpadded > fence_end(0, WORK[0]) + 200);
     let ends = [0, 1].map(|more| fence_end(unpadded - reset + more, WORK[1]));
     assert_eq!(ends, [unpadded, unpadded + 1]);
     assert_eq!(fence_end(100, WORK[1]), unpadded);

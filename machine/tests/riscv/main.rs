@@ -5,6 +5,7 @@ mod caches;
 mod fence;
 mod input;
 mod machine;
+mod pipeline;
 mod random;
 #[path = "../../../tests/common/skip.rs"]
 mod skip;

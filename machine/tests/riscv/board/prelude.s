@@ -41,7 +41,7 @@
     sd t5, 0(t6)
 .endm
 
-# `stop` sends the cycles since `start`. An empty pair shares a line, so it takes none.
+# `stop` sends the cycles since `start`. An empty pair shares a line, and gives 1.
 .macro start
     .balign 16
     csrr t4, mcycle

@@ -1,0 +1,102 @@
+//! Repeats a run of CVA6's RTL on the RISC-V model, with the same images, and prints the model's
+//! error as the table of docs/model-riscv.md.
+
+#[path = "../src/sources.rs"]
+mod sources;
+
+use std::error::Error;
+use std::io::{Write, stdout};
+use std::{env, fs};
+
+use tpbench_datasets::{ChannelResult, Plan, RunDir, distinct};
+use tpbench_machine::cheshire::{Config, Machine};
+use tpbench_machine::{Model, Status};
+use tpbench_runners::{Observer, open_target, run};
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+/// As in the bench of the RTL, all memory is equally near, and the UART is never busy.
+const BENCH: [&str; 2] = ["scratchpad.bytes=4194304", "clocks.baud=50000000"];
+
+struct Unwatched;
+impl Observer for Unwatched {}
+
+fn main() -> Outcome<()> {
+    match (env::var_os("TPBENCH_IMAGE"), env::args_os().nth(1)) {
+        (Some(image), _) => simulate(&fs::read(image)?),
+        (None, Some(path)) => compare(path.as_ref()),
+        (None, None) => Err("give the folder of a run on CVA6's RTL".into()),
+    }
+}
+
+fn simulate(image: &[u8]) -> Outcome<()> {
+    let mut machine = Machine::boot(&Config::with(&BENCH.map(str::to_owned))?, image, 0)?;
+    loop {
+        let status = machine.run(1 << 16)?;
+        stdout().write_all(&machine.take_console())?;
+        if status == Status::PoweredOff {
+            return Ok(());
+        }
+    }
+}
+
+/// Of the sum of each sample's outputs, over the first `count`.
+fn median(directory: &RunDir, result: &ChannelResult, count: u64) -> Outcome<f64> {
+    let outputs = directory.read_samples(&result.samples_file)?.to_array();
+    let rows = outputs.rows().into_iter().take(count as usize);
+    let mut sums = Vec::from_iter(rows.map(|row| row.sum()));
+    sums.sort_by(f64::total_cmp);
+    Ok(*sums.get(sums.len() / 2).ok_or("a pair has no samples")?)
+}
+
+fn cell(rtl: f64, model: f64) -> String {
+    format!("{rtl} | {:+.1}%", 100.0 * (model / rtl - 1.0))
+}
+
+fn compare(path: &std::path::Path) -> Outcome<()> {
+    let (theirs, rtl) = RunDir::open(path)?;
+    let mut plan = Plan::stored(rtl.settings.clone(), rtl.seed)?;
+    let table = (plan.file.simulator.as_mut()).ok_or("that run was not on RTL")?;
+    table.command = vec![env::current_exe()?.display().to_string()];
+    table.directory = ".".into();
+    let backend = open_target(&plan, &sources::sources())?;
+    let (folder, mut model) = (tempfile::tempdir()?, plan.begin(&backend.target));
+    let ours = RunDir::create(folder.path(), &model)?;
+    run(&plan, &backend, &ours, &mut model, &Unwatched)?;
+
+    println!(
+        "| channel, pair | scenario | RTL's verdict | model's | RTL's median | model's error |"
+    );
+    println!("|---|---|---|---|---|---|");
+    for real in &rtl.channels {
+        let modelled = model.channel(&real.cell()).ok_or("the model skipped one")?;
+        for (real, modelled) in real.pairs.iter().zip(&modelled.pairs) {
+            let (name, real, modelled) = (&real.name, &real.result, &modelled.result);
+            let count = real.estimate.samples.min(modelled.estimate.samples);
+            println!(
+                "| `{}`, `{name}` | `{}` | {} | {} | {} |",
+                real.channel,
+                real.scenario,
+                real.estimate.verdict,
+                modelled.estimate.verdict,
+                cell(
+                    median(&theirs, real, count)?,
+                    median(&ours, modelled, count)?
+                )
+            );
+        }
+    }
+    for scenario in distinct(rtl.channels.iter().map(|one| &one.scenario)) {
+        let [real, modelled] = [&rtl, &model].map(|run| {
+            let results = (run.channels.iter()).filter(|one| one.scenario == *scenario);
+            let pairs = results.flat_map(ChannelResult::each_pair);
+            let longest = pairs.filter_map(|one| one.facts.get("longest_switch_ticks"));
+            longest.max().map_or(f64::NAN, |&ticks| ticks as f64)
+        });
+        println!(
+            "| the longest switch | `{scenario}` | | | {} |",
+            cell(real, modelled)
+        );
+    }
+    Ok(())
+}
