@@ -133,6 +133,36 @@ fn work_that_the_rehearsal_missed_closes_nothing() {
 }
 
 #[test]
+fn twins_span_the_samples_that_the_user_asks_for() {
+    let send = "static void send(uint32_t symbol) {";
+    let late =
+        format!("{send}\n static int turns; if (++turns < 200 && tp_job.slice_ticks) symbol = 0;");
+    let choices = Choices {
+        samples: Some(400),
+        ..choices("bhb", "raw")
+    };
+    let results = try_run(
+        &target(),
+        &choices,
+        &sources_with("senders/bhb.c", send, &late),
+    );
+    assert_eq!(results.unwrap().channels[0].estimate.verdict, Leak);
+}
+
+#[test]
+fn an_emulator_that_counts_instructions_is_refused() {
+    if !has("qemu-system-riscv64") {
+        return;
+    }
+    let qemu = "exec qemu-system-riscv64 -M virt -bios none -nic none -display none -monitor none \
+                -serial stdio -icount shift=0,sleep=off -kernel $TPBENCH_IMAGE";
+    let target = changed(&target(), "['env',", &format!("['sh', '-c', '{qemu}',"));
+    let target = changed(&target, "per_tick = 50", "per_tick = 100");
+    let error = try_run(&target, &choices("flush-online", "raw"), &sources()).unwrap_err();
+    assert!(error.to_string().contains("is an emulator"), "{error}");
+}
+
+#[test]
 fn a_core_with_no_fence_or_no_pad_skips_those_scenarios() {
     for (lacking, reason) in [
         (FENCE, "no [fence]"),
@@ -200,6 +230,12 @@ fn a_wrong_description_is_named() {
             4,
             "rate of `cycles_per_tick`",
         ),
+        (
+            "['env',",
+            "['sh', '-c', 'exec sleep 99 >&-',",
+            4,
+            "closed its standard output",
+        ),
         ("per_tick = 50", "per_tick = 0", 2, "not between 1 and 1000"),
         ("l1d_ways = 8, ", "", 2, "needs `l1d_ways`"),
         (
@@ -229,6 +265,13 @@ fn a_wrong_description_is_named() {
         );
         assert!(said.contains(words), "{said}");
     }
+    let illegal = changed(&target(), "instruction = 0xb", "instruction = 0xffffffff");
+    let error = try_run(&illegal, &choices("bhb", "protected"), &sources()).unwrap_err();
+    assert!(
+        error.to_string().contains("cause 0x0000000000000002"),
+        "{error}"
+    );
+
     fs::write(folder.path().join("t.toml"), target()).unwrap();
     for (command, words) in [
         ("run --target ref-riscv --on rtl", "describes no simulator"),

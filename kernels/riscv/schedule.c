@@ -73,6 +73,9 @@ void switch_to_self(struct zone *zone) {
 }
 
 void start_schedule(void) {
+    /* A core that lacks the fence traps there, and a trap needs room for the registers. */
+    WRITE_CSR(mscratch, zones);
+    start_fence();
     for (uint32_t index = 0; index < config.zone_count; index++) {
         struct zone *zone = &zones[index];
         zone->config = &config.zones[index];

@@ -89,6 +89,5 @@ _Noreturn void start(const struct config *given) {
     /* So that mret goes to user mode, and nothing interrupts the kernel. */
     WRITE_CSR(mstatus, 0);
     WRITE_CSR(mcounteren, USERS_READ_CYCLES);
-    start_fence();
     start_schedule();
 }

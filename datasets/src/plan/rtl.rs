@@ -16,10 +16,11 @@ const CONTROL_SAMPLES: u64 = 256;
 const SILENT_SAMPLES: u64 = 32;
 const CONTROL_BATCH: u64 = 16;
 
-/// Shrinks a job that was sized for a model. `asked` is the user's budget of samples, and `bits`
-/// the bound that identical twins must give.
+/// Shrinks a job that was sized for a model. `asked` is the user's count of samples, which twins
+/// then span, and `bits` is the bound that identical twins must give.
 pub(super) fn shrink(job: &mut Job, asked: Option<u64>, all_samples: bool, bits: f64) {
-    if !job.channel.own && !job.pair.own {
+    // With fewer symbols, that sender would start too few streams to fill a prefetcher.
+    if !job.channel.own && !job.pair.own && !job.channel.is_one_of(&["prefetcher"]) {
         job.channel.symbols = job.channel.symbols.min(MOST_SYMBOLS);
     }
     let symbols = job.channel.symbols;
@@ -35,7 +36,8 @@ pub(super) fn shrink(job: &mut Job, asked: Option<u64>, all_samples: bool, bits:
     job.first_look = job.batch;
     if job.has_twin() {
         let sent = (0..job.samples).map(|sample| job.symbol_of(sample));
-        let needed = samples_until_every_pair(sent, symbols, job.batch).filter(|_| !all_samples);
+        let may_stop = asked.is_none() && !all_samples;
+        let needed = samples_until_every_pair(sent, symbols, job.batch).filter(|_| may_stop);
         let needed = needed.unwrap_or(job.samples).max(for_the_bound);
         job.first_look = (needed.min(job.samples).next_multiple_of(job.batch)).min(job.samples);
     }

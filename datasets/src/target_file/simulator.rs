@@ -62,6 +62,9 @@ pub struct FenceTable {
 impl SimulatorTable {
     pub(super) fn check(&self) -> Result<(), String> {
         check_command("command", &self.command, IMAGE_ARGUMENT)?;
+        if self.cpu.trim().is_empty() {
+            return Err("under [simulator], `cpu` must name the core".to_owned());
+        }
         within("hz", self.hz, u32::MAX.into())?;
         within(
             "cycles_per_tick",

@@ -14,8 +14,8 @@ _Noreturn void restart(void);
 /* plan.c. It switches the board off when no job is left. */
 void take_job(char job[JOB_BYTES]);
 
-/* clocks.c. It fails the job unless the counter and the timer are as the kernel takes them. */
-void check_clocks(uint32_t cycles_per_tick);
+/* checks.c. It fails the job unless the cache, the counter and the timer are as they should be. */
+void check_simulator(uint32_t cycles_per_tick);
 
 /* place.c. Memory that is aligned to a page. It skips the job if there is none. Clearing it all
  * would take a simulator many seconds, so whoever uses a part clears that. */

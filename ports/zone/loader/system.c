@@ -145,8 +145,8 @@ _Noreturn void load(void) {
     config.fence = tp_param("fence", 0);
     config.pad_cycles = (uint32_t)tp_param("pad_ticks", 0);
     config.cycles_per_tick = (uint32_t)tp_param("cycles_per_tick", 1);
-    if (tp_job.role == TP_SURVEY && tp_param("check_clocks", 0))
-        check_clocks(config.cycles_per_tick);
+    if (tp_job.role == TP_SURVEY && tp_param("check_simulator", 0))
+        check_simulator(config.cycles_per_tick);
     uint8_t *kernel = take_memory(program_bytes(kernel_elf), !tp_param("kernel_in_llc", 0));
 
     /* The probe's slot directly follows the sender's. */

@@ -58,7 +58,7 @@ pub fn schedule_faults(pairing: &Pairing) -> Vec<Doubt> {
     if is_common(pairing.overruns) {
         let message = format!(
             "{} turns outlasted their slice, so the probe may have timed the sender's work itself. \
-             Raise `slice_us` in the target file",
+             Raise `slice_us` in the target file, or a simulator's `spare_percent`",
             pairing.overruns
         );
         faults.push(Doubt::new(Voids::Both, "overruns", message));

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
-use std::process::{self, Command};
+use std::process::{self, Command, ExitStatus};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -34,6 +34,17 @@ impl Child {
         // SAFETY: the closure makes one system call, and neither allocates nor locks.
         unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?)) };
         Self::spawn(command)
+    }
+
+    /// How it ended, if it does so soon.
+    pub fn await_end(&mut self) -> Option<ExitStatus> {
+        let deadline = Instant::now() + GRACE;
+        loop {
+            match self.0.try_wait() {
+                Ok(None) if Instant::now() < deadline => sleep(POLL),
+                outcome => return outcome.ok().flatten(),
+            }
+        }
     }
 
     /// Signals its whole group, unless it has ended.

@@ -48,8 +48,9 @@ impl Wire for Pipes {
         if let Ok(count @ 1..) = self.output.read(&mut bytes) {
             return Ok(bytes[..count].to_vec());
         }
-        Err(match self.child.0.wait() {
-            Ok(status) if status.code().is_none() => format!("{} died ({status})", self.name),
+        Err(match self.child.await_end() {
+            None => format!("{} closed its standard output", self.name),
+            Some(status) if status.code().is_none() => format!("{} died ({status})", self.name),
             _ => self.on_exit.to_owned(),
         })
     }

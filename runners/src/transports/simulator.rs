@@ -11,6 +11,7 @@ use super::child::end_of;
 use super::console::{Fault, Started};
 use super::hook::Context;
 use super::pipes::Pipes;
+use super::signals::{Deferral, check_signals};
 use super::stream::{Stream, Wire};
 use super::transport::{Boots, Transport};
 use crate::records::tail::quoted;
@@ -37,6 +38,7 @@ pub fn open(boots: &Boots, target: &mut Target) -> Result<Box<dyn Transport>, Er
 
 impl Transport for Simulator {
     fn boot(&self, image: &[u8], _: u64, busy_ticks: u64) -> Started<'_> {
+        let deferral = Deferral::begin();
         let mut file = NamedTempFile::with_suffix(".elf").map_err(Error::no_room)?;
         file.write_all(image).map_err(Error::no_room)?;
         let errors = tempfile::tempfile().map_err(Error::no_room)?;
@@ -61,6 +63,7 @@ impl Transport for Simulator {
             pipes,
             errors,
             _image: file,
+            _deferral: deferral,
         };
         let stalls = 1.0 + busy_ticks as f64 / CYCLES_PER_STALL;
         let patience = stalls * f64::from(self.stall_seconds);
@@ -73,11 +76,14 @@ struct Simulation {
     /// Its standard error.
     errors: File,
     _image: NamedTempFile,
+    /// Ctrl-C waits until the image is removed.
+    _deferral: Deferral,
 }
 
 impl Wire for Simulation {
     /// It runs only while it is listened to, or a job would spend a core while its twin runs.
     fn read(&mut self) -> Result<Vec<u8>, Fault> {
+        check_signals()?;
         self.pipes.child.signal(Signal::CONT);
         let bytes = self.pipes.read();
         self.pipes.child.signal(Signal::STOP);

@@ -57,7 +57,7 @@ impl Scheduler for Zones {
         ]));
         if timing == Timing::Rtl {
             // Measuring the counter's step would take minutes.
-            keys.extend(params([("timer_step_ticks", 1), ("check_clocks", 1)]));
+            keys.extend(params([("timer_step_ticks", 1), ("check_simulator", 1)]));
         }
         keys
     }
@@ -70,6 +70,10 @@ impl Scheduler for Zones {
         }
         if work.trial.is_some_and(|one| one.kind == TimingKind::Switch) && work.is_on("noise") {
             return skip("the noise zones run between the two that a switch is timed by");
+        }
+        let is_prefetcher = (work.job).is_some_and(|job| job.channel.is_one_of(&["prefetcher"]));
+        if is_prefetcher && target.timing != Timing::Rtl {
+            return skip("this core has no data prefetcher");
         }
         if target.timing == Timing::Untimed && work.is_on("fence") {
             return skip("QEMU has no fence.t");
