@@ -11,11 +11,13 @@ use tpbench_runners::{explain, open_target};
 const SABRE: &str = include_str!("../targets/ref-sabre.toml");
 const RISCV: &str = include_str!("../targets/ref-riscv.toml");
 
-/// By the channel's first pair.
+/// By the channel's first pair, and for `l2` by its strongest too.
 fn explained(target: &str, channel: &str, scenario: &str, sources: &Sources) -> Explanation {
     let file = TargetFile::parse("test", target).unwrap();
     let mut plan = Plan::new(file, &coarse(channel, scenario, 250)).unwrap();
-    plan.settings.further_pairs.clear();
+    for pairs in plan.settings.further_pairs.values_mut() {
+        pairs.retain(|name| channel == "l2" && name == "sets");
+    }
     let backend = open_target(&plan, sources).unwrap();
     explain(&plan, &backend, &Cell::new(channel, scenario), &Unwatched).unwrap()
 }
@@ -36,8 +38,12 @@ fn a_missing_mechanism_is_the_only_cause() {
         assert!(found.interferes && found.causes[0].software_can_close);
         assert_eq!(states(&found)[0], state);
         assert!(found.causes[0].share > 0.8, "{found:#?}");
-        // The sender's own colours differ in each of these.
-        assert_eq!(states(&found).contains(&"l2.contents"), channel == "llc");
+        // The sender's own colours differ in each of these, and only the kernel's lines are shared.
+        let mut large = found.causes.iter().filter(|cause| cause.share > 0.01);
+        assert_eq!(
+            large.any(|cause| cause.state == "l2.contents"),
+            channel == "llc"
+        );
     }
 }
 

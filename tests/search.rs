@@ -99,7 +99,7 @@ fn bad_flags_are_refused_and_no_file_is_overwritten() {
     for (words, cause) in [
         ("--scenario raw --out .", "not empty"),
         ("--out new", "one scenario"),
-        ("--scenario raw --alpha 1e-7 --out new", "too small"),
+        ("--scenario raw --alpha 1e-5 --out new", "too small"),
         ("--scenario raw --minutes 0 --out new", "0 minutes"),
         ("--scenario raw --minutes nan --out new", "NaN minutes"),
         (

@@ -23,6 +23,7 @@ pub struct Generator {
     pub code_bytes: u64,
     /// Whether a sender knows when the probe's turn will begin.
     has_slices: bool,
+    has_fpu: bool,
 }
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
@@ -45,7 +46,7 @@ fn amount(rng: &mut Rng, most: u64) -> u64 {
 }
 
 impl Generator {
-    pub fn new(geometry: &Params, has_slices: bool) -> Self {
+    pub fn new(geometry: &Params, has_slices: bool, has_fpu: bool) -> Self {
         let size = |key: &str, usual: u64| {
             geometry
                 .get(key)
@@ -67,6 +68,7 @@ impl Generator {
             data_bytes: data_bytes.next_multiple_of(PAGE_BYTES),
             code_bytes: code_bytes.next_multiple_of(PAGE_BYTES),
             has_slices,
+            has_fpu,
         }
     }
 
@@ -82,6 +84,7 @@ impl Generator {
             UseFpu,
             SystemCall,
         ]);
+        actions.retain(|&action| self.has_fpu || action != UseFpu);
         match domain {
             0 => actions.extend([Wait, TimeAway]),
             _ => actions.extend(self.has_slices.then_some(SetTimer)),

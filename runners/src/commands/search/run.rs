@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use tpbench_datasets::{AddedChannel, Cell, Choices, Error, Plan, Role, Search, Timing};
+use tpbench_datasets::{AddedChannel, Cell, Choices, Error, Plan, Port, Role, Search, Timing};
 
 use super::confirm::Findings;
 use super::request::{Open, SearchRequest};
@@ -71,7 +71,9 @@ pub fn search(request: &SearchRequest, open: Open) -> Result<Search, Error> {
     };
     let (plan, backend) = open(request.plan_with(&added, choices.clone())?)?;
     let job = plan.job(&Cell::new(CHANNEL, &scenario.name), Role::Measurement)?;
-    let generator = Generator::new(&target.platform.geometry, slice_us.is_some());
+    let has_fpu =
+        request.file.port != Port::Zone && (request.file.outside.iter()).all(|port| port.fpu);
+    let generator = Generator::new(&target.platform.geometry, slice_us.is_some(), has_fpu);
     let oracle: Box<dyn Oracle> = match plan.settings.twins {
         true => Box::new(ByTwins::new(&backend, &job, &generator)?),
         false => Box::new(ByEstimate::new(&backend, &job, &generator)),
