@@ -148,11 +148,7 @@ impl Fitted {
     fn slots(&self, job: &Job, target: &Target) -> Result<[u64; 2], NotStarted> {
         let (hz, tick) = (target.platform.timer.hz, self.cycles_per_tick);
         let (pad, slice) = (pad_ticks(&job.params, hz), Work::from(job).slice_ticks(hz));
-        let mut longest = self.longest_work(job, target)?;
-        // A zone that spins knows that its slot has ended by the length of the other's.
-        if job.channel.needs_slice {
-            longest = [longest[0].max(longest[1]); 2];
-        }
+        let longest = self.longest_work(job, target)?;
         Ok(longest.map(|work| {
             let work = work.min(slice);
             let slot = work + work * self.spare_percent / 100 + pad + SWITCH_CYCLES;

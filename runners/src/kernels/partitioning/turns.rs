@@ -129,7 +129,8 @@ impl Scheduler for Zones {
         };
         keys.extend(params([
             ("slot_ticks", slot),
-            ("slice_ticks", slice_ticks),
+            // A zone that spins takes a gap of half this for the other's slot.
+            ("slice_ticks", slice_ticks.min(slots[0]).min(slots[1])),
             ("whole_slice_ticks", slice_ticks),
             ("pad_ticks", pad),
             ("noise_slot_ticks", noise_slot),
