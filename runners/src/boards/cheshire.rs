@@ -69,7 +69,11 @@ fn model(changes: &[String]) -> Result<ModelSettings, Error> {
         hz: config.cpu.hz,
         cores: 1,
         sizes: params(sizes.map(|(key, size)| (key, size.into()))),
-        notes: Vec::new(),
+        notes: vec![
+            "The model's core is checked against CVA6's RTL, and docs/model-riscv.md gives its \
+             error. Its LLC and DRAM are not checked, and it does not speculate."
+                .to_owned(),
+        ],
         boot: Box::new(move |image, seed| Ok(Box::new(Machine::boot(&config, image, seed)?))),
     })
 }
