@@ -3,7 +3,7 @@
 
 /* tpbench defines FENCE_INSTRUCTION, and PAD_REGISTER, which is 0 if there is none. */
 
-/* What mcycle read when the timer read 0, and how long a fence takes with no pad. */
+/* What mcycle read when the timer read 0, and how much of a fence comes before its pad. */
 static uint64_t cycles_at_zero, fence_cycles;
 static uint64_t figures[SWITCH_FIGURES];
 static bool counting;
@@ -25,6 +25,23 @@ static void set_pad(uint32_t cycles) {
         __asm__ volatile("csrw %0, %1" ::"i"(PAD_REGISTER), "r"((uint64_t)cycles));
 }
 
+/* What a fence takes after its pad, such as a sweep of the caches. It errs on the low side. */
+static uint64_t cycles_after_pad(void) {
+    enum { DOUBT_CYCLES = 100 };
+    uint32_t pad = 2 * (uint32_t)fence_cycles + 1000;
+    set_pad(pad);
+    WRITE_CSR(mie, TIMER_INTERRUPT);
+    uint64_t tick = MTIME + 4;
+    MTIMECMP = tick;
+    /* The write has arrived once it can be read back. */
+    (void)MTIMECMP;
+    await_timer();
+    fence();
+    uint64_t padded = cycles_at_zero + tick * config.cycles_per_tick + pad;
+    uint64_t after = READ_CSR(mcycle) - padded - DOUBT_CYCLES;
+    return after < fence_cycles ? after : 0;
+}
+
 void start_fence(void) {
     /* A reading from before the tick, so that a switch is overstated and never understated. */
     uint64_t before = READ_CSR(mcycle), tick = MTIME + 1;
@@ -37,6 +54,7 @@ void start_fence(void) {
     set_pad(0);
     uint64_t began = fence();
     fence_cycles = READ_CSR(mcycle) - began;
+    fence_cycles -= cycles_after_pad();
 }
 
 static void record_switch(void) {
