@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Sets the machine up, runs every linter and test, and lists what the tests left out.
-# --full installs all that a test can use, runs the slow tests too, and fails on an avoidable skip.
+# --full installs all that a test can use, adds the slow tests and an install check, and fails on an
+# avoidable skip.
 set -euo pipefail
 case "$*" in
 "") full=false ;;
@@ -65,7 +66,7 @@ step check-jsonschema --schemafile schemas/results.schema.json datasets/tests/fo
 
 step cargo clippy --workspace --all-targets --locked -- -D warnings
 step cargo test --workspace --locked --no-fail-fast -- "${test_flags[@]}" 2>&1 | tee target/test.log
-step ci/install-check.sh
+! $full || step ci/install-check.sh
 
 skips=$(list_skips <target/test.log)
 printf '== Skipped\n%s\n' "${skips:-nothing}"

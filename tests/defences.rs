@@ -71,6 +71,7 @@ fn the_shared_kernel_cannot_reach_dedicated_data() {
 }
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn stealth_memory_hides_the_table_but_not_what_it_displaces() {
     let across = choices("table-lookup-cross", "stealth stealth-alerts");
     for result in measure(TARGET, &across, &sources()) {
@@ -87,6 +88,7 @@ fn stealth_memory_hides_the_table_but_not_what_it_displaces() {
 }
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn on_one_core_it_is_the_reload_that_closes_the_table() {
     let lazy = sources_with(
         "kernels/sabre/defences/stealth.c",
@@ -97,6 +99,7 @@ fn on_one_core_it_is_the_reload_that_closes_the_table() {
 }
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn across_cores_it_is_the_alerts_that_close_the_table() {
     let never_closes = sources_with(
         "kernels/sabre/defences/stealth.c",
@@ -134,6 +137,7 @@ fn a_stealth_page_is_given_once_and_comes_back_zeroed() {
 }
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn the_shield_closes_the_pagers_channels_and_the_llc() {
     expect("page-fault page-bits page-alloc", "shielded", Closed);
     // The ways share their replacement state, which leaves a trace.
@@ -143,6 +147,7 @@ fn the_shield_closes_the_pagers_channels_and_the_llc() {
 }
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn each_part_of_the_shield_is_needed() {
     for (part, channels) in [
         ("hide_tables = 1, ", "page-fault page-bits"),

@@ -59,12 +59,14 @@ fn the_fence_closes_channels_that_carry_over_a_bit() {
 }
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn it_is_the_fence_and_not_the_noise_that_closes_them() {
     expect("l1d l1i btb bhb kernel", "raw-noisy", Leak);
     expect("btb", "protected-noisy", Closed);
 }
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn only_the_cyclic_scheduler_hides_how_long_the_sender_ran() {
     let others = "protected-cooperative protected-timed";
     expect("btb", others, Closed);
@@ -74,6 +76,7 @@ fn only_the_cyclic_scheduler_hides_how_long_the_sender_ran() {
 }
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn it_does_nothing_for_zones_that_share_the_llc() {
     expect("l2", "protected", Leak);
 }

@@ -26,6 +26,7 @@ fn expect(choices: &Choices, verdict: Verdict) -> Vec<ChannelResult> {
 }
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn every_channel_is_open_without_the_mechanism_that_closes_it() {
     for (channels, scenario) in [
         ("l1d l1i l2 llc tlb btb bhb interrupt", "raw"),
@@ -49,6 +50,7 @@ fn every_channel_is_open_without_the_mechanism_that_closes_it() {
 }
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn the_full_flush_closes_an_on_core_channel_and_noise_does_not_reopen_it() {
     let model = vec!["noise.enabled=true".to_owned()];
     expect(
@@ -415,6 +417,7 @@ fn tpbench(arguments: &str, variable: &str, value: &str) -> (std::process::Outpu
 }
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn a_seed_gives_the_same_samples_on_any_number_of_threads() {
     let channels = |seed: u32, threads| {
         let arguments = format!(

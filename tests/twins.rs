@@ -151,6 +151,7 @@ fn only_a_run_on_the_model_has_twins_or_a_reset() {
 }
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn a_leak_that_one_long_batch_can_miss_is_found() {
     let choices = coarse("table-lookup-cross", "stealth-alerts-lru", 2000);
     let result = common::first_pair(TARGET, &choices, &sources())

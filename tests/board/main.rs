@@ -32,6 +32,7 @@ fn expect_run(lab: Lab, timing: &str, verdict: &str) -> Lab {
 }
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn every_console_and_way_of_loading_finds_the_leak() {
     for (kind, loading) in [
         (Kind::Serial, YMODEM),

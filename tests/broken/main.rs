@@ -19,12 +19,16 @@ fn leaks_by_its_cause(faults: impl Iterator<Item = &'static Fault>) {
     }
 }
 
+/// The plain command has time for one in so many.
+const QUICK: usize = 5;
+
 #[test]
-fn half_of_the_broken_kernels_leak_in_their_channels() {
-    leaks_by_its_cause(FAULTS.iter().step_by(2));
+fn some_broken_kernels_leak_in_their_channels() {
+    leaks_by_its_cause(FAULTS.iter().step_by(QUICK));
 }
 
 #[test]
-fn so_does_the_other_half() {
-    leaks_by_its_cause(FAULTS.iter().skip(1).step_by(2));
+#[ignore = "runs many jobs on a model"]
+fn so_do_the_others() {
+    leaks_by_its_cause(FAULTS.chunks(QUICK).flat_map(|chunk| &chunk[1..]));
 }
