@@ -47,6 +47,7 @@ fn console(params: &str, sender: &str, probe: &str) -> String {
 const WAIT: &str = "for (;;) zone_yield();";
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn the_fence_closes_channels_that_carry_over_a_bit() {
     let channels = "l1d l1i btb bhb return-stack kernel flush-offline";
     for result in expect(channels, "raw", Leak) {

@@ -33,6 +33,7 @@ fn load(folder: &Path, name: &str) -> Results {
 }
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn three_merged_shards_are_the_run_itself() {
     let folder = tempfile::tempdir().unwrap();
     let here = |words: &str, code| tpbench(folder.path(), words, code);

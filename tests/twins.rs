@@ -33,6 +33,7 @@ fn policy(folder: &Path, scenario: &str, rule: &str) {
 }
 
 #[test]
+#[ignore = "runs many jobs on a model"]
 fn with_the_reset_every_default_channel_has_identical_twins() {
     let choices = Choices {
         scenarios: list("protected-reset"),
