@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{self, Command};
 use std::{env, fs};
 
-use common::host::{has, tpbench_in};
+use common::host::{has, says};
 use common::{assert_inconclusive, assert_verdicts, changed, list, sources, sources_with, try_run};
 use mi_estimator::Verdict::{Closed, Leak};
 use tpbench_datasets::{Choices, Results, RunDir, Timing};
@@ -62,14 +62,6 @@ fn choices(channels: &str, scenarios: &str) -> Choices {
 
 fn run(target: &str, channels: &str, scenarios: &str) -> Results {
     try_run(target, &choices(channels, scenarios), &sources()).unwrap()
-}
-
-#[track_caller]
-fn says(folder: &Path, words: &str, code: i32) -> String {
-    let output = tpbench_in(folder, words).output().unwrap();
-    assert_eq!(output.status.code(), Some(code), "{output:?}");
-    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    Vec::from_iter(said.split_whitespace()).join(" ")
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod common;
 use std::fs;
 use std::path::Path;
 
-use common::host::tpbench_in;
+use common::host::says;
 use common::{
     assert_inconclusive, assert_verdicts, coarse, list, measure, sources, sources_with, try_run,
 };
@@ -14,14 +14,6 @@ use serde_json::{Value, json};
 use tpbench_datasets::{Choices, Plan, TargetFile};
 
 const TARGET: &str = include_str!("../targets/ref-sabre.toml");
-
-#[track_caller]
-fn says(folder: &Path, words: &str, code: i32) -> String {
-    let output = tpbench_in(folder, words).output().unwrap();
-    assert_eq!(output.status.code(), Some(code), "{output:?}");
-    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    Vec::from_iter(said.split_whitespace()).join(" ")
-}
 
 fn policy(folder: &Path, scenario: &str, rule: &str) {
     let rule = format!("[[channel]]\nname = 'l1d'\nscenario = '{scenario}'\n{rule}");

@@ -20,6 +20,15 @@ pub fn tpbench_in(folder: impl AsRef<Path>, arguments: &str) -> Command {
     command
 }
 
+/// All that it prints, with single spaces between the words. It must exit with `code`.
+#[track_caller]
+pub fn says(folder: &Path, words: &str, code: i32) -> String {
+    let output = tpbench_in(folder, words).output().unwrap();
+    assert_eq!(output.status.code(), Some(code), "{output:?}");
+    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    Vec::from_iter(said.split_whitespace()).join(" ")
+}
+
 /// Whether it comes true within two minutes, which is ample on a loaded host.
 #[must_use]
 pub fn eventually(mut holds: impl FnMut() -> bool) -> bool {
