@@ -28,8 +28,7 @@ impl Bench<'_> {
                 result.trace = trace(self, cell, &stem)?;
             }
             let is_leak = result.estimate.verdict == Verdict::Leak;
-            let is_on_model = self.plan.settings.twins && self.plan.simulator().is_none();
-            if is_leak && is_on_model && cell.scenario != RAW {
+            if is_leak && self.plan.settings.twins && cell.scenario != RAW {
                 let job = self.job_of(cell, &result.pair, Role::Measurement)?;
                 result.cause = main_cause(self.backend, &job, is_decoded(&result.estimate))?;
             }
